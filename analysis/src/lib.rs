@@ -1,0 +1,5 @@
+//! Reads PTX modules and compares them with ptxgen's model.
+
+pub mod check;
+pub mod diff;
+pub mod reader;

@@ -1,0 +1,1 @@
+//! Writes and checks generated files.

@@ -1,0 +1,112 @@
+//! The small language in which curated rules and the manual's notes speak of forms.
+//!
+//! `data/curated/README.md` describes it.
+
+mod eval;
+mod parse;
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+pub(crate) use eval::glob;
+pub use eval::{Candidate, EvalError, Value};
+
+use crate::model::{ParseError, serde_as_text};
+
+/// A condition on a candidate, or a type, count or state space that depends on it.
+#[derive(Debug, Clone)]
+pub struct Expr {
+    text: Arc<str>,
+    root: Arc<Node>,
+}
+
+#[derive(Debug)]
+enum Node {
+    Number(i64),
+    /// A bare word that is no variable: a type, a state space or an opcode.
+    Word(String),
+    /// Qualifiers that the candidate has in this order, though perhaps not side by side.
+    Qualifiers(Vec<String>),
+    Variable(Variable),
+    Has(String),
+    Slot(String),
+    Call(Function, Vec<Node>),
+    In(Box<Node>, Vec<String>),
+    Not(Box<Node>),
+    Binary(Operator, Box<Node>, Box<Node>),
+    If(Box<Node>, Box<Node>, Box<Node>),
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Variable {
+    Opcode,
+    LastType,
+    Type(usize),
+    Space(usize),
+    /// The number at `index` in the qualifier that `pattern` describes, with `#` for each number.
+    Number {
+        pattern: &'static str,
+        index: usize,
+        default: i64,
+    },
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Function {
+    Bits,
+    Wide,
+    Pack,
+    Ceil,
+    Max,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Operator {
+    Or,
+    And,
+    Equal,
+    NotEqual,
+    LessEqual,
+    GreaterEqual,
+    Less,
+    Greater,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+}
+
+impl Expr {
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+}
+
+impl FromStr for Expr {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let root = parse::parse(text).map_err(|why| ParseError::new(text, format!("an expression: {why}")))?;
+        Ok(Self { text: text.into(), root: Arc::new(root) })
+    }
+}
+
+impl fmt::Display for Expr {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for Expr {}
+
+serde_as_text!(Expr);
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,17 @@
+//! The model of the PTX ISA that ptxgen works on, and its SQLite store.
+//!
+//! A [`Manual`] holds the facts of one page. [`expand`] joins them with the [`Curated`] rules into
+//! the forms of an [`Isa`].
+
+pub mod curated;
+pub mod describe;
+pub mod expand;
+pub mod expr;
+pub mod lookup;
+mod model;
+pub mod probe;
+pub mod snapshot;
+pub mod store;
+
+pub use curated::{Curated, Vocabulary};
+pub use model::*;

@@ -1,0 +1,1 @@
+//! Finds the forms that some text names, or the nearest ones.

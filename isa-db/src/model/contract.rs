@@ -1,0 +1,65 @@
+use serde::{Deserialize, Serialize};
+
+use super::words;
+
+/// What a compiler may assume of a form.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Contract {
+    /// It reads memory.
+    pub reads: bool,
+    /// It writes memory, or orders other accesses to it.
+    pub writes: bool,
+    /// It has another effect, or its result can change between runs: it is never dropped or merged.
+    pub effects: bool,
+    /// It acts together with other threads, so the set that reaches it must not change.
+    pub convergent: bool,
+    /// It goes on after the statement; registers that it writes are not ready before a wait.
+    pub asynchronous: bool,
+    /// It never returns.
+    pub diverges: bool,
+    /// It reads the carry flag.
+    pub carry_in: bool,
+    /// It writes the carry flag.
+    pub carry_out: bool,
+    /// What the caller must uphold, a sentence each. Empty if the form is safe to call.
+    pub safety: Vec<String>,
+    /// Whether a curated rule covers the form.
+    pub reviewed: bool,
+}
+
+impl Contract {
+    /// The contract of a form that nobody has reviewed.
+    pub fn most_cautious() -> Self {
+        Self {
+            reads: true,
+            writes: true,
+            effects: true,
+            convergent: true,
+            safety: vec!["This form is unreviewed: uphold all that its section of the manual asks.".to_owned()],
+            ..Self::default()
+        }
+    }
+
+    /// Whether the results depend on the operands alone, and nothing else happens.
+    pub fn is_pure(&self) -> bool {
+        !(self.reads || self.writes || self.effects || self.convergent || self.asynchronous || self.diverges)
+    }
+
+    pub fn is_safe(&self) -> bool {
+        self.safety.is_empty()
+    }
+}
+
+words! {
+    /// How Rust reaches a form.
+    Disposition {
+        /// A named, typed function, and `ptx!`.
+        Strict = "strict",
+        /// `ptx!`, typed, under a reviewed contract.
+        Generic = "generic",
+        /// `ptx_raw!`, under the most cautious contract.
+        RawOnly = "raw-only",
+        /// Not at all.
+        OutOfScope = "out-of-scope",
+    }
+}

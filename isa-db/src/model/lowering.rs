@@ -1,0 +1,29 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Target, words};
+
+words! {
+    /// How directly a target runs a form.
+    LoweringClass {
+        Native = "native",
+        Sequence = "sequence",
+        Emulated = "emulated",
+    }
+}
+
+/// What a form becomes on one target.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Lowering {
+    pub class: LoweringClass,
+    /// The number of machine instructions run.
+    pub count: u32,
+    /// Their distinct SASS opcodes.
+    pub opcodes: Vec<String>,
+    /// Whether some inputs branch to a longer routine, which `count` leaves out.
+    pub slow_path: bool,
+}
+
+/// A form's lowering on each target where it was measured.
+pub type Lowerings = BTreeMap<Target, Lowering>;

@@ -1,0 +1,132 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Clause, Rule, RuleId, Targets, Version, words};
+
+/// The facts read from one version of the manual.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Manual {
+    pub version: Version,
+    pub source: Source,
+    /// Every documented ISA version, oldest first.
+    pub releases: Vec<Release>,
+    pub targets: Targets,
+    /// In the order of the page.
+    pub sections: Vec<Section>,
+}
+
+/// The page that a manual was read from.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Source {
+    /// What the page was, for people: its address, its file name or a description.
+    pub origin: String,
+    /// The hash of its text.
+    pub sha256: String,
+    /// Where NVIDIA publishes this version. A section's link is this, `#` and its anchor.
+    pub url: String,
+}
+
+/// One ISA version.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Release {
+    pub version: Version,
+    /// The CUDA releases that brought it, oldest first. Some versions came with a driver alone.
+    pub cuda: Vec<Version>,
+}
+
+words! {
+    SectionKind {
+        Instruction = "instruction",
+        SpecialRegister = "special-register",
+        Directive = "directive",
+    }
+}
+
+/// The section of an instruction, a special register or a directive.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Section {
+    pub kind: SectionKind,
+    /// Its identity, which lasts from version to version.
+    pub anchor: String,
+    /// Such as `9.7.1.1`.
+    pub number: String,
+    /// The heading that it stands under, in kebab case: `integer-arithmetic`.
+    pub category: String,
+    /// What its title names: `cp.async.wait_group` and `cp.async.wait_all`; `%tid`; `.maxntid`.
+    pub names: Vec<String>,
+    pub deprecated: bool,
+    /// One curated line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+    /// A special register has a rule for each name; a directive has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<Rule>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clauses: Vec<Clause>,
+}
+
+impl Manual {
+    pub fn section(&self, id: RuleId) -> &Section {
+        &self.sections[id.section]
+    }
+
+    pub fn rule(&self, id: RuleId) -> &Rule {
+        &self.section(id).rules[id.rule]
+    }
+
+    pub fn sections_of(&self, kind: SectionKind) -> impl Iterator<Item = &Section> {
+        self.sections.iter().filter(move |section| section.kind == kind)
+    }
+
+    pub fn link(&self, section: &Section) -> String {
+        format!("{}#{}", self.source.url, section.anchor)
+    }
+
+    pub fn versions(&self) -> impl DoubleEndedIterator<Item = Version> + '_ {
+        self.releases.iter().map(|release| release.version)
+    }
+
+    /// The first CUDA release that takes an ISA version.
+    pub fn first_cuda(&self, version: Version) -> Option<Version> {
+        let later = self.releases.iter().filter(|release| release.version >= version);
+        later.flat_map(|release| &release.cuda).min().copied()
+    }
+
+    /// The newest ISA version that a CUDA release takes.
+    pub fn version_of_cuda(&self, cuda: Version) -> Option<Version> {
+        let shipped = |release: &&Release| release.cuda.iter().any(|&first| first <= cuda);
+        self.releases.iter().filter(shipped).map(|release| release.version).max()
+    }
+}
+
+/// Something in a section that could not be read or expanded.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Problem {
+    pub number: String,
+    pub anchor: String,
+    /// The rubric that it stands under, such as `Syntax`.
+    pub rubric: String,
+    /// Its line under that rubric, from 1.
+    pub line: usize,
+    pub message: String,
+}
+
+impl Problem {
+    pub fn new(section: &Section, rubric: &str, line: usize, message: impl Into<String>) -> Self {
+        Self {
+            number: section.number.clone(),
+            anchor: section.anchor.clone(),
+            rubric: rubric.to_owned(),
+            line,
+            message: message.into(),
+        }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { number, anchor, rubric, line, message } = self;
+        write!(f, "section {number} ({anchor}), {rubric} line {line}: {message}")
+    }
+}

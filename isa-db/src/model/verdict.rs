@@ -1,0 +1,59 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Floor, Floors, Manual, Target, Version};
+
+/// A ptxas, and the part of the floor matrix that it was asked about.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Assembler {
+    /// Its release, such as `13.4.92`.
+    pub release: String,
+    /// The newest `.version` that it judged.
+    pub max_version: Version,
+    /// The targets that it judged.
+    pub targets: Vec<Target>,
+}
+
+/// What ptxas said of one candidate.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Verdict {
+    pub assembler: Arc<Assembler>,
+    /// Where its checker accepts the candidate.
+    pub floors: Arc<Floors>,
+    /// Whether it also compiled the candidate to machine code.
+    pub assembles: bool,
+    /// Why it refused the candidate everywhere, or could not compile it.
+    pub message: Option<String>,
+}
+
+/// ptxas no longer checks features below this target: it takes `add.f64` on sm_10.
+const FIRST_CHECKED_TARGET: u16 = 20;
+
+impl Verdict {
+    /// The floors to answer with: ptxas's wherever it judged, else the manual's, within that manual.
+    pub fn settle(&self, documented: &Floors, manual: &Manual) -> Floors {
+        let judged = &self.assembler;
+        let floor = |target: Target| -> Option<Floor> {
+            let documented = documented.get(target);
+            if !judged.targets.contains(&target) {
+                return documented;
+            }
+            match self.floors.get(target) {
+                None => documented.filter(|floor| floor.min > judged.max_version),
+                Some(measured) if target.number < FIRST_CHECKED_TARGET => measured.intersect(documented?),
+                Some(measured) => {
+                    let later_removal = documented.and_then(|floor| floor.max).filter(|&max| max >= judged.max_version);
+                    Some(Floor { max: measured.max.or(later_removal), ..measured })
+                }
+            }
+        };
+        manual
+            .targets
+            .iter()
+            .filter_map(|info| Some((info.target, floor(info.target)?)))
+            .filter(|(_, floor)| floor.min <= manual.version)
+            .map(|(target, floor)| (target, Floor { max: floor.max.filter(|&max| max < manual.version), ..floor }))
+            .collect()
+    }
+}

@@ -1,0 +1,1 @@
+//! Whole PTX modules around forms.

@@ -1,0 +1,1 @@
+//! An ISA as text.

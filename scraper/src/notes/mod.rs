@@ -1,0 +1,1 @@
+//! The PTX ISA Notes and Target ISA Notes, as clauses.

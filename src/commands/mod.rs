@@ -1,0 +1,69 @@
+//! A module for each subcommand.
+
+mod build;
+mod check;
+mod diff;
+mod emit;
+mod info;
+mod lower;
+mod query;
+mod scrape;
+mod show;
+mod snapshot;
+mod sql;
+mod targets;
+mod verify;
+
+use std::process::ExitCode;
+
+use crate::database::Database;
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {
+    /// Read a version of the manual into the database
+    Scrape(scrape::Args),
+    /// List the forms that match some filters
+    Query(query::Args),
+    /// Explain a spelling, a statement, an instruction or a special register
+    Show(show::Args),
+    /// Say where PTX modules can run, and why not elsewhere
+    Check(check::Args),
+    /// List the targets, with their families and first versions
+    Targets(targets::Args),
+    /// Compare two ISA versions
+    Diff(diff::Args),
+    /// Run read-only SQL on the database
+    Sql(sql::Args),
+    /// Say which data is in use, and count it
+    Info(info::Args),
+    /// Measure floors with ptxas
+    Verify(verify::Args),
+    /// Say whether a form is native or emulated on each target
+    Lower(lower::Args),
+    /// Generate Rust crates, coverage tables or ptxas fixtures
+    Emit(emit::Args),
+    /// Compile a Rust kernel crate into one PTX module
+    Build(build::Args),
+    /// Write the database as the text that is built into the program
+    Snapshot(snapshot::Args),
+}
+
+impl Command {
+    pub fn run(self, database: &Database) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Scrape(args) => scrape::run(args, database),
+            Self::Query(args) => query::run(args, database),
+            Self::Show(args) => show::run(args, database),
+            Self::Check(args) => check::run(args, database),
+            Self::Targets(args) => targets::run(args, database),
+            Self::Diff(args) => diff::run(args, database),
+            Self::Sql(args) => sql::run(args, database),
+            Self::Info(args) => info::run(args, database),
+            Self::Verify(args) => verify::run(args, database),
+            Self::Lower(args) => lower::run(args, database),
+            Self::Emit(args) => emit::run(args, database),
+            Self::Build(args) => build::run(args, database),
+            Self::Snapshot(args) => snapshot::run(args, database),
+        }
+    }
+}

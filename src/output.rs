@@ -1,0 +1,1 @@
+//! Rows as a table, plain lines, JSON or CSV.

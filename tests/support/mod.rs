@@ -1,0 +1,90 @@
+//! What the end-to-end tests share: the program, the outside tools and the real pages.
+
+#![allow(dead_code, reason = "each test program uses a part")]
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// A folder that lasts from run to run, for caches that are slow to fill.
+pub fn scratch(name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    std::fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+/// The CUDA tree that `scripts/fetch-tools` made.
+pub fn cuda_home() -> PathBuf {
+    let home = root().join(".tools/cuda/nvidia/cu13");
+    assert!(home.join("bin/ptxas").exists(), "no ptxas in {}: run scripts/fetch-tools", home.display());
+    home
+}
+
+pub fn tool(name: &str) -> PathBuf {
+    cuda_home().join("bin").join(name)
+}
+
+/// The program, run in `folder`, with no CUDA, no database but the folder's, and a cache of the tests' own.
+pub fn ptxgen(folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ptxgen"));
+    command.current_dir(folder).env_remove("PTXGEN_DB").env_remove("CUDA_HOME").env("PTXGEN_CACHE", scratch("cache"));
+    command
+}
+
+/// The program as in [`ptxgen`], with the fetched tools ahead of any others.
+pub fn ptxgen_with_tools(folder: &Path) -> Command {
+    let mut command = ptxgen(folder);
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let path = std::iter::once(cuda_home().join("bin")).chain(std::env::split_paths(&path));
+    command.env("PATH", std::env::join_paths(path).unwrap());
+    let source = root().join(".tools/rust-src/lib/rustlib/src/rust");
+    if source.exists() {
+        command.env("PTXGEN_RUST_SRC", source);
+    }
+    command
+}
+
+/// The standard output of a command that must succeed.
+#[track_caller]
+pub fn succeeds(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?} failed:\n{}", text_of(&output));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// All the output of a command that must fail without a panic.
+#[track_caller]
+pub fn fails(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let text = text_of(&output);
+    assert!(matches!(output.status.code(), Some(1 | 2)), "{command:?} ended with {}:\n{text}", output.status);
+    text
+}
+
+fn text_of(output: &Output) -> String {
+    format!("{}{}", String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr))
+}
+
+/// The page of one ISA version, from a folder in `PTXGEN_MANUALS` whose name starts with that version.
+/// Without the variable the test says that it is skipped, except in CI, where it fails.
+pub fn manual(version: &str) -> Option<PathBuf> {
+    let Some(manuals) = std::env::var_os("PTXGEN_MANUALS") else {
+        assert!(std::env::var_os("CI").is_none(), "CI must set PTXGEN_MANUALS");
+        // Straight to the stream, which the test harness does not capture.
+        let thread = std::thread::current();
+        let note = format!("skipped {}: PTXGEN_MANUALS is not set\n", thread.name().unwrap_or("a test"));
+        std::io::Write::write_all(&mut std::io::stderr(), note.as_bytes()).unwrap();
+        return None;
+    };
+    let folders = std::fs::read_dir(root().join(&manuals)).unwrap().map(|entry| entry.unwrap().path());
+    let mut pages = folders.filter(|folder| folder.file_name().unwrap().to_string_lossy().starts_with(version));
+    Some(pages.next().unwrap_or_else(|| panic!("{manuals:?} has no folder for {version}")).join("index.html"))
+}
+
+/// Whether to check everything, as `scripts/test --exhaustive` asks, and not a seeded sample.
+pub fn exhaustive() -> bool {
+    std::env::var_os("PTXGEN_EXHAUSTIVE").is_some()
+}

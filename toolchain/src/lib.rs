@@ -1,0 +1,6 @@
+//! Finds and runs ptxas, nvdisasm and cargo for ptxgen.
+
+pub mod build;
+pub mod lower;
+pub mod ptxas;
+pub mod verify;

@@ -1,0 +1,1 @@
+//! What forms become in machine code.
