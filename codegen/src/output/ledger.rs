@@ -1,0 +1,55 @@
+//! The record of an output's files that have no room for a marker.
+//!
+//! It holds their hashes, so a file that someone has since put in the place of one is not taken for it.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use sha2::{Digest, Sha256};
+
+use super::{Files, files, marker};
+
+pub(super) const PREFIX: &str = ".ptxgen-";
+
+/// Paths with hashes. While files are being replaced, a path has both its old hash and its new one.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(super) struct Ledger(BTreeSet<(String, String)>);
+
+impl Ledger {
+    pub fn path(output: &str) -> String {
+        format!("{PREFIX}{output}")
+    }
+
+    pub fn of(files: &Files) -> Self {
+        let unmarked = files.iter().filter(|(_, text)| !marker::is_marked(files.output(), text.as_bytes()));
+        Self(unmarked.map(|(path, text)| (path.to_owned(), hash(text.as_bytes()))).collect())
+    }
+
+    pub fn parse(text: &str) -> Self {
+        let entries = text.lines().skip(1).filter_map(|line| line.split_once("  "));
+        let entries = entries.filter(|(_, path)| files::stays_inside(path));
+        Self(entries.map(|(hash, path)| (path.to_owned(), hash.to_owned())).collect())
+    }
+
+    /// The file's text, or nothing if there is nothing to record.
+    pub fn text(&self, output: &str) -> Option<String> {
+        let lines = self.0.iter().map(|(path, hash)| format!("{hash}  {path}\n")).join("");
+        (!lines.is_empty()).then(|| format!("# {}\n{lines}", marker::text(output)))
+    }
+
+    pub fn union(&self, other: &Self) -> Self {
+        Self(&self.0 | &other.0)
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(path, _)| path.as_str()).dedup()
+    }
+
+    pub fn lists(&self, path: &str, bytes: &[u8]) -> bool {
+        self.0.contains(&(path.to_owned(), hash(bytes)))
+    }
+}
+
+fn hash(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
