@@ -1,4 +1,19 @@
 //! Reads NVIDIA's PTX ISA manual into ptxgen's model.
+//!
+//! The pipeline is bytes ([`download`], [`text`]) → sections ([`page`]) → rules (`syntax`) and
+//! clauses ([`notes`]) → a [`ptxgen_isa_db::Manual`] ([`read_manual`]).
 
+pub mod address;
+pub mod download;
+mod error;
+mod history;
+mod manual;
 pub mod notes;
+pub mod page;
 pub mod prose;
+mod registers;
+mod syntax;
+pub mod text;
+
+pub use error::PageError;
+pub use manual::read_manual;

@@ -28,7 +28,8 @@ impl<'a> Grid<'a> {
         let slots = rule.grid.iter().map(|slot| {
             let choice = |text: &'a String| {
                 let mut part = Candidate::spelled(text);
-                part.qualifiers.iter_mut().for_each(|(name, _)| *name = &slot.name);
+                // In `{.sem.scope}` each qualifier has a name of its own.
+                part.qualifiers.iter_mut().zip(slot.name.split('.').cycle()).for_each(|((name, _), own)| *name = own);
                 Choice { text, pieces: Vec::new(), part }
             };
             slot.values.iter().map(choice).collect()

@@ -70,7 +70,7 @@ impl Typer<'_> {
         Ok(Matching(matching))
     }
 
-    /// The operand as the rules give it, unless they leave its type or its state space open.
+    /// The operand as the rules give it, unless they leave its type open.
     fn curated(&self, rules: &[&Entry<OperandRule>]) -> Result<Option<Operand>, EvalError> {
         let rules = self.matching(rules)?;
         let space = self.eval(rules.field("space", |rule| &rule.space)?)?.map(Value::word).transpose()?;
@@ -80,7 +80,7 @@ impl Typer<'_> {
         let value_type = value_type
             .or_else(|| self.pattern.value_type.clone())
             .or_else(|| space.map(|space| address_type(space).to_owned()));
-        let Some(value_type) = value_type.filter(|_| space.is_some() || !self.dereferenced) else { return Ok(None) };
+        let Some(value_type) = value_type else { return Ok(None) };
         let constants = self.vocabulary.value_type(&value_type)?.constants;
         let mut operand = self.plain(value_type, space);
 

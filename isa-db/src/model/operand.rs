@@ -91,7 +91,7 @@ impl Operand {
     }
 }
 
-/// A suffix on an operand, such as the `.b0` of `a.b0`.
+/// A suffix on an operand, such as the `.b0` of `a.b0`. On an address it follows the bracket.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Selector {
     /// The manual's name for it.

@@ -41,7 +41,7 @@ impl Signature {
         shape.replace(' ', "")
     }
 
-    /// Whether the operand at `index` stands alone in brackets, where it can take `+offset`.
+    /// Whether the operand at `index` stands alone in brackets, where an address can take `+offset`.
     pub fn is_dereferenced(&self, index: usize) -> bool {
         let mut around = self.layout.split('#').skip(index);
         around.next().is_some_and(|before| before.ends_with('['))

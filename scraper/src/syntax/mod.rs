@@ -1,0 +1,109 @@
+//! A Syntax block to rules.
+
+mod definitions;
+mod grid;
+mod lines;
+mod operands;
+
+use ptxgen_isa_db::Rule;
+use ptxgen_isa_db::curated::{Entry, Erratum};
+use regex::{NoExpand, Regex};
+
+use definitions::{Definitions, Scope};
+use lines::Kind;
+pub(crate) use lines::without_comment;
+
+/// A line that could not be read.
+#[derive(Debug)]
+pub(crate) struct Unread {
+    pub line: usize,
+    pub message: String,
+}
+
+impl Unread {
+    pub fn new(line: usize, text: &str, why: &str) -> Self {
+        let shown: String = text.chars().filter(|c| !c.is_control()).take(160).collect();
+        Self { line, message: format!("cannot read `{shown}`: {why}") }
+    }
+}
+
+/// Applies the errata in order.
+pub(crate) fn mend(text: String, errata: &[&Entry<Erratum>]) -> String {
+    errata.iter().fold(text, |text, erratum| {
+        let Some(find) = &erratum.find else { return format!("{text}\n\n{}", erratum.used().replace) };
+        let words: Vec<String> = find.split_whitespace().map(regex::escape).collect();
+        match Regex::new(&words.join(r"[ \t\n]+")) {
+            Ok(pattern) if pattern.is_match(&text) => {
+                pattern.replace_all(&text, NoExpand(&erratum.used().replace)).into_owned()
+            }
+            _ => text,
+        }
+    })
+}
+
+/// Templates come in groups, each followed by its definitions.
+pub(crate) fn parse(text: &str) -> (Vec<Rule>, Vec<Unread>) {
+    let mut groups: Vec<Definitions> = Vec::new();
+    let mut templates = Vec::new();
+    let mut unread = Vec::new();
+    let mut previous = None;
+    for line in lines::logical_lines(text) {
+        if previous.is_none() || (previous, line.kind) == (Some(Kind::Definition), Kind::Template) {
+            groups.push(Definitions::default());
+        }
+        previous = Some(line.kind);
+        let group = groups.len() - 1;
+        match line.kind {
+            Kind::Template => templates.push((group, line)),
+            Kind::Definition => {
+                unread.extend(groups[group].add(&line.text).err().map(|why| Unread::new(line.number, &line.text, &why)))
+            }
+        }
+    }
+    let mut rules = Vec::new();
+    for (group, line) in templates {
+        match rule(line.number, &line.text, Scope::new(&groups, group)) {
+            Ok(rule) => rules.push(rule),
+            Err(why) => unread.push(Unread::new(line.number, &line.text, &why)),
+        }
+    }
+    unread.sort_by_key(|unread| unread.line);
+    (rules, unread)
+}
+
+fn rule(line: usize, text: &str, scope: Scope<'_>) -> Result<Rule, String> {
+    let text = text.trim_end_matches([';', ' ']);
+    let unguarded = text.strip_prefix("@p ").unwrap_or(text).trim_start();
+    let (head, operands) = unguarded.split_at(split_point(unguarded, |c| c == ' ').unwrap_or(unguarded.len()));
+    Ok(Rule { line, grid: grid::slots(head, scope)?, operands: operands::parse(operands, scope)? })
+}
+
+/// Where the first separator outside all braces stands.
+fn split_point(text: &str, is_separator: impl Fn(char) -> bool) -> Option<usize> {
+    let mut depth = 0i64;
+    text.find(|c: char| {
+        depth += i64::from(c == '{') - i64::from(c == '}');
+        depth == 0 && is_separator(c)
+    })
+}
+
+/// The inside of the braces that `text` starts with, and what follows them.
+fn braced(text: &str) -> Result<(&str, &str), String> {
+    let end = split_point(text, |c| c == '}').filter(|_| text.starts_with('{')).ok_or("a brace is not closed")?;
+    Ok((text[1..end].trim(), &text[end + 1..]))
+}
+
+/// The items of a list whose commas may be missing or doubled.
+fn items(mut list: &str) -> Vec<&str> {
+    let mut items = Vec::new();
+    while let Some(end) = split_point(list, |c| c == ',' || c == ' ') {
+        items.push(&list[..end]);
+        list = &list[end + 1..];
+    }
+    items.push(list);
+    items.retain(|item| !item.is_empty());
+    items
+}
+
+#[cfg(test)]
+mod tests;
