@@ -11,10 +11,12 @@ use crate::page::{self, PageSection};
 use crate::{PageError, address, history, registers, syntax};
 
 /// The anchor of the section that holds each kind.
-const CHAPTERS: [(&str, SectionKind); 3] = [
+const CHAPTERS: [(&str, SectionKind); 5] = [
     ("instructions", SectionKind::Instruction),
     ("special-registers", SectionKind::SpecialRegister),
     ("directives", SectionKind::Directive),
+    ("state-spaces-types-and-variables", SectionKind::Directive),
+    ("descriptions-pragma-strings", SectionKind::Directive),
 ];
 
 /// Reads the text that [`crate::text::decode`] gave. What cannot be read within a section is a
@@ -65,7 +67,7 @@ fn heading(page: &[PageSection], raw: &PageSection, curated: &Curated) -> Option
     })?;
     let category = if group.anchor == raw.anchor { chapter } else { group };
     let named = named.replace("(deprecated)", "");
-    let names = named.split(['`', ',', '/', ' ', '…']).filter(|name| !name.is_empty());
+    let names = named.split(['`', ',', '/', ' ', '…', '"']).filter(|name| !name.is_empty());
     Some(Section {
         kind,
         anchor: raw.anchor.clone(),

@@ -6,8 +6,8 @@ use crate::curated::Vocabulary;
 use crate::expr::{Candidate, Expr};
 use crate::model::{Pattern, Rule};
 
-/// The most candidates that one rule may give before pruning. The largest, of `ld`, gives 1.3 million.
-pub const MAX_CANDIDATES: usize = 20_000_000;
+/// The most candidates that one rule may give before pruning. The largest, of `ld`, gives about a million.
+pub const MAX_CANDIDATES: usize = 10_000_000;
 
 /// One way to fill a slot, or a piece of the operand list.
 #[derive(Default)]

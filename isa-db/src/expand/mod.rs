@@ -1,6 +1,7 @@
 //! Grids to forms: prunes by the curated restrictions, and gives each form its operands,
 //! contract, disposition and documented floors.
 
+mod audit;
 mod contract;
 mod documented;
 mod grid;
@@ -8,16 +9,21 @@ mod section;
 mod signature;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+pub use audit::unexplained_losses;
 pub use documented::documented_floors;
 pub use grid::MAX_CANDIDATES;
 
 use crate::curated::Curated;
 use crate::model::{Form, Isa, Manual, Problem, RuleId};
 use section::SectionExpander;
+
+/// The most candidates that a manual may have after pruning. PTX 9.4 has a tenth of that.
+pub const MAX_FORMS: usize = 2_000_000;
 
 /// Every candidate of a manual that the curated rules allow, with no verdicts yet.
 pub fn expand(manual: Manual, curated: &Curated) -> (Isa, Vec<Problem>) {
@@ -31,11 +37,12 @@ pub fn expand(manual: Manual, curated: &Curated) -> (Isa, Vec<Problem>) {
 }
 
 /// Each candidate with its shape, once for every rule that gives it.
-pub(crate) fn candidates(manual: &Manual, curated: &Curated) -> (Vec<(Form, Arc<str>)>, Vec<Problem>) {
+fn candidates(manual: &Manual, curated: &Curated) -> (Vec<(Form, Arc<str>)>, Vec<Problem>) {
+    let total = AtomicUsize::new(0);
     let expand_section = |section: usize| {
         let mut expander = SectionExpander::new(manual, &manual.sections[section], curated);
         for rule in 0..manual.sections[section].rules.len() {
-            expander.expand(RuleId { section, rule });
+            expander.expand(RuleId { section, rule }, &total);
         }
         expander.finish()
     };

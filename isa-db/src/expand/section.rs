@@ -3,9 +3,11 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::FxHashMap;
 
+use super::MAX_FORMS;
 use super::contract::{Treatment, treatment};
 use super::documented::{conditions, floors_given};
 use super::grid::{Grid, Memo};
@@ -122,12 +124,20 @@ impl<'a> SectionExpander<'a> {
         (self.forms, self.problems.into_iter().collect())
     }
 
-    pub fn expand(&mut self, id: RuleId) {
+    /// `total` counts the candidates of all sections. A rule that takes it over the limit gives none.
+    pub fn expand(&mut self, id: RuleId, total: &AtomicUsize) {
         let rule = self.manual.rule(id);
         let messages = match Grid::new(rule) {
             Ok(grid) => {
                 let scope = Scope { grid, vocabulary: self.vocabulary, errors: RefCell::default() };
-                self.walk(id, &scope);
+                let before = self.forms.len();
+                self.walk(id, &scope, before + MAX_FORMS.saturating_sub(total.load(Ordering::Relaxed)));
+                let added = self.forms.len() - before;
+                if total.fetch_add(added, Ordering::Relaxed) + added > MAX_FORMS {
+                    total.fetch_sub(added, Ordering::Relaxed);
+                    self.forms.truncate(before);
+                    scope.note(EvalError(format!("with this line the manual has over {MAX_FORMS} forms")));
+                }
                 scope.errors.into_inner()
             }
             Err(message) => BTreeSet::from([message]),
@@ -156,7 +166,8 @@ impl<'a> SectionExpander<'a> {
         [always, scope.axes_of(exprs.flatten())].concat()
     }
 
-    fn walk(&mut self, id: RuleId, scope: &Scope<'a>) {
+    /// Stops once the section has more than `most` candidates.
+    fn walk(&mut self, id: RuleId, scope: &Scope<'a>, most: usize) {
         let grid = &scope.grid;
         let mut restrictions: Vec<_> =
             self.restrictions(id).into_iter().map(|rule| (Memo::new(grid, rule.axes(scope)), rule)).collect();
@@ -170,7 +181,9 @@ impl<'a> SectionExpander<'a> {
 
         grid.walk(|point, axis, complete| {
             let mut due = restrictions.iter_mut().filter(|(memo, _)| memo.last_axis() == axis);
-            if due.any(|(memo, rule)| *memo.get(point, || rule.rules_out(scope, &grid.candidate(point)))) {
+            if self.forms.len() > most
+                || due.any(|(memo, rule)| *memo.get(point, || rule.rules_out(scope, &grid.candidate(point))))
+            {
                 return false;
             }
             if !complete {

@@ -53,7 +53,8 @@ pub struct Section {
     pub number: String,
     /// The heading that it stands under, in kebab case: `integer-arithmetic`.
     pub category: String,
-    /// What its title names: `cp.async.wait_group` and `cp.async.wait_all`; `%tid`; `.maxntid`.
+    /// What its title names: `cp.async.wait_group` and `cp.async.wait_all`; `%tid`; `.maxntid`;
+    /// the pragma string `nounroll`.
     pub names: Vec<String>,
     pub deprecated: bool,
     /// One curated line.

@@ -99,6 +99,25 @@ pub struct Results {
 }
 
 impl Results {
+    /// Adds the results that `isa` has, unless a ptxas that knows more versions gave the one held.
+    pub fn absorb(&mut self, isa: &Isa) {
+        let mut shapes = Shapes::default();
+        for form in isa.candidates() {
+            let shape = shapes.of(form);
+            if let Some(verdict) = &form.verdict {
+                let held = self.verdicts.entry(shape.to_owned()).or_default().entry(form.spelling.to_string());
+                let held = held.or_insert_with(|| verdict.clone());
+                if verdict.assembler.max_version >= held.assembler.max_version {
+                    *held = verdict.clone();
+                }
+            }
+            if let Some(lowerings) = &form.lowering {
+                let held = self.lowerings.entry(shape.to_owned()).or_default().entry(form.spelling.to_string());
+                held.or_default().extend(Lowerings::clone(lowerings));
+            }
+        }
+    }
+
     /// Gives the same candidates of `isa` these results, within its versions and targets.
     pub fn lend_to(&self, isa: Isa) -> Isa {
         let mut shapes = Shapes::default();
