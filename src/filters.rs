@@ -1,1 +1,125 @@
 //! The flags that select forms.
+
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
+use ptxgen_isa_db::lookup::nearest;
+use ptxgen_isa_db::store::Selection;
+use ptxgen_isa_db::{Disposition, Evidence, LoweringClass, Manual, ParseError, Rule, Version};
+
+/// Different flags must all hold. A flag that is repeated, or given a list with commas, asks for any of its values.
+#[derive(Debug, Clone, Default, PartialEq, Eq, clap::Args)]
+#[command(next_help_heading = "Filters", about = None, long_about = None)]
+pub struct Filters {
+    /// An opcode, or a longer start of the spelling such as cp.async.bulk
+    #[arg(long, value_delimiter = ',')]
+    pub opcode: Vec<String>,
+    /// A heading of the manual, such as integer-arithmetic
+    #[arg(long, value_delimiter = ',')]
+    pub category: Vec<String>,
+    /// A pattern for the whole spelling, with *, ? and [...]
+    #[arg(long = "match", value_name = "GLOB")]
+    pub globs: Vec<String>,
+    /// How Rust reaches it: strict, generic, raw-only or out-of-scope
+    #[arg(long, value_delimiter = ',')]
+    pub disposition: Vec<Disposition>,
+    /// How far it is proved: spelled, assembles, executes or validated
+    #[arg(long, value_delimiter = ',')]
+    pub evidence: Vec<Evidence>,
+    /// First available in this ISA version or later
+    #[arg(long, value_name = "VERSION")]
+    pub since: Option<Version>,
+    /// Usable on this target at some version
+    #[arg(long)]
+    pub target: Option<String>,
+    /// Usable on this target, but on none whose features it inherits
+    #[arg(long, value_name = "TARGET")]
+    pub needs: Option<String>,
+    /// Usable at this .version
+    #[arg(long, value_name = "VERSION")]
+    pub ptx: Option<Version>,
+    /// Usable at the newest .version of this CUDA release
+    #[arg(long, value_name = "RELEASE", conflicts_with = "ptx", value_parser = cuda_release)]
+    pub cuda: Option<Version>,
+    /// Measured to be native, a sequence or emulated, on the target asked for or else on any
+    #[arg(long, value_name = "CLASS", value_delimiter = ',')]
+    pub lowering: Vec<LoweringClass>,
+}
+
+/// Takes `12`, `12.4` and `12.4.1`.
+fn cuda_release(text: &str) -> Result<Version, ParseError> {
+    let release = text.split('.').chain(["0"]).take(2).join(".");
+    release.parse().map_err(|_| ParseError::new(text, "a CUDA release: write one such as 12.4"))
+}
+
+impl Filters {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// The filters in one manual's terms. A name that it does not know is an error, not an empty answer.
+    pub fn selection(&self, manual: &Manual) -> Result<Selection> {
+        let target = |text: &Option<String>| text.as_deref().map(|text| manual.targets.resolve(text)).transpose();
+        Ok(Selection {
+            prefixes: self.opcode.iter().map(|text| prefix(text, manual)).try_collect()?,
+            categories: self.category.iter().map(|text| category(text, manual)).try_collect()?,
+            globs: self.globs.clone(),
+            dispositions: self.disposition.clone(),
+            evidence: self.evidence.clone(),
+            since: self.since,
+            target: target(&self.target)?,
+            needs: target(&self.needs)?,
+            version: self.version(manual)?,
+            lowering: self.lowering.clone(),
+            ..Selection::default()
+        })
+    }
+
+    fn version(&self, manual: &Manual) -> Result<Option<Version>> {
+        if let Some(cuda) = self.cuda {
+            return manual.version_of_cuda(cuda).map(Some).with_context(|| format!("there is no CUDA {cuda}"));
+        }
+        if let Some(ptx) = self.ptx {
+            let around = [manual.versions().rfind(|&own| own < ptx), manual.versions().find(|&own| own > ptx)];
+            ensure!(
+                manual.versions().contains(&ptx),
+                "the manual of PTX ISA {} has no version {ptx}; nearest: {}",
+                manual.version,
+                around.iter().flatten().join(", ")
+            );
+        }
+        Ok(self.ptx)
+    }
+}
+
+fn prefix(text: &str, manual: &Manual) -> Result<String> {
+    let text = text.trim().trim_end_matches('.');
+    let (opcode, qualifiers) = text.split_once('.').map_or((text, Vec::new()), |(opcode, rest)| (opcode, rest.split('.').collect()));
+    let rules = || manual.sections.iter().flat_map(|section| &section.rules);
+    let gives = |rule: &Rule| {
+        let parts = || rule.grid.iter().flat_map(|slot| slot.choices()).flat_map(|value| value.split('.'));
+        rule.opcodes().any(|own| own.split('.').next() == Some(opcode))
+            && qualifiers.iter().all(|qualifier| parts().contains(qualifier))
+    };
+    if rules().any(gives) {
+        return Ok(text.to_owned());
+    }
+    let titles = manual.sections.iter().filter(|section| !section.rules.is_empty()).flat_map(|section| &section.names);
+    let names = rules().flat_map(Rule::opcodes).chain(titles.map(String::as_str));
+    bail!("no spelling of this ISA starts with the opcode `{text}`; nearest: {}", nearest(text, names).join(", "))
+}
+
+/// Takes a category in any case and with spaces, or any part of one that no other has.
+fn category(text: &str, manual: &Manual) -> Result<String> {
+    let typed = text.to_lowercase().split([' ', '_', '-']).filter(|word| !word.is_empty()).join("-");
+    let typed = typed.strip_suffix("-instructions").unwrap_or(&typed);
+    let sections = manual.sections.iter().filter(|section| !section.rules.is_empty());
+    let all = sections.map(|section| section.category.as_str()).unique().collect_vec();
+    let within = all.iter().filter(|own| own.contains(typed)).exactly_one().ok();
+    match all.iter().find(|own| **own == typed).or(within) {
+        Some(category) => Ok(category.to_string()),
+        None => {
+            let nearest = nearest(typed, all.iter().copied()).join(", ");
+            bail!("`{text}` is not a category; nearest: {nearest}\nThe categories are {}.", all.join(", "))
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Opening a database, and its transactions.
+
+use std::path::Path;
+use std::time::Duration;
+
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{Connection, SqliteConnection};
+use tokio::runtime::Runtime;
+
+use super::session::Session;
+use super::{Schema, StoreError, file, raw, sql};
+
+/// How long to wait for another command's transaction.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// More than a save needs, so that the file is not touched before the commit.
+const CACHE_KIB: &str = "-131072";
+
+#[derive(Debug)]
+pub struct Store {
+    pub(super) runtime: Runtime,
+    /// Taken only to be closed.
+    connection: Option<SqliteConnection>,
+    schema: Schema,
+    /// Whether it has no tables yet, as an empty file has not.
+    blank: bool,
+}
+
+impl Store {
+    /// Opens a file that exists. One that is not ptxgen's is refused before SQLite can touch it.
+    pub fn open(path: &Path, schema: &Schema) -> Result<Self, StoreError> {
+        file::check_header(path)?;
+        // Absolute, so that no name reads as a URI. Not read-only, so that a killed writer's journal can be undone.
+        let mut store = Self::connect(SqliteConnectOptions::new().filename(std::path::absolute(path)?), schema)?;
+        let (blank, current) = store.read(|session| {
+            let blank = session.json::<u64>("SELECT CAST(count(*) AS TEXT) FROM sqlite_schema", &[])? == 0;
+            Ok::<_, StoreError>((blank, blank || schema.is_applied(session)?))
+        })?;
+        store.blank = blank;
+        if !current {
+            store.write(|session| schema.apply(session))?;
+        }
+        Ok(store)
+    }
+
+    /// An empty store in memory.
+    pub fn in_memory(schema: &Schema) -> Result<Self, StoreError> {
+        Self::connect(SqliteConnectOptions::new().in_memory(true), schema)
+    }
+
+    fn connect(options: SqliteConnectOptions, schema: &Schema) -> Result<Self, StoreError> {
+        let options = options
+            .busy_timeout(PATIENCE)
+            .pragma("cache_size", CACHE_KIB)
+            .pragma("temp_store", "memory")
+            .collation("version", sql::compare_versions);
+        let runtime = tokio::runtime::Builder::new_current_thread().build()?;
+        let connection = runtime.block_on(SqliteConnection::connect_with(&options))?;
+        Ok(Self { runtime, connection: Some(connection), schema: schema.clone(), blank: true })
+    }
+
+    /// Writes a copy as a new file, which appears whole or not at all. Returns false if the name is taken.
+    pub fn copy_to(&mut self, path: &Path) -> Result<bool, StoreError> {
+        let bytes = raw::serialize(&mut self.session())?;
+        file::create(path, &bytes).map_err(|error| StoreError::Unwritable(error.to_string()))
+    }
+
+    /// Reads every page, and fails if one is damaged.
+    pub fn check(&mut self) -> Result<(), StoreError> {
+        self.read(|session| session.check())
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        self.blank
+    }
+
+    /// The connection, outside any transaction.
+    pub(super) fn session(&mut self) -> Session<'_> {
+        Session { runtime: &self.runtime, connection: self.connection.as_mut().expect("it is open until dropped") }
+    }
+
+    pub(super) fn read<T, E: From<StoreError>>(
+        &mut self,
+        work: impl FnOnce(&mut Session<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.transaction("BEGIN", work)
+    }
+
+    pub(super) fn write<T>(
+        &mut self,
+        work: impl FnOnce(&mut Session<'_>) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
+        let pending = self.blank.then(|| self.schema.clone());
+        let result = self.transaction("BEGIN IMMEDIATE", |session| {
+            session.check()?;
+            pending.map_or(Ok(()), |schema| schema.apply(session))?;
+            work(session)
+        })?;
+        self.blank = false;
+        Ok(result)
+    }
+
+    fn transaction<T, E: From<StoreError>>(
+        &mut self,
+        begin: &'static str,
+        work: impl FnOnce(&mut Session<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let Session { runtime, connection } = self.session();
+        let mut transaction = runtime.block_on(connection.begin_with(begin)).map_err(StoreError::from)?;
+        let result = work(&mut Session { runtime, connection: &mut transaction })?;
+        runtime.block_on(transaction.commit()).map_err(StoreError::from)?;
+        Ok(result)
+    }
+}
+
+impl Drop for Store {
+    /// Waits for sqlx's thread, so that a failed transaction is undone and its journal gone before the program ends.
+    fn drop(&mut self) {
+        if let Some(connection) = self.connection.take() {
+            let _ = self.runtime.block_on(connection.close());
+        }
+    }
+}

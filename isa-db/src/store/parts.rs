@@ -1,0 +1,200 @@
+//! Groups and their parts as rows.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::StoreError;
+use super::catalog::{Catalog, Group, Pool};
+use super::schema::{self, Table};
+use super::session::{Id, Session, missing_row};
+use crate::model::{Floor, Lowering, Signature, Target, Verdict, Version};
+
+#[derive(Serialize, Deserialize)]
+struct Row<T> {
+    id: Id,
+    #[serde(flatten)]
+    value: T,
+}
+
+/// What a set holds for one target.
+#[derive(Serialize, Deserialize)]
+struct Cell<T> {
+    owner: Id,
+    target: Target,
+    #[serde(flatten)]
+    value: T,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SetRow {
+    id: Id,
+}
+
+#[derive(Serialize)]
+struct GroupRow<'a> {
+    #[serde(flatten)]
+    group: &'a Group,
+    size: i64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SignatureRow {
+    id: Id,
+    layout: String,
+    shape: String,
+    names: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct PlaceRow {
+    owner: Id,
+    position: usize,
+    operand_id: Id,
+}
+
+#[derive(Serialize, Deserialize)]
+struct FloorRow {
+    min_number: u32,
+    max_number: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct VerdictRow {
+    id: Id,
+    assembler_id: Id,
+    floors_id: Id,
+    assembles: bool,
+    message: Option<String>,
+}
+
+/// A version as the `floor` table holds it.
+pub(super) fn number(version: Version) -> u32 {
+    u32::from(version.major) * 1000 + u32::from(version.minor)
+}
+
+fn version(number: u32) -> Version {
+    Version::new((number / 1000) as u8, (number % 1000) as u8)
+}
+
+/// Inserts all that was added to a catalog. `size` gives a new group's number of candidates.
+pub(super) fn write(
+    session: &mut Session<'_>,
+    isa: Version,
+    catalog: Catalog,
+    size: impl Fn(Id) -> i64,
+) -> Result<(), StoreError> {
+    let Catalog { groups, signatures, mut operands, contracts, mut floors, verdicts, mut assemblers, lowerings } =
+        catalog;
+
+    let (mut signature_rows, mut places) = (Vec::new(), Vec::new());
+    for &(id, ref signature) in &signatures.added {
+        let layout = signature.layout.clone();
+        signature_rows.push(SignatureRow { id, layout, shape: signature.shape(), names: signature.names() });
+        for (position, operand) in signature.operands.iter().enumerate() {
+            places.push(PlaceRow { owner: id, position, operand_id: operands.id_of_equal(&Arc::new(operand.clone())) });
+        }
+    }
+    session.insert(&schema::OPERAND, isa, rows(&operands))?;
+    session.insert(&schema::SIGNATURE, isa, signature_rows)?;
+    session.insert(&schema::SIGNATURE_OPERAND, isa, places)?;
+    session.insert(&schema::CONTRACT, isa, rows(&contracts))?;
+
+    let verdict_row = |(id, verdict): &(Id, Arc<Verdict>)| {
+        let Verdict { assembler, floors: measured, assembles, message } = Verdict::clone(verdict);
+        let (assembler_id, floors_id) = (assemblers.id(&assembler), floors.id(&measured));
+        VerdictRow { id: *id, assembler_id, floors_id, assembles, message }
+    };
+    let verdict_rows = verdicts.added.iter().map(verdict_row).collect_vec();
+    let floor_cells = floors.added.iter().flat_map(|&(owner, ref set)| {
+        let row = |Floor { min, max }| FloorRow { min_number: number(min), max_number: max.map(number) };
+        set.iter().map(move |(target, floor)| Cell { owner, target, value: row(floor) })
+    });
+    session.insert(&schema::FLOOR_SET, isa, floors.added.iter().map(|&(id, _)| SetRow { id }))?;
+    session.insert(&schema::FLOOR, isa, floor_cells)?;
+    session.insert(&schema::ASSEMBLER, isa, rows(&assemblers))?;
+    session.insert(&schema::VERDICT, isa, verdict_rows)?;
+
+    let lowering_cells = lowerings
+        .added
+        .iter()
+        .flat_map(|&(owner, ref set)| set.iter().map(move |(&target, value)| Cell { owner, target, value }));
+    session.insert(&schema::LOWERING_SET, isa, lowerings.added.iter().map(|&(id, _)| SetRow { id }))?;
+    session.insert(&schema::LOWERING, isa, lowering_cells)?;
+
+    let group_rows = groups.added.iter().map(|&(id, ref group)| Row { id, value: GroupRow { group, size: size(id) } });
+    session.insert(&schema::GROUP, isa, group_rows)
+}
+
+fn rows<T>(pool: &Pool<T>) -> impl Iterator<Item = Row<&T>> {
+    pool.added.iter().map(|(id, value)| Row { id: *id, value: &**value })
+}
+
+/// Some groups with the parts that they use, or everything.
+pub(super) fn read(session: &mut Session<'_>, isa: Version, groups: Option<&[Id]>) -> Result<Catalog, StoreError> {
+    let mut reader = Reader { session, isa, everything: groups.is_none() };
+    let groups: Pool<Group> = reader.pool(&schema::GROUP, groups.unwrap_or_default())?;
+    let contracts = reader.pool(&schema::CONTRACT, &groups.references(|group| [group.contract_id]))?;
+
+    let signature_ids = groups.references(|group| [group.signature_id]);
+    let places: Vec<PlaceRow> = reader.select(&schema::SIGNATURE_OPERAND, &signature_ids)?;
+    let operands = reader.pool(&schema::OPERAND, &places.iter().map(|place| place.operand_id).unique().collect_vec())?;
+    let bare = |SignatureRow { id, layout, .. }| (id, Signature { layout, operands: Vec::new() });
+    let mut signatures: BTreeMap<_, _> =
+        reader.select(&schema::SIGNATURE, &signature_ids)?.into_iter().map(bare).collect();
+    for PlaceRow { owner, operand_id, .. } in places {
+        let operand = Arc::unwrap_or_clone(operands.get(operand_id)?.clone());
+        signatures.get_mut(&owner).ok_or_else(missing_row)?.operands.push(operand);
+    }
+
+    let verdict_rows: Vec<VerdictRow> = reader.select(&schema::VERDICT, &groups.references(|group| group.verdict_id))?;
+    let assemblers = reader.pool(&schema::ASSEMBLER, &verdict_rows.iter().map(|row| row.assembler_id).collect_vec())?;
+    let mut floor_ids = groups.references(|group| [group.documented_id, group.floors_id]);
+    floor_ids.extend(verdict_rows.iter().map(|row| row.floors_id));
+    let floor = |row: FloorRow| Floor { min: version(row.min_number), max: row.max_number.map(version) };
+    let floors = reader.sets(&schema::FLOOR_SET, &schema::FLOOR, &floor_ids, floor)?;
+    let verdict = |VerdictRow { id, assembler_id, floors_id, assembles, message }| {
+        let (assembler, floors) = (assemblers.get(assembler_id)?.clone(), floors.get(floors_id)?.clone());
+        Ok((id, Verdict { assembler, floors, assembles, message }))
+    };
+    let verdicts = verdict_rows.into_iter().map(verdict).collect::<Result<_, StoreError>>()?;
+
+    let lowering_ids = groups.references(|group| group.lowerings_id);
+    let lowerings = reader.sets(&schema::LOWERING_SET, &schema::LOWERING, &lowering_ids, |row: Lowering| row)?;
+    let signatures = signatures.into_iter().collect();
+    Ok(Catalog { groups, signatures, operands, contracts, floors, verdicts, assemblers, lowerings })
+}
+
+struct Reader<'a, 'b> {
+    session: &'a mut Session<'b>,
+    isa: Version,
+    /// Whether to read whole tables, whatever ids are asked for.
+    everything: bool,
+}
+
+impl Reader<'_, '_> {
+    fn select<T: DeserializeOwned>(&mut self, table: &Table, ids: &[Id]) -> Result<Vec<T>, StoreError> {
+        self.session.select(table, self.isa, (!self.everything).then_some(ids))
+    }
+
+    fn pool<T: DeserializeOwned>(&mut self, table: &Table, ids: &[Id]) -> Result<Pool<T>, StoreError> {
+        Ok(self.select(table, ids)?.into_iter().map(|Row { id, value }| (id, value)).collect())
+    }
+
+    /// Sets that hold something for each of some targets.
+    fn sets<R: DeserializeOwned, V, S: FromIterator<(Target, V)>>(
+        &mut self,
+        sets: &Table,
+        cells: &Table,
+        ids: &[Id],
+        of_row: impl Fn(R) -> V,
+    ) -> Result<Pool<S>, StoreError> {
+        let cell = |Cell { owner, target, value }| (owner, (target, of_row(value)));
+        let mut cells = self.select(cells, ids)?.into_iter().map(cell).into_group_map();
+        let set = |SetRow { id }| (id, cells.remove(&id).into_iter().flatten().collect());
+        Ok(self.select(sets, ids)?.into_iter().map(set).collect())
+    }
+}
