@@ -6,42 +6,44 @@ use ptxgen_isa_db::lookup::nearest;
 use ptxgen_isa_db::store::Selection;
 use ptxgen_isa_db::{Disposition, Evidence, LoweringClass, Manual, ParseError, Rule, Version};
 
-/// Different flags must all hold. A flag that is repeated, or given a list with commas, asks for any of its values.
+const HEADING: &str = "Filters";
+
+// Not a doc comment, which clap would take as the help of each command that has these flags.
+// Different flags must all hold. A flag that is repeated, or given a list with commas, asks for any of its values.
 #[derive(Debug, Clone, Default, PartialEq, Eq, clap::Args)]
-#[command(next_help_heading = "Filters", about = None, long_about = None)]
 pub struct Filters {
     /// An opcode, or a longer start of the spelling such as cp.async.bulk
-    #[arg(long, value_delimiter = ',')]
+    #[arg(long, value_delimiter = ',', help_heading = HEADING)]
     pub opcode: Vec<String>,
     /// A heading of the manual, such as integer-arithmetic
-    #[arg(long, value_delimiter = ',')]
+    #[arg(long, value_delimiter = ',', help_heading = HEADING)]
     pub category: Vec<String>,
     /// A pattern for the whole spelling, with *, ? and [...]
-    #[arg(long = "match", value_name = "GLOB")]
+    #[arg(long = "match", value_name = "GLOB", help_heading = HEADING)]
     pub globs: Vec<String>,
     /// How Rust reaches it: strict, generic, raw-only or out-of-scope
-    #[arg(long, value_delimiter = ',')]
+    #[arg(long, value_delimiter = ',', help_heading = HEADING)]
     pub disposition: Vec<Disposition>,
     /// How far it is proved: spelled, assembles, executes or validated
-    #[arg(long, value_delimiter = ',')]
+    #[arg(long, value_delimiter = ',', help_heading = HEADING)]
     pub evidence: Vec<Evidence>,
     /// First available in this ISA version or later
-    #[arg(long, value_name = "VERSION")]
+    #[arg(long, value_name = "VERSION", help_heading = HEADING)]
     pub since: Option<Version>,
     /// Usable on this target at some version
-    #[arg(long)]
+    #[arg(long, help_heading = HEADING)]
     pub target: Option<String>,
     /// Usable on this target, but on none whose features it inherits
-    #[arg(long, value_name = "TARGET")]
+    #[arg(long, value_name = "TARGET", help_heading = HEADING)]
     pub needs: Option<String>,
     /// Usable at this .version
-    #[arg(long, value_name = "VERSION")]
+    #[arg(long, value_name = "VERSION", help_heading = HEADING)]
     pub ptx: Option<Version>,
     /// Usable at the newest .version of this CUDA release
-    #[arg(long, value_name = "RELEASE", conflicts_with = "ptx", value_parser = cuda_release)]
+    #[arg(long, value_name = "RELEASE", conflicts_with = "ptx", value_parser = cuda_release, help_heading = HEADING)]
     pub cuda: Option<Version>,
     /// Measured to be native, a sequence or emulated, on the target asked for or else on any
-    #[arg(long, value_name = "CLASS", value_delimiter = ',')]
+    #[arg(long, value_name = "CLASS", value_delimiter = ',', help_heading = HEADING)]
     pub lowering: Vec<LoweringClass>,
 }
 
@@ -93,7 +95,8 @@ impl Filters {
 
 fn prefix(text: &str, manual: &Manual) -> Result<String> {
     let text = text.trim().trim_end_matches('.');
-    let (opcode, qualifiers) = text.split_once('.').map_or((text, Vec::new()), |(opcode, rest)| (opcode, rest.split('.').collect()));
+    let (opcode, qualifiers) =
+        text.split_once('.').map_or((text, Vec::new()), |(opcode, rest)| (opcode, rest.split('.').collect()));
     let rules = || manual.sections.iter().flat_map(|section| &section.rules);
     let gives = |rule: &Rule| {
         let parts = || rule.grid.iter().flat_map(|slot| slot.choices()).flat_map(|value| value.split('.'));

@@ -62,7 +62,8 @@ impl Rows {
             Format::Plain => writeln!(self.out, "{}", texts.join("\t"))?,
             Format::Csv => writeln!(self.out, "{}", csv_line(&row)?)?,
             Format::Json => {
-                let mut fields = self.columns.iter().zip(&row).map(|(name, value)| format!("{}:{value}", Value::from(&**name)));
+                let mut fields =
+                    self.columns.iter().zip(&row).map(|(name, value)| format!("{}:{value}", Value::from(&**name)));
                 write!(self.out, "{}\n{{{}}}", if self.count > 1 { "," } else { "" }, fields.join(","))?;
             }
         }

@@ -1,10 +1,68 @@
 use std::process::ExitCode;
 
+use anyhow::{Context, Result, ensure};
+use ptxgen_isa_db::store::{Answer, StoreError};
+use serde_json::Value;
+
 use crate::database::Database;
+use crate::output::{Format, Rows};
+
+const HELP: &str = "\
+The views are manuals, versions, targets, target_inherits, sections, instructions, special_registers, directives, \
+rules, grids, forms, operands, contracts, floors, documented_floors, form_support, special_register_support, refusals \
+and lowerings. Each has a column `isa`, and holds every ISA version of the database.
+
+Examples:
+  ptxgen sql \"SELECT target, min_version FROM form_support WHERE spelling = 'redux.sync.add.s32'\"
+  ptxgen sql \"SELECT category, count(*) AS forms FROM forms GROUP BY 1\" --format csv
+  ptxgen sql \"PRAGMA table_info(forms)\"";
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = HELP)]
+pub struct Args {
+    /// One SELECT statement; - reads it from standard input
+    statement: String,
+    /// How to print the rows
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
 
-pub fn run(_args: Args, _database: &Database) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`sql` is not built yet")
+pub fn run(Args { mut statement, format }: Args, database: &Database) -> Result<ExitCode> {
+    if statement == "-" {
+        statement = std::io::read_to_string(std::io::stdin()).context("cannot read the statement")?;
+    }
+    ensure!(!statement.trim().is_empty(), "the statement is empty; `ptxgen sql --help` has examples");
+    let rows = database.read(|source| {
+        // Rows are printed as they come, so damage must be found before the first.
+        source.store.check()?;
+        let mut printer = Printer { format, rows: None };
+        source.store.sql(&statement, &mut printer)?;
+        Ok(printer.rows)
+    });
+    let rows = rows.map_err(|error| match error.downcast_ref() {
+        Some(StoreError::Sql(message)) if message.starts_with("no such") => {
+            anyhow::anyhow!("{message}; `ptxgen sql --help` lists the views, and `PRAGMA table_info(VIEW)` the columns")
+        }
+        _ => error,
+    })?;
+    rows.map(Rows::finish).transpose()?;
+    Ok(ExitCode::SUCCESS)
+}
+
+struct Printer {
+    format: Format,
+    rows: Option<Rows>,
+}
+
+impl Answer for Printer {
+    type Error = anyhow::Error;
+
+    fn columns(&mut self, names: &[&str]) -> Result<()> {
+        self.rows = Some(Rows::new(self.format, names));
+        Ok(())
+    }
+
+    fn row(&mut self, values: Vec<Value>) -> Result<()> {
+        Ok(self.rows.as_mut().map_or(Ok(()), |rows| rows.push(values))?)
+    }
 }

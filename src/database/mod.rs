@@ -17,13 +17,12 @@ use crate::filters::Filters;
 const DEFAULT_FILE: &str = "ptxgen.db";
 
 #[derive(Debug, Clone, clap::Args)]
-#[command(next_help_heading = "Data")]
 pub struct Database {
     /// The database file [default: ptxgen.db if there is one, else the built-in snapshot]
-    #[arg(long, global = true, env = "PTXGEN_DB", value_name = "PATH")]
+    #[arg(long, global = true, help_heading = "Data", env = "PTXGEN_DB", value_name = "PATH")]
     pub db: Option<PathBuf>,
     /// The ISA version [default: the newest in the database]
-    #[arg(long, global = true, value_name = "VERSION")]
+    #[arg(long, global = true, help_heading = "Data", value_name = "VERSION")]
     pub isa: Option<Version>,
     /// Whether the command writes, so that `db` need not exist yet.
     #[arg(skip)]
@@ -116,13 +115,17 @@ impl Database {
             }
         } else if self.db.is_some() && !self.writes {
             let path = self.path().display();
-            bail!("there is no database {path}; make it with `ptxgen scrape`, or drop --db and PTXGEN_DB to use the built-in snapshot");
+            bail!(
+                "there is no database {path}; make it with `ptxgen scrape`, or drop --db and PTXGEN_DB to use the built-in snapshot"
+            );
         }
         snapshot::read(|store, version| match self.isa.filter(|&asked| asked != version) {
             None => work(Source { store, version, file: None }),
             Some(asked) => {
                 let known = own.iter().chain([&version]).sorted().dedup().join(", ");
-                bail!("there is no data for PTX ISA {asked}, only for {known}; get it with `ptxgen scrape --isa {asked}`")
+                bail!(
+                    "there is no data for PTX ISA {asked}, only for {known}; get it with `ptxgen scrape --isa {asked}`"
+                )
             }
         })
     }

@@ -94,7 +94,8 @@ fn widest(first: Target, floor: Floor, floors: &Floors, targets: &Targets) -> Op
         Flavor::Plain => target >= first,
         _ => target >= first && targets.includes(target, first) && is_old(target) == is_old(first),
     };
-    let claims = targets.iter().filter(|info| follows(info.target)).map(|info| (info.target, floor.min.max(info.since)));
+    let claims =
+        targets.iter().filter(|info| follows(info.target)).map(|info| (info.target, floor.min.max(info.since)));
     let claims = claims.collect_vec();
     let holds = |&&(target, min): &&_| floors.get(target).is_some_and(|own| own.min <= min && own.max == floor.max);
     let run = claims.iter().take_while(holds).collect_vec();

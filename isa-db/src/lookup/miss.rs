@@ -62,7 +62,8 @@ pub fn diagnose(spelling: &str, isa: &Isa, vocabulary: &Vocabulary) -> Miss {
     let closest = differences.iter().filter(|difference| difference.edits() == least);
     let closest = closest.sorted_by_cached_key(|difference| difference.unlikeness(&asked, vocabulary)).collect_vec();
     let instead = |place: usize| {
-        let replacing = closest.iter().filter(|own| own.dropped.contains(&place) && own.added.len() >= own.dropped.len());
+        let replacing =
+            closest.iter().filter(|own| own.dropped.contains(&place) && own.added.len() >= own.dropped.len());
         let likest = |own: &&Difference<'_>| {
             let likest = own.added.iter().min_by_key(|added| strsim::osa_distance(asked[place], added));
             likest.map(|added| added.to_string())
@@ -88,7 +89,8 @@ pub fn diagnose(spelling: &str, isa: &Isa, vocabulary: &Vocabulary) -> Miss {
 impl<'a> Difference<'a> {
     fn new(asked: &[&str], spelling: &'a Spelling) -> Self {
         let mut added = spelling.qualifiers().collect_vec();
-        let mut lacks = |place: &usize| added.iter().position(|own| *own == asked[*place]).map(|at| added.remove(at)).is_none();
+        let mut lacks =
+            |place: &usize| added.iter().position(|own| *own == asked[*place]).map(|at| added.remove(at)).is_none();
         let dropped = (0..asked.len()).filter(|place| lacks(place)).collect();
         Self { spelling, dropped, added }
     }
@@ -115,7 +117,8 @@ impl fmt::Display for Fault {
         let offer = |lead: &str, choices: &[String]| match choices.len() {
             0 => String::new(),
             count => {
-                let more = if count > MOST_CHOICES { format!(" or {} more", count - MOST_CHOICES) } else { String::new() };
+                let more =
+                    if count > MOST_CHOICES { format!(" or {} more", count - MOST_CHOICES) } else { String::new() };
                 format!("{lead} {}{more}", choices.iter().take(MOST_CHOICES).join(", "))
             }
         };

@@ -75,7 +75,8 @@ pub(super) fn count(
         }
         Unit::Forms => selection::scan(session, manual, selection, "CAST(count(*) AS TEXT)"),
         Unit::Spellings => {
-            let count = "CAST(count(*) FILTER (WHERE c.alone) + count(DISTINCT c.spelling) FILTER (WHERE NOT c.alone) AS TEXT)";
+            let count =
+                "CAST(count(*) FILTER (WHERE c.alone) + count(DISTINCT c.spelling) FILTER (WHERE NOT c.alone) AS TEXT)";
             selection::scan(session, manual, selection, count)
         }
     }

@@ -77,7 +77,8 @@ pub(super) fn write(session: &mut Session<'_>, manual: &Manual) -> Result<(), St
         TargetRow { target, position, family, since, renamed_to, renamed_since }
     };
     session.insert(&TARGET, isa, targets.iter().cloned().enumerate().map(target_row))?;
-    let bases = |&TargetInfo { target, .. }| targets.bases(target).into_iter().map(move |base| BaseRow { target, base });
+    let bases =
+        |&TargetInfo { target, .. }| targets.bases(target).into_iter().map(move |base| BaseRow { target, base });
     session.insert(&TARGET_BASE, isa, targets.iter().flat_map(bases))?;
 
     let (mut section_rows, mut rule_rows) = (Vec::new(), Vec::new());

@@ -11,7 +11,7 @@ use super::StoreError;
 use super::catalog::{Catalog, Group, Pool};
 use super::schema::{self, Table};
 use super::session::{Id, Session, missing_row};
-use crate::model::{Floor, Lowering, Signature, Target, Verdict, Version};
+use crate::model::{Assembler, Floor, Floors, Lowering, Operand, Signature, Target, Verdict, Version};
 
 #[derive(Serialize, Deserialize)]
 struct Row<T> {
@@ -141,21 +141,24 @@ pub(super) fn read(session: &mut Session<'_>, isa: Version, groups: Option<&[Id]
 
     let signature_ids = groups.references(|group| [group.signature_id]);
     let places: Vec<PlaceRow> = reader.select(&schema::SIGNATURE_OPERAND, &signature_ids)?;
-    let operands = reader.pool(&schema::OPERAND, &places.iter().map(|place| place.operand_id).unique().collect_vec())?;
+    let operands: Pool<Operand> =
+        reader.pool(&schema::OPERAND, &places.iter().map(|place| place.operand_id).unique().collect_vec())?;
     let bare = |SignatureRow { id, layout, .. }| (id, Signature { layout, operands: Vec::new() });
     let mut signatures: BTreeMap<_, _> =
         reader.select(&schema::SIGNATURE, &signature_ids)?.into_iter().map(bare).collect();
     for PlaceRow { owner, operand_id, .. } in places {
-        let operand = Arc::unwrap_or_clone(operands.get(operand_id)?.clone());
+        let operand = Operand::clone(operands.get(operand_id)?);
         signatures.get_mut(&owner).ok_or_else(missing_row)?.operands.push(operand);
     }
 
-    let verdict_rows: Vec<VerdictRow> = reader.select(&schema::VERDICT, &groups.references(|group| group.verdict_id))?;
-    let assemblers = reader.pool(&schema::ASSEMBLER, &verdict_rows.iter().map(|row| row.assembler_id).collect_vec())?;
+    let verdict_rows: Vec<VerdictRow> =
+        reader.select(&schema::VERDICT, &groups.references(|group| group.verdict_id))?;
+    let assemblers: Pool<Assembler> =
+        reader.pool(&schema::ASSEMBLER, &verdict_rows.iter().map(|row| row.assembler_id).collect_vec())?;
     let mut floor_ids = groups.references(|group| [group.documented_id, group.floors_id]);
     floor_ids.extend(verdict_rows.iter().map(|row| row.floors_id));
     let floor = |row: FloorRow| Floor { min: version(row.min_number), max: row.max_number.map(version) };
-    let floors = reader.sets(&schema::FLOOR_SET, &schema::FLOOR, &floor_ids, floor)?;
+    let floors: Pool<Floors> = reader.sets(&schema::FLOOR_SET, &schema::FLOOR, &floor_ids, floor)?;
     let verdict = |VerdictRow { id, assembler_id, floors_id, assembles, message }| {
         let (assembler, floors) = (assemblers.get(assembler_id)?.clone(), floors.get(floors_id)?.clone());
         Ok((id, Verdict { assembler, floors, assembles, message }))

@@ -127,7 +127,8 @@ impl Selection {
 
     /// Runs of rows, in order and apart, that hold every picked candidate.
     fn runs<'a>(&self, opcodes: impl Iterator<Item = &'a str>) -> Vec<Run> {
-        let dotted = |start: &str| [(start.to_owned(), format!("{start}\u{1}")), (format!("{start}."), format!("{start}/"))];
+        let dotted =
+            |start: &str| [(start.to_owned(), format!("{start}\u{1}")), (format!("{start}."), format!("{start}/"))];
         let literal = |glob: &String| {
             let start = glob.split(['*', '?', '[']).next().unwrap_or_default();
             (start.to_owned(), format!("{start}{}", char::MAX))
@@ -156,7 +157,8 @@ pub(super) fn groups(
 ) -> Result<Vec<Picked>, StoreError> {
     let opcodes = selection.opcodes();
     let has_opcode = |rule: &Rule| {
-        let own = |wanted: &[&str]| rule.opcodes().any(|own| own.split('.').next().is_some_and(|own| wanted.contains(&own)));
+        let own =
+            |wanted: &[&str]| rule.opcodes().any(|own| own.split('.').next().is_some_and(|own| wanted.contains(&own)));
         opcodes.as_deref().is_none_or(own)
     };
     let sections = manual.sections.iter().positions(|section| {

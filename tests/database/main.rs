@@ -1,0 +1,58 @@
+//! The store, and the commands that read it.
+
+mod store;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use ptxgen::builtin;
+use ptxgen_isa_db::store::{Schema, Selection, Store, StoreError};
+use ptxgen_isa_db::{Assembler, Form, Isa, Lowering, LoweringClass, Target, Verdict, Version, snapshot};
+
+static SNAPSHOT: LazyLock<Isa> =
+    LazyLock::new(|| snapshot::load(builtin::snapshot_files(), &builtin::curated().unwrap()).unwrap());
+
+fn schema() -> Schema {
+    Schema::new(builtin::migration_files()).unwrap()
+}
+
+fn target(name: &str) -> Target {
+    name.parse().unwrap()
+}
+
+/// The snapshot with only the candidates of some opcodes, which is quick to store.
+fn part(opcodes: &[&str]) -> Isa {
+    let candidates = SNAPSHOT.candidates().filter(|form| opcodes.contains(&form.spelling.opcode()));
+    Isa::new(SNAPSHOT.manual.clone(), candidates.cloned().collect())
+}
+
+fn create(path: &Path, isas: &[&Isa]) {
+    let mut store = Store::in_memory(&schema()).unwrap();
+    for isa in isas {
+        store.save(isa).unwrap();
+    }
+    assert!(store.copy_to(path).unwrap());
+}
+
+fn load(store: &mut Store, version: Version, selection: Selection) -> Isa {
+    store.load(version, |_| Ok::<_, StoreError>(selection)).unwrap()
+}
+
+/// A form as if a ptxas had found these floors, such as `sm_80=7.0`; with none, it is refused.
+fn judged(form: &Form, floors: &[&str]) -> Form {
+    let cell = |cell: &&str| cell.split_once('=').map(|(name, floor)| (target(name), floor.parse().unwrap())).unwrap();
+    let floors = Arc::new(floors.iter().map(cell).collect::<ptxgen_isa_db::Floors>());
+    let targets = SNAPSHOT.manual.targets.iter().map(|info| info.target).collect();
+    let assembler = Arc::new(Assembler { release: "1.2.3".into(), max_version: SNAPSHOT.manual.version, targets });
+    let message = floors.is_empty().then(|| "Arguments mismatch for 'it'".to_owned());
+    let verdict = Verdict { assembler, floors: floors.clone(), assembles: !floors.is_empty(), message };
+    Form { verdict: Some(Arc::new(verdict)), floors, lowering: None, ..form.clone() }
+}
+
+fn emulated(form: Form, on: &str) -> Form {
+    let opcodes = vec!["IMMA".to_owned(), "LOP3".to_owned()];
+    let lowering = Lowering { class: LoweringClass::Emulated, count: 74, opcodes, slow_path: false };
+    Form { lowering: Some(Arc::new([(target(on), lowering)].into())), ..form }
+}
