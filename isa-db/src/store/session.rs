@@ -86,7 +86,7 @@ impl Session<'_> {
 
     /// Reads every page, and fails if one is damaged.
     pub fn check(&mut self) -> Result<(), StoreError> {
-        let finding: String = self.json("SELECT json_quote(quick_check) FROM pragma_quick_check(1)", &[])?;
+        let finding: String = self.json("SELECT json_quote(quick_check) FROM pragma_quick_check LIMIT 1", &[])?;
         if finding == "ok" { Ok(()) } else { Err(StoreError::Damaged(finding.split_whitespace().join(" "))) }
     }
 }
