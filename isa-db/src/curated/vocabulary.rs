@@ -51,7 +51,9 @@ impl Vocabulary {
         let typelike = |stem: &&str| {
             qualifier.strip_prefix(stem).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
         };
-        ["b", "u", "s", "f", "bf", "tf", "e", "ue"].iter().any(typelike) && !self.is_type(qualifier)
+        qualifier.ends_with(|c: char| c.is_ascii_digit())
+            && ["b", "u", "s", "f", "bf", "tf", "e", "ue"].iter().any(typelike)
+            && !self.is_type(qualifier)
     }
 
     pub fn space(&self, qualifier: &str) -> Option<Space> {
