@@ -40,3 +40,6 @@ pub fn read(
     walk.rubric("Target ISA Notes", notes.target_isa);
     walk.finish()
 }
+
+#[cfg(test)]
+mod tests;
