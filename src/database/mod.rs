@@ -87,6 +87,16 @@ impl Database {
         self.read(|source| source.store.count(source.version, unit, &selection))
     }
 
+    /// All that the user's own file holds of an ISA version; never the snapshot.
+    pub fn stored(&self, version: Version) -> Result<Option<Isa>> {
+        let Some(mut store) = self.open()? else { return Ok(None) };
+        let mut load = || {
+            let held = store.versions()?.contains(&version);
+            held.then(|| store.load(version, |_| Ok::<_, StoreError>(Selection::default()))).transpose()
+        };
+        load().map_err(|error| self.blame(error.into()))
+    }
+
     /// Replaces one ISA version in one transaction, and returns whether that changed anything.
     pub fn save(&self, isa: &Isa) -> Result<bool> {
         self.write(|store| store.save(isa))
