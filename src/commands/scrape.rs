@@ -1,10 +1,154 @@
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::Path;
 use std::process::ExitCode;
+use std::time::Duration;
 
-use crate::database::Database;
+use anyhow::{Context, anyhow, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+use ptxgen::builtin;
+use ptxgen_isa_db::expand::expand;
+use ptxgen_isa_db::snapshot::{Results, Snapshot};
+use ptxgen_isa_db::{Disposition, Isa, SectionKind, Version};
+use ptxgen_scraper::download::{Downloader, Event};
+use ptxgen_scraper::{address, read_manual, text};
+
+use crate::database::{Database, cache_folder};
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A saved page, or an address, to read in place of NVIDIA's
+    #[arg(long, value_name = "FILE|URL")]
+    from: Option<String>,
+    /// Exit with status 1 if some line could not be read
+    #[arg(long)]
+    strict: bool,
+    /// Download the page even if the cache has it
+    #[arg(long)]
+    refresh: bool,
+    /// The longest wait for the server
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
+    /// A mirror of NVIDIA's CUDA documentation
+    #[arg(long, value_name = "URL", env = "PTXGEN_DOCS_URL", default_value = address::NVIDIA)]
+    docs_url: String,
+}
 
-pub fn run(_args: Args, _database: &Database) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`scrape` is not built yet")
+const EXAMPLES: &str = "\
+Examples:
+  ptxgen scrape --isa 9.4
+  ptxgen scrape --isa 9.2 --from saved/index.html --strict";
+
+pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
+    let version = database.isa.context("say which manual to read, such as `--isa 9.4`")?;
+    let (origin, page) = args.page(version)?;
+    let curated = builtin::curated()?;
+    let (read, results) = std::thread::scope(|scope| {
+        let results = scope.spawn(|| known_results(database, version));
+        (read_manual(&page, version, &origin, &curated), results.join())
+    });
+    let (manual, mut problems) = read.with_context(|| format!("{origin} is refused"))?;
+    let results = results.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    let (isa, unexpanded) = expand(manual, &curated);
+    problems.extend(unexpanded);
+    let isa = results.lend_to(isa);
+    let changed = database.save(&isa)?;
+
+    for problem in &problems {
+        anstream::eprintln!("warning: {problem}");
+    }
+    let outcome = if changed { "Wrote" } else { "Nothing changed in" };
+    writeln!(std::io::stdout(), "{}\n{outcome} {}.", summary(&isa), database.path().display())?;
+    if args.strict && !problems.is_empty() {
+        bail!(
+            "{} line(s) could not be read, and the rest is stored; data/curated/ takes errata for them",
+            problems.len()
+        );
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// What the snapshot has measured, and what the database has since: a scrape loses neither.
+fn known_results(database: &Database, version: Version) -> anyhow::Result<Results> {
+    let mut results = Snapshot::new(builtin::snapshot_files()).results()?;
+    if let Some(earlier) = database.stored(version)? {
+        results.absorb(&earlier);
+    }
+    Ok(results)
+}
+
+fn summary(isa: &Isa) -> String {
+    let sections = |kind: SectionKind| isa.manual.sections_of(kind).count();
+    let mut summary = format!(
+        "PTX ISA {}: {} instructions with {} forms, {} sections of special registers, {} directives, {} targets.",
+        isa.manual.version,
+        sections(SectionKind::Instruction),
+        isa.forms.len(),
+        sections(SectionKind::SpecialRegister),
+        sections(SectionKind::Directive),
+        isa.manual.targets.iter().len(),
+    );
+    let unmeasured = isa.forms.iter().filter(|form| form.verdict.is_none()).count();
+    if unmeasured > 0 {
+        summary += &format!("\n{unmeasured} forms have only the manual's floors; `ptxgen verify` measures them.");
+    }
+    let unreviewed = isa.forms.iter().filter(|form| form.disposition == Disposition::RawOnly).count();
+    if unreviewed > 0 {
+        summary += &format!("\n{unreviewed} forms are unreviewed; `ptxgen query --disposition raw-only` lists them.");
+    }
+    summary
+}
+
+impl Args {
+    /// Where the page came from, and its text.
+    fn page(&self, version: Version) -> anyhow::Result<(String, String)> {
+        let is_url = |from: &str| {
+            from.split_once("://").is_some_and(|(scheme, _)| ["http", "https"].contains(&&*scheme.to_lowercase()))
+        };
+        match &self.from {
+            None => self.download(&address::published(&self.docs_url, version), version, true),
+            Some(url) if is_url(url) => self.download(std::slice::from_ref(url), version, false),
+            Some(path) => read_file(Path::new(path), version),
+        }
+    }
+
+    /// Only NVIDIA's own addresses are cached: one that the user names may serve another page tomorrow.
+    fn download(&self, urls: &[String], version: Version, cached: bool) -> anyhow::Result<(String, String)> {
+        let bar = ProgressBar::no_length()
+            .with_style(ProgressStyle::with_template("Downloading {wide_bar} {bytes}/{total_bytes}")?);
+        let report = |event: Event<'_>| match event {
+            Event::Cached { url } => anstream::eprintln!("Using the cached copy of {url}; --refresh fetches it again."),
+            Event::Received { bytes, total, .. } => {
+                bar.set_length(total.unwrap_or(bytes));
+                bar.set_position(bytes);
+            }
+            Event::Retrying { failure, pause } => {
+                bar.suspend(|| anstream::eprintln!("Trying again in {pause:?}: {failure}"))
+            }
+        };
+        let downloader = Downloader {
+            cache: cache_folder().filter(|_| cached).map(|folder| folder.join("manuals")),
+            refresh: self.refresh,
+            timeout: Duration::from_secs(self.timeout.into()),
+            report: &report,
+        };
+        let fetched = downloader.fetch(urls, version);
+        bar.finish_and_clear();
+        fetched.map_err(|error| {
+            anyhow!(
+                "cannot download the manual of PTX ISA {version}\n{error}\n\
+                 Open the page in a browser, save it as HTML, and run `ptxgen scrape --isa {version} --from FILE`."
+            )
+        })
+    }
+}
+
+fn read_file(path: &Path, version: Version) -> anyhow::Result<(String, String)> {
+    let mut bytes = Vec::new();
+    File::open(path).and_then(|file| file.take(text::MAX_PAGE_BYTES as u64 + 1).read_to_end(&mut bytes)).with_context(
+        || format!("cannot read {}; --from takes the manual's saved index.html, or an address", path.display()),
+    )?;
+    let page = text::decode(&bytes, version).with_context(|| format!("{} is refused", path.display()))?;
+    Ok((path.file_name().unwrap_or_default().to_string_lossy().into_owned(), page))
 }

@@ -1,0 +1,30 @@
+//! The built-in forms against outside oracles: libcu++, the manual's examples and ptxas.
+
+mod counts;
+mod examples;
+mod libcudacxx;
+mod order;
+mod ptxas;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use ptxgen::builtin;
+use ptxgen_isa_db::{Curated, Form, Isa, snapshot};
+
+static CURATED: LazyLock<Curated> = LazyLock::new(|| builtin::curated().unwrap());
+static ISA: LazyLock<Isa> = LazyLock::new(|| snapshot::load(builtin::snapshot_files(), &CURATED).unwrap());
+
+/// The forms of a spelling, whatever the order of its qualifiers.
+fn forms_of(spelling: &str) -> &'static [&'static Form] {
+    static BY_KEY: LazyLock<HashMap<String, Vec<&Form>>> = LazyLock::new(|| {
+        let mut by_key: HashMap<String, Vec<&Form>> = HashMap::new();
+        for form in ISA.forms.iter().chain(&ISA.registers) {
+            by_key.entry(CURATED.vocabulary.order_key(form.spelling.as_str())).or_default().push(form);
+        }
+        by_key
+    });
+    BY_KEY.get(&CURATED.vocabulary.order_key(spelling)).map_or(&[], Vec::as_slice)
+}

@@ -1,0 +1,8 @@
+//! `ptxgen scrape`, on small pages of our own and on the real ones.
+
+mod download;
+mod page;
+mod real;
+mod small;
+#[path = "../support/mod.rs"]
+mod support;
