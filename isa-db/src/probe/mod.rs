@@ -1,1 +1,16 @@
 //! Whole PTX modules around forms.
+//!
+//! A checking module has one statement a line, for ptxas's checker. A compiling module has kernels
+//! that load each operand from memory and store each result, so that code generation keeps them.
+
+mod checking;
+mod compiling;
+mod module;
+mod needs;
+mod operands;
+
+pub use checking::{Line, checking_module};
+pub use compiling::{Kernel, MARK, SLOT_BYTES, SLOTS_START, compiling_module};
+pub use module::{Header, Module};
+pub use needs::Setting;
+pub use operands::{Change, Variation};
