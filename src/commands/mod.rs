@@ -1,9 +1,11 @@
 //! A module for each subcommand.
 
 mod build;
+mod census;
 mod check;
 mod diff;
 mod emit;
+mod gpu;
 mod info;
 mod lower;
 mod query;
@@ -28,6 +30,8 @@ pub enum Command {
     Show(show::Args),
     /// Say where PTX modules can run, and why not elsewhere
     Check(check::Args),
+    /// Find the PTX that a project uses, or check its own coverage table
+    Census(census::Args),
     /// List the targets, with their families and first versions
     Targets(targets::Args),
     /// Compare two ISA versions
@@ -40,10 +44,12 @@ pub enum Command {
     Verify(verify::Args),
     /// Say whether a form is native or emulated on each target
     Lower(lower::Args),
-    /// Generate Rust crates, coverage tables or ptxas fixtures
+    /// Generate Rust crates, coverage tables, ptxas fixtures, a site or JSON
     Emit(emit::Args),
     /// Compile a Rust kernel crate into one PTX module
     Build(build::Args),
+    /// Build the GPU suite, or record a run of it
+    Gpu(gpu::Args),
     /// Write the database as the text that is built into the program
     Snapshot(snapshot::Args),
 }
@@ -55,6 +61,7 @@ impl Command {
             Self::Query(args) => query::run(args, database),
             Self::Show(args) => show::run(args, database),
             Self::Check(args) => check::run(args, database),
+            Self::Census(args) => census::run(args, database),
             Self::Targets(args) => targets::run(args, database),
             Self::Diff(args) => diff::run(args, database),
             Self::Sql(args) => sql::run(args, database),
@@ -63,6 +70,7 @@ impl Command {
             Self::Lower(args) => lower::run(args, database),
             Self::Emit(args) => emit::run(args, database),
             Self::Build(args) => build::run(args, database),
+            Self::Gpu(args) => gpu::run(args, database),
             Self::Snapshot(args) => snapshot::run(args, database),
         }
     }
