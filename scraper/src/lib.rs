@@ -1,6 +1,6 @@
 //! Reads NVIDIA's PTX ISA manual into ptxgen's model.
 //!
-//! The pipeline is bytes ([`download`], [`text`]) → sections ([`page`]) → rules (`syntax`) and
+//! The pipeline is bytes ([`download`], [`text`]) → sections ([`page`]) → rules ([`syntax`]) and
 //! clauses ([`notes`]) → a [`ptxgen_isa_db::Manual`] ([`read_manual`]).
 
 pub mod address;
@@ -12,7 +12,7 @@ pub mod notes;
 pub mod page;
 pub mod prose;
 mod registers;
-mod syntax;
+pub mod syntax;
 pub mod text;
 
 pub use error::PageError;

@@ -27,6 +27,9 @@ pub fn decode(bytes: &[u8], version: Version) -> Result<String, PageError> {
         [] => return Err(PageError::NotHtml("empty")),
         [b'%', b'P', b'D', b'F', ..] => return Err(PageError::NotHtml("a PDF")),
         [0x7f, b'E', b'L', b'F', ..] => return Err(PageError::NotHtml("a cubin or another program")),
+        _ if bytes.starts_with(b"From: <Saved by") || bytes.starts_with(b"bplist") => {
+            return Err(PageError::NotHtml("a browser's single-file web archive"));
+        }
         _ => {}
     }
     let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n");

@@ -3,6 +3,7 @@
 mod build;
 mod census;
 mod check;
+mod completions;
 mod diff;
 mod emit;
 mod gpu;
@@ -52,6 +53,8 @@ pub enum Command {
     Gpu(gpu::Args),
     /// Write the database as the text that is built into the program
     Snapshot(snapshot::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -72,6 +75,7 @@ impl Command {
             Self::Build(args) => build::run(args, database),
             Self::Gpu(args) => gpu::run(args, database),
             Self::Snapshot(args) => snapshot::run(args, database),
+            Self::Completions(args) => completions::run(args),
         }
     }
 }

@@ -95,6 +95,8 @@ fn a_wrong_page_is_refused_and_the_database_is_untouched() {
         (good.replace("id=\"instructions\"", "id=\"soup\""), "lacks the instructions"),
         (good.replace("<body>", &"<div>".repeat(100_000)), "nest"),
         ("%PDF-1.7".to_owned(), "a PDF"),
+        (format!("From: <Saved by Blink>\r\nMIME-Version: 1.0\r\n\r\n{good}"), "web archive"),
+        ("\x7fELF".to_owned(), "a cubin"),
         (String::new(), "empty"),
     ];
     let folder = tempdir().unwrap();
@@ -107,6 +109,16 @@ fn a_wrong_page_is_refused_and_the_database_is_untouched() {
         assert!(error.contains(cause), "{error}");
         assert!(database(&folder) == before, "{cause}");
     }
+}
+
+/// A browser writes out its own tree, with what the page's scripts have added.
+fn as_a_browser_saves(page: &str) -> String {
+    page.replace("<html>", "<!-- saved from url=(0021)https://example.test/ -->\n<html class=\"js\">")
+        .replace("href=\"#", "href=\"https://example.test/#")
+        .replace("<table>", "<div class=\"wy-table-responsive\"><table><tbody>")
+        .replace("</table>", "</tbody></table></div>")
+        .replace("<pre>", "<pre id=\"codecell0\">")
+        .replace("</pre>", "</pre><button class=\"copybtn\"><svg><title>Copy to clipboard</title></svg></button>")
 }
 
 #[test]
@@ -122,6 +134,7 @@ fn other_encodings_of_a_page_give_the_same_database() {
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
         gzip.finish().unwrap(),
+        as_a_browser_saves(&clean).into_bytes(),
     ];
     let folder = tempdir().unwrap();
     succeeds(&mut scrape(&folder, "9.1", &clean));

@@ -15,13 +15,13 @@ pub(crate) use lines::without_comment;
 
 /// A line that could not be read.
 #[derive(Debug)]
-pub(crate) struct Unread {
+pub struct Unread {
     pub line: usize,
     pub message: String,
 }
 
 impl Unread {
-    pub fn new(line: usize, text: &str, why: &str) -> Self {
+    pub(crate) fn new(line: usize, text: &str, why: &str) -> Self {
         let shown: String = text.chars().filter(|c| !c.is_control()).take(160).collect();
         Self { line, message: format!("cannot read `{shown}`: {why}") }
     }
@@ -42,7 +42,7 @@ pub(crate) fn mend(text: String, errata: &[&Entry<Erratum>]) -> String {
 }
 
 /// Templates come in groups, each followed by its definitions.
-pub(crate) fn parse(text: &str) -> (Vec<Rule>, Vec<Unread>) {
+pub fn parse(text: &str) -> (Vec<Rule>, Vec<Unread>) {
     let mut groups: Vec<Definitions> = Vec::new();
     let mut templates = Vec::new();
     let mut unread = Vec::new();
