@@ -1,10 +1,147 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
+
+use anyhow::{Context, bail, ensure};
+use ptxgen_isa_db::{Manual, Target, Version, snapshot};
+use ptxgen_toolchain::build::{Assembly, Builder, Module, Ptxas, default_version, write_whole};
+use ptxgen_toolchain::ptxas::ToolError;
 
 use crate::database::Database;
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The folder of a `no_std` library crate with `extern "ptx-kernel"` functions
+    #[arg(value_name = "CRATE_DIR")]
+    folder: PathBuf,
+    /// The target to compile for, such as sm_90a
+    #[arg(long)]
+    target: String,
+    /// The PTX version [default: 8.7, or the target's first if that is later]
+    #[arg(long, value_name = "VERSION")]
+    ptx: Option<Version>,
+    /// Where to write the module
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Also write the machine code, which loads on a driver too old for the PTX version
+    #[arg(long, value_name = "FILE", conflicts_with = "no_ptxas")]
+    cubin: Option<PathBuf>,
+    /// The ptxas that checks the module [default: on PATH, under CUDA_HOME or where pip put it]
+    #[arg(long, value_name = "PATH", conflicts_with = "no_ptxas")]
+    ptxas: Option<PathBuf>,
+    /// Do not run ptxas
+    #[arg(long)]
+    no_ptxas: bool,
+    /// Features of the crate to turn on
+    #[arg(long, value_delimiter = ',', help_heading = "Cargo")]
+    features: Vec<String>,
+    /// Leave the crate's default features off
+    #[arg(long, help_heading = "Cargo")]
+    no_default_features: bool,
+    /// The profile to build with
+    #[arg(long, default_value = "release", help_heading = "Cargo")]
+    profile: String,
+    /// Where cargo works [default: a folder in ptxgen's cache]
+    #[arg(long, value_name = "DIR", help_heading = "Cargo")]
+    target_dir: Option<PathBuf>,
+    /// One more flag for rustc; may be repeated
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true, help_heading = "Cargo")]
+    rustc_flag: Vec<String>,
+}
 
-pub fn run(_args: Args, _database: &Database) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`build` is not built yet")
+const EXAMPLES: &str = "\
+Examples:
+  ptxgen build kernels --target sm_90a --out kernels.ptx
+  ptxgen build kernels --target sm_90a --ptx 9.4 --out kernels.ptx --cubin kernels.cubin";
+
+pub fn run(args: Args, _database: &Database) -> anyhow::Result<ExitCode> {
+    // The built-in manual answers at once, and a database in the folder should not change what a build makes.
+    let manual = snapshot::Snapshot::new(ptxgen::builtin::snapshot_files()).manual()?;
+    let target = manual.targets.resolve(&args.target)?;
+    let version = args.ptx.unwrap_or_else(|| default_version(target));
+    check_version(&manual, target, version)?;
+    let assembler = assembler(&args, &manual, target)?;
+
+    let module = builder(&args, target).ptx(version).build()?;
+    module.warnings.iter().for_each(|warning| warn(warning));
+    write_whole(&args.out, module.ptx.as_bytes())?;
+    let assembly = assembler.map(|(ptxas, architecture)| assemble(&args, &module, &ptxas, architecture)).transpose()?;
+    report(&args, &manual, &module, assembly.flatten().as_ref())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn builder(args: &Args, target: Target) -> Builder {
+    let builder = Builder::new(&args.folder, target).profile(&args.profile);
+    let builder = builder.features(&args.features).default_features(!args.no_default_features);
+    let builder = args.rustc_flag.iter().fold(builder, Builder::rustc_flag);
+    args.target_dir.iter().fold(builder, Builder::target_dir)
+}
+
+fn check_version(manual: &Manual, target: Target, version: Version) -> anyhow::Result<()> {
+    let info = manual.targets.get(target).with_context(|| format!("{target} is not a target"))?;
+    let newest = manual.versions().max().unwrap_or(version);
+    // A version after the manual's is for ptxas to judge.
+    ensure!(version > newest || manual.versions().any(|known| known == version), "there is no PTX {version}");
+    ensure!(version >= info.since, "{target} needs PTX {0} or later: pass --ptx {0}, or leave --ptx out", info.since);
+    if let Some(rename) = info.renamed.filter(|rename| version >= rename.since) {
+        bail!("from PTX {} on, {target} is called {1}: pass --target {1}", rename.since, rename.to);
+    }
+    Ok(())
+}
+
+/// The ptxas to run and the chip to give it, unless there is none and none was asked for.
+fn assembler(args: &Args, manual: &Manual, target: Target) -> anyhow::Result<Option<(Ptxas, Target)>> {
+    if args.no_ptxas {
+        return Ok(None);
+    }
+    let lack = match Ptxas::find(args.ptxas.as_deref()) {
+        Ok(ptxas) => match ptxas.architecture(target, &manual.targets) {
+            Some(architecture) => return Ok(Some((ptxas, architecture))),
+            None => format!("ptxas {} does not know {target}", ptxas.release()),
+        },
+        Err(error @ ToolError::NotFound { .. }) => error.to_string(),
+        Err(error) => return Err(error.into()),
+    };
+    ensure!(args.cubin.is_none(), "cannot make a cubin: {lack}");
+    warn(&format!("the module will not be checked: {lack}"));
+    Ok(None)
+}
+
+fn assemble(args: &Args, module: &Module, ptxas: &Ptxas, architecture: Target) -> anyhow::Result<Option<Assembly>> {
+    let assembly = match module.assemble(ptxas, architecture) {
+        Ok(assembly) => assembly,
+        Err(error) if args.cubin.is_none() && error.to_string().contains("Unsupported .version") => {
+            let (release, version) = (ptxas.release(), module.version);
+            warn(&format!("the module was not checked: ptxas {release} is too old for PTX {version} (see --ptx)"));
+            return Ok(None);
+        }
+        Err(error) => return Err(error).with_context(|| format!("{} does not assemble", args.out.display())),
+    };
+    assembly.warnings.iter().for_each(|warning| warn(&format!("ptxas: {warning}")));
+    if let Some(path) = &args.cubin {
+        write_whole(path, &assembly.cubin)?;
+    }
+    Ok(Some(assembly))
+}
+
+fn report(args: &Args, manual: &Manual, module: &Module, assembly: Option<&Assembly>) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    let cuda = manual.first_cuda(module.version).map(|cuda| format!(" (CUDA {cuda} or later)")).unwrap_or_default();
+    writeln!(out, "{}: {}, PTX {}{cuda}", args.out.display(), module.target, module.version)?;
+    let Some(assembly) = assembly else {
+        return module.kernels.iter().try_for_each(|name| writeln!(out, "  {name}"));
+    };
+    assembly.kernels.iter().try_for_each(|kernel| {
+        writeln!(
+            out,
+            "  {}: {} registers, {} bytes shared, {} bytes stack, {} bytes spill stores, {} bytes spill loads",
+            kernel.name, kernel.registers, kernel.shared, kernel.stack, kernel.spill_stores, kernel.spill_loads
+        )
+    })
+}
+
+fn warn(message: &str) {
+    let style = anstyle::AnsiColor::Yellow.on_default().bold();
+    anstream::eprintln!("{style}warning:{style:#} {message}");
 }

@@ -1,1 +1,29 @@
 //! Compiles a Rust kernel crate into one PTX module.
+//!
+//! ```no_run
+//! # use ptxgen_toolchain::build::Builder;
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! // In a host crate's build.rs. The program then has `include_str!(concat!(env!("OUT_DIR"), "/kernels.ptx"))`.
+//! Builder::new("kernels", "sm_90a".parse()?).build_in_script("kernels.ptx")?;
+//! # Ok(()) }
+//! ```
+
+mod assembly;
+mod builder;
+mod cargo;
+mod compiler;
+mod error;
+mod files;
+mod module;
+mod sysroot;
+mod version;
+
+pub use assembly::{Assembly, Resources};
+pub use builder::Builder;
+pub use error::BuildError;
+pub use files::write_whole;
+pub use module::Module;
+pub use ptxgen_isa_db::{Target, Version};
+pub use version::default_version;
+
+pub use crate::ptxas::Ptxas;

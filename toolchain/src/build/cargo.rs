@@ -1,0 +1,238 @@
+//! Runs cargo on a kernel crate. A static library under fat LTO is one whole module, so no linker is needed.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::compiler::{Compiler, TRIPLE, cannot_start, output_of};
+use super::sysroot::{PANIC_CRATE, Sysroot};
+use super::{BuildError, Builder, files};
+
+const RUSTC_FLAGS: [&str; 5] = [
+    // It copies collectives into the arms of a branch, which splits the warp that was to run them together.
+    "-Zmir-enable-passes=-JumpThreading",
+    // A loop over an accumulator must be unrolled for it to stay in registers.
+    "-Cllvm-args=-unroll-threshold=5000",
+    // Otherwise turning a 128-bit integer into a float calls a library that LLVM does not have.
+    "-Cllvm-args=-expand-fp-convert-bits=64",
+    // ptxas refuses the debug sections that LLVM writes.
+    "-Cdebuginfo=0",
+    // These names are all identifiers in PTX.
+    "-Csymbol-mangling-version=v0",
+];
+
+const PROFILE: [&str; 4] = ["lto='fat'", "codegen-units=1", "panic='abort'", "debug=false"];
+
+const PROGRESS: [&str; 5] = ["Compiling", "Downloading", "Downloaded", "Updating", "Blocking"];
+
+/// Failures whose own words do not name the cure.
+const HINTS: [(&str, &str); 2] = [
+    ("can't find crate for `std`", "a kernel crate and its dependencies must be #![no_std]"),
+    (
+        "unsupported library call operation",
+        "LLVM has no code on nvptx64 for an operation here, most likely a float cast to a 128-bit integer: \
+         cast it to a 64-bit integer first",
+    ),
+];
+
+pub(super) struct Cargo<'a> {
+    pub builder: &'a Builder,
+    pub compiler: &'a Compiler,
+    pub sysroot: &'a Sysroot,
+    pub folder: PathBuf,
+    pub target_dir: PathBuf,
+    /// For this crate's files that are not cargo's.
+    pub own_dir: PathBuf,
+}
+
+/// A module as LLVM wrote it.
+pub(super) struct Compiled {
+    pub ptx: String,
+    pub warnings: Vec<String>,
+    pub inputs: Vec<PathBuf>,
+}
+
+/// What the crate brings itself, and would clash with the builder's. Only rustc can tell, so it is remembered.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+struct Brings {
+    panic_handler: bool,
+    abi_feature: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "reason", rename_all = "kebab-case")]
+enum Message {
+    CompilerMessage { message: Diagnostic },
+    CompilerArtifact { manifest_path: PathBuf, filenames: Vec<PathBuf> },
+}
+
+#[derive(Deserialize)]
+struct Diagnostic {
+    level: String,
+    message: String,
+    rendered: Option<String>,
+}
+
+#[derive(Default)]
+struct Run {
+    succeeded: bool,
+    errors: Vec<Diagnostic>,
+    warnings: Vec<String>,
+    /// Cargo's standard error, less its progress.
+    log: String,
+    inputs: Vec<PathBuf>,
+}
+
+impl Cargo<'_> {
+    pub fn compile(&self) -> Result<Compiled, BuildError> {
+        fs::create_dir_all(&self.own_dir).map_err(BuildError::file(&self.own_dir))?;
+        let lockfile = self.copy_lockfile()?;
+        let memory = self.own_dir.join("brings.json");
+        let remembered = fs::read(&memory).ok().and_then(|text| serde_json::from_slice(&text).ok());
+        let mut brings: Brings = remembered.unwrap_or_default();
+        let mut tried = Vec::new();
+        loop {
+            let (command, module) = self.command(brings)?;
+            let run = self.run(command)?;
+            if run.succeeded {
+                files::write_whole(&memory, &serde_json::to_vec(&brings).unwrap_or_default())?;
+                let ptx = fs::read(&module).map_err(BuildError::file(&module))?;
+                let inputs = run.inputs.into_iter().chain(lockfile).sorted().dedup().collect();
+                return Ok(Compiled { ptx: String::from_utf8_lossy(&ptx).into(), warnings: run.warnings, inputs });
+            }
+            tried.push(brings);
+            brings = run.errors.iter().fold(brings, |brings, error| brings.corrected_by(&error.message));
+            if tried.contains(&brings) {
+                return Err(run.into_error());
+            }
+        }
+    }
+
+    /// Gives cargo a copy of the crate's Cargo.lock to work on, and returns the original if there is one.
+    fn copy_lockfile(&self) -> Result<Option<PathBuf>, BuildError> {
+        let root = output_of(self.compiler.cargo().args(["locate-project", "--workspace", "--message-format=plain"]))?;
+        let original = Path::new(root.trim_end()).with_file_name("Cargo.lock");
+        let Ok(text) = fs::read(&original) else { return Ok(None) };
+        files::write_whole(&self.own_dir.join("Cargo.lock"), &text)?;
+        Ok(Some(original))
+    }
+
+    /// The command, and the file that it leaves the module in.
+    fn command(&self, brings: Brings) -> Result<(Command, PathBuf), BuildError> {
+        let Builder { target, version, profile, features, .. } = self.builder;
+        let flags = RUSTC_FLAGS.map(String::from).into_iter().chain(self.compiler.target_flags(*target, *version));
+        let flags = flags.chain(self.sysroot.flag()).chain(self.builder.rustc_flags.iter().cloned()).join("\x1f");
+
+        let mut cargo = self.compiler.cargo();
+        cargo.args(["rustc", "--lib", "--crate-type=staticlib", "--target", TRIPLE, "--message-format=json"]);
+        cargo.args(["--color=never", "-Zlockfile-path", &format!("--profile={profile}")]);
+        cargo.args(PROFILE.map(|setting| format!("--config=profile.{profile}.{setting}")));
+        cargo.args(features.iter().map(|feature| format!("--features={feature}")));
+        cargo.args((!self.builder.default_features).then_some("--no-default-features"));
+        cargo.env("CARGO_TARGET_DIR", &self.target_dir).env("CARGO_BUILD_BUILD_DIR", &self.target_dir);
+        cargo.env("CARGO_RESOLVER_LOCKFILE_PATH", self.own_dir.join("Cargo.lock"));
+        // With whole-module LTO an incremental build only costs time.
+        cargo.env("CARGO_INCREMENTAL", "0").env("CARGO_TERM_PROGRESS_WHEN", "never");
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", flags);
+        cargo.env("PTX_TARGET", target.to_string()).env("PTX_VERSION", version.to_string());
+        cargo.envs(self.builder.variables.iter().cloned()).arg("--");
+        if !brings.abi_feature {
+            cargo.arg("-Zcrate-attr=feature(abi_ptx)");
+        }
+        if !brings.panic_handler {
+            let library = self.sysroot.panic_handler();
+            cargo.args(["-Zunstable-options", &format!("--extern=force:{PANIC_CRATE}={}", library.display())]);
+        }
+
+        // Cargo does not track this file. With a name for each command, a fresh build's is always the right one.
+        let module = self.own_dir.join(files::digest(&format!("{cargo:?}"))).with_extension("ptx");
+        let Some(path) = module.to_str().filter(|path| !path.contains(',')) else {
+            return Err(BuildError::Comma(self.target_dir.clone()));
+        };
+        cargo.arg(format!("--emit=asm={path}"));
+        Ok((cargo, module))
+    }
+
+    fn run(&self, mut command: Command) -> Result<Run, BuildError> {
+        let messages = self.own_dir.join("messages.json");
+        command.stdout(File::create(&messages).map_err(BuildError::file(&messages))?).stderr(Stdio::piped());
+        let mut child = command.spawn().map_err(|source| cannot_start(&command, source))?;
+        let mut run = Run::default();
+        let lines = child.stderr.take().into_iter().flat_map(|log| BufReader::new(log).split(b'\n'));
+        for line in lines.map_while(Result::ok) {
+            let line = String::from_utf8_lossy(&line);
+            if line.split_whitespace().next().is_some_and(|verb| PROGRESS.contains(&verb)) {
+                self.builder.progress(&line);
+            } else {
+                run.log.extend([&line, "\n"]);
+            }
+        }
+        run.succeeded = child.wait().map_err(|source| cannot_start(&command, source))?.success();
+        let messages = fs::read(&messages).map_err(BuildError::file(&messages))?;
+        for message in messages.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()) {
+            run.take(message, &self.folder);
+        }
+        Ok(run)
+    }
+}
+
+impl Brings {
+    fn corrected_by(mut self, error: &str) -> Self {
+        if error.contains("duplicate lang item") && error.contains("panic_impl") {
+            self.panic_handler = true;
+        } else if error.contains("`#[panic_handler]` function required") {
+            self.panic_handler = false;
+        } else if error.contains("`abi_ptx` has already been") {
+            self.abi_feature = true;
+        } else if error.contains("\"ptx-kernel\" ABI is experimental") {
+            self.abi_feature = false;
+        }
+        self
+    }
+}
+
+impl Run {
+    fn take(&mut self, message: Message, folder: &Path) {
+        match message {
+            Message::CompilerMessage { message } if message.level.starts_with("error") => self.errors.push(message),
+            // The warning about the PTX version's feature is about the builder's own flag.
+            Message::CompilerMessage { message } if message.message.contains("`-Ctarget-feature`: `ptx") => {}
+            Message::CompilerMessage { message } if message.level == "warning" => {
+                let text = message.rendered.unwrap_or(message.message);
+                self.warnings.push(text.trim_start_matches("warning: ").trim_end().to_owned());
+            }
+            Message::CompilerMessage { .. } => {}
+            Message::CompilerArtifact { manifest_path, filenames } => {
+                if manifest_path.parent() == Some(folder) {
+                    let lists = filenames.iter().filter_map(|file| fs::read_to_string(file.with_extension("d")).ok());
+                    self.inputs.extend(lists.flat_map(|list| prerequisites(&list)));
+                }
+                self.inputs.push(manifest_path);
+            }
+        }
+    }
+
+    fn into_error(self) -> BuildError {
+        let errors = self.errors.into_iter().map(|error| error.rendered.unwrap_or(error.message));
+        // When rustc dies, cargo repeats its whole command line, which buries the cause.
+        let log = self.log.lines().filter(|line| !line.contains("--crate-name")).join("\n");
+        let log = log.trim_end().trim_end_matches("Caused by:").trim_end();
+        let mut diagnostics = errors.collect::<String>() + log;
+        for (symptom, hint) in HINTS {
+            if diagnostics.contains(symptom) {
+                diagnostics.extend(["\n\nhelp: ", hint]);
+            }
+        }
+        BuildError::Cargo { diagnostics }
+    }
+}
+
+/// The sources in one of cargo's dep-info files, where a backslash keeps a space within a path.
+fn prerequisites(list: &str) -> Vec<PathBuf> {
+    let sources = list.lines().next().and_then(|rule| rule.split_once(": ")).map_or("", |(_, sources)| sources);
+    sources.replace("\\ ", "\0").split_whitespace().map(|path| path.replace('\0', " ").into()).collect()
+}

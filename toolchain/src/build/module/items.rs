@@ -1,0 +1,98 @@
+//! A module as LLVM lays it out: lines, and functions whose braces stand alone in the first column.
+
+pub(super) enum Item {
+    Line(String),
+    /// A line of the user's `global_asm!`, which can be laid out in any way.
+    Assembly(String),
+    Function(Function),
+}
+
+/// A definition, or with no body a declaration.
+pub(super) struct Function {
+    pub name: String,
+    /// The lines of its name, parameters and attributes.
+    pub head: Vec<String>,
+    /// The lines from its opening brace to its closing one.
+    pub body: Vec<String>,
+}
+
+impl Function {
+    pub fn is_kernel(&self) -> bool {
+        self.has_word(".entry")
+    }
+
+    pub fn is_extern(&self) -> bool {
+        self.has_word(".extern")
+    }
+
+    pub fn rust_name(&self) -> String {
+        format!("{:#}", rustc_demangle::demangle(&self.name))
+    }
+
+    fn has_word(&self, word: &str) -> bool {
+        self.head.first().is_some_and(|line| line.split_whitespace().any(|found| found == word))
+    }
+}
+
+/// Reads a module, less its debug information. rustup's `core` has some, and ptxas refuses it.
+pub(super) fn read(ptx: &str) -> Vec<Item> {
+    let is_debug = |line: &&str| matches!(line.split_whitespace().next(), Some(".loc" | ".file"));
+    let mut lines = ptx.lines().filter(|line| !is_debug(line));
+    let mut items = Vec::new();
+    while let Some(line) = lines.next() {
+        if line.contains("// Start of file scope inline assembly") {
+            let assembly = lines.by_ref().take_while(|line| !line.contains("// End of file scope inline assembly"));
+            items.extend(assembly.map(|line| Item::Assembly(line.into())));
+        } else if line.trim_start().starts_with(".section") && line.contains(".debug_") {
+            std::iter::once(line).chain(lines.by_ref()).find(|line| line.trim_end().ends_with('}'));
+        } else if let Some(name) = function_name(line) {
+            items.push(Item::Function(function(name, line, &mut lines)));
+        } else {
+            items.push(Item::Line(line.into()));
+        }
+    }
+    items
+}
+
+pub(super) fn write(items: &[Item]) -> String {
+    let mut text = String::new();
+    for item in items {
+        let (first, rest) = match item {
+            Item::Line(line) | Item::Assembly(line) => (std::slice::from_ref(line), &[][..]),
+            Item::Function(function) => (&function.head[..], &function.body[..]),
+        };
+        text.extend(first.iter().chain(rest).flat_map(|line| [line, "\n"]));
+    }
+    text
+}
+
+/// The name in a line such as `.visible .func (.param .b32 result) name(`.
+fn function_name(line: &str) -> Option<&str> {
+    let line = line.starts_with('.').then_some(line)?;
+    let (_, rest) = line.split_once(".entry ").or_else(|| line.split_once(".func "))?;
+    let rest = rest.trim_start();
+    let rest = if rest.starts_with('(') { rest.split_once(')')?.1 } else { rest };
+    rest.trim_start().split(['(', ' ', '\t', ';']).next()
+}
+
+fn function<'a>(name: &str, first: &'a str, lines: &mut impl Iterator<Item = &'a str>) -> Function {
+    let mut function = Function { name: name.into(), head: Vec::new(), body: Vec::new() };
+    let mut in_assembly = false;
+    for line in std::iter::once(first).chain(lines) {
+        if function.body.is_empty() && line != "{" {
+            function.head.push(line.into());
+            if line.ends_with(';') {
+                break;
+            }
+            continue;
+        }
+        function.body.push(line.into());
+        match line.trim_end() {
+            "\t// begin inline asm" => in_assembly = true,
+            "\t// end inline asm" => in_assembly = false,
+            "}" if !in_assembly => break,
+            _ => {}
+        }
+    }
+    function
+}
