@@ -3,10 +3,14 @@
 //! A generator is a function from an ISA and the [`templates`] to [`output::Files`]. Only [`output`] touches the disk.
 
 pub mod coverage;
+pub mod export;
 pub mod fixtures;
+mod instruction;
 pub mod output;
 pub mod rust;
+pub mod site;
 pub mod templates;
+mod unbound;
 
 /// Why a generator gave no files.
 #[derive(Debug, thiserror::Error)]

@@ -8,6 +8,7 @@ pub mod describe;
 pub mod expand;
 pub mod expr;
 pub mod lookup;
+pub mod manifest;
 mod model;
 pub mod probe;
 pub mod snapshot;

@@ -1,10 +1,180 @@
+//! `ptxgen emit`: runs generators, and writes or checks their files.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
+use ptxgen::builtin;
+use ptxgen_codegen::output::{self, Difference, Files, State};
+use ptxgen_codegen::templates::{SUFFIX, Templates};
+use ptxgen_codegen::{coverage, export, fixtures, site};
+use ptxgen_isa_db::Isa;
+
 use crate::database::Database;
+use crate::filters::Filters;
+use crate::output::{counted, printable, stdout};
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// What to generate
+    output: Output,
+    /// The folder to write into [default: generated; for custom, generated/custom]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Write nothing, and exit with 1 if a file is changed, missing or stale
+    #[arg(long)]
+    check: bool,
+    /// Make fixtures of every form, and not only enough to cover every rule and qualifier
+    #[arg(long)]
+    all: bool,
+    /// The folder of your own Tera templates, for custom
+    #[arg(long, value_name = "DIR", required_if_eq("output", "custom"))]
+    templates: Option<PathBuf>,
+    #[command(flatten)]
+    filters: Filters,
+}
 
-pub fn run(_args: Args, _database: &Database) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`emit` is not built yet")
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Output {
+    /// The Rust crates, in ptx/ and beside it
+    Rust,
+    /// Markdown tables, in coverage/
+    Coverage,
+    /// PTX files that must assemble or be refused, in fixtures/
+    Fixtures,
+    /// rust, coverage and fixtures
+    All,
+    /// The data, as json/isa.json
+    Json,
+    /// Your own templates, rendered with that data
+    Custom,
+    /// An explorer for the browser, in site/
+    Site,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  ptxgen emit rust
+  ptxgen emit rust --opcode ld,st --target sm_90a --out vendor
+  ptxgen emit all --check
+  ptxgen emit fixtures --all --opcode mma --out tests/ptx
+  ptxgen emit custom --templates examples/templates/cuda-header --opcode redux --out include
+  ptxgen emit site";
+
+pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+    ensure!(!args.all || matches!(args.output, Output::Fixtures | Output::All), "--all is only for `emit fixtures`");
+    ensure!(args.templates.is_none() || args.output == Output::Custom, "--templates is only for `emit custom`");
+    let default = if args.output == Output::Custom { "generated/custom" } else { "generated" };
+    let folder = args.out.as_deref().unwrap_or(Path::new(default));
+    let own_templates = args.templates.as_deref().map(|templates| read_templates(templates, folder)).transpose()?;
+
+    let isa = database.load(&args.filters)?;
+    ensure!(
+        !isa.forms.is_empty() || !isa.registers.is_empty(),
+        "no form matches the filters, so nothing was written; try them with `ptxgen query`"
+    );
+    let outputs = match own_templates {
+        Some(templates) => vec![export::custom(&isa, &templates)?],
+        None => generate(args.output, &args, &isa, database)?,
+    };
+
+    if args.check {
+        return report_check(folder, &outputs, &output::check(folder, &outputs)?);
+    }
+    let differences = output::write(folder, &outputs)?;
+    for files in &outputs {
+        let own = |path: &str| differences.iter().any(|found| found.output == files.output() && found.path == path);
+        let written = files.iter().filter(|(path, _)| own(path)).count();
+        let deleted = differences.iter().filter(|found| found.output == files.output() && found.state == State::Stale);
+        let (name, places, count) = (files.output(), places(folder, files), counted(files.iter().len(), "file"));
+        anstream::eprintln!("{name}: {count} in {places} ({written} written, {} deleted)", deleted.count());
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn generate(output: Output, args: &Args, isa: &Isa, database: &Database) -> Result<Vec<Files>> {
+    let templates = || Templates::new(builtin::template_files());
+    let filtered = !args.filters.is_empty();
+    let files = match output {
+        Output::All => {
+            let each = [Output::Rust, Output::Coverage, Output::Fixtures].map(|own| generate(own, args, isa, database));
+            return each.into_iter().flatten_ok().collect();
+        }
+        Output::Rust => {
+            // `ptx!` takes every form, whichever get named functions.
+            let whole = filtered.then(|| database.load(&Filters::default())).transpose()?;
+            let (isa, selection) = (whole.as_ref().unwrap_or(isa), filtered.then_some(isa));
+            let (vocabulary, templates) = (builtin::vocabulary()?, templates()?);
+            let _ = (isa, selection, vocabulary, templates);
+            bail!("the Rust generator is not there yet")
+        }
+        Output::Coverage => coverage::generate(isa, filtered, &builtin::curated()?, &templates()?)?,
+        Output::Fixtures => {
+            let selection = args.filters.selection(&isa.manual)?;
+            let options = fixtures::Options { all: args.all, target: selection.target.or(selection.needs) };
+            fixtures::generate(isa, options, &templates()?)?
+        }
+        Output::Json => export::json(isa)?,
+        Output::Site => site::generate(isa, &builtin::vocabulary()?, &templates()?)?,
+        Output::Custom => bail!("`emit custom` needs --templates DIR"),
+    };
+    Ok(vec![files])
+}
+
+fn report_check(folder: &Path, outputs: &[Files], differences: &[Difference]) -> Result<ExitCode> {
+    let mut out = stdout();
+    let listed = differences.iter().try_for_each(|found| {
+        writeln!(out, "{}: {}", found.state, printable(&folder.join(&found.path).to_string_lossy()))
+    });
+    if differences.is_empty() {
+        let count = outputs.iter().map(|files| files.iter().len()).sum();
+        anstream::eprintln!("{} up to date in {}", counted(count, "file"), folder.display());
+        return Ok(ExitCode::SUCCESS);
+    }
+    // The exit status is the answer, so a closed pipe must not turn it into success.
+    listed.and_then(|()| out.flush()).ok();
+    bail!("{} not up to date; run the same command without --check", counted(differences.len(), "file"))
+}
+
+/// The folders that an output's files are in.
+fn places(folder: &Path, files: &Files) -> String {
+    let tops: Option<Vec<&str>> = files.iter().map(|(path, _)| Some(path.split_once('/')?.0)).collect();
+    match tops {
+        Some(tops) if !tops.is_empty() => tops.iter().dedup().map(|top| folder.join(top).display().to_string()).join(", "),
+        _ => folder.display().to_string(),
+    }
+}
+
+/// The text files under a user's folder, by their paths from it. Hidden ones and `out` are passed over.
+fn read_templates(folder: &Path, out: &Path) -> Result<Vec<(String, String)>> {
+    let context = |path: &Path| format!("cannot read the templates at {}", path.display());
+    let (root, out) = (folder.canonicalize().with_context(|| context(folder))?, out.canonicalize().ok());
+    ensure!(Some(&root) != out.as_ref(), "--out is the folder of the templates; choose another");
+    let (mut pending, mut files) = (vec![(root, String::new())], Vec::new());
+    while let Some((inner, prefix)) = pending.pop() {
+        for entry in std::fs::read_dir(&inner).with_context(|| context(&inner))? {
+            let entry = entry.with_context(|| context(&inner))?;
+            let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+            if name.starts_with('.') || Some(&path) == out.as_ref() {
+                continue;
+            }
+            if entry.file_type()?.is_dir() {
+                pending.push((path, format!("{prefix}{name}/")));
+            } else {
+                ensure!(path.is_file(), "{} is neither a file nor a real folder", path.display());
+                let text = std::fs::read_to_string(&path).with_context(|| context(&path))?;
+                files.push((format!("{prefix}{name}"), text.trim_start_matches('\u{feff}').to_owned()));
+            }
+        }
+    }
+    ensure!(
+        files.iter().any(|(path, _)| path.ends_with(SUFFIX)),
+        "{} has no template; the name of one ends in {SUFFIX}, as in wrappers.h{SUFFIX}",
+        folder.display()
+    );
+    files.sort();
+    Ok(files)
 }

@@ -6,6 +6,7 @@ type Filter = fn(&str) -> String;
 
 pub(super) const FILTERS: &[(&str, Filter)] = &[
     ("markdown", markdown),
+    ("prose", prose),
     ("code", code),
     ("cell_code", cell_code),
     ("url", url),
@@ -37,6 +38,19 @@ pub fn markdown(text: &str) -> String {
         }
     }
     escaped
+}
+
+/// Like [`markdown`], but what stands between a pair of backticks is shown as code, as curated text intends.
+pub fn prose(text: &str) -> String {
+    let parts = text.split('`').collect_vec();
+    if parts.len() % 2 == 0 || parts[1..].iter().rev().skip(1).any(|part| part.is_empty()) {
+        return markdown(text);
+    }
+    let around = |part: &str| {
+        let space = |there: bool| if there { " " } else { "" };
+        format!("{}{}{}", space(part.starts_with(' ')), markdown(part), space(part.ends_with(' ')))
+    };
+    parts.iter().enumerate().map(|(index, part)| if index % 2 == 1 { cell_code(part) } else { around(part) }).join("")
 }
 
 /// A Markdown code span, with its backticks.
@@ -110,6 +124,8 @@ mod tests {
     #[test]
     fn markdown_loses_its_meaning() {
         assert_eq!(markdown("# <script>\n[a](b) | *c*"), r"\# &lt;script&gt; \[a\](b) \| \*c\*");
+        assert_eq!(prose("Use `a|b` <b> or `c`."), r"Use `a\|b` &lt;b&gt; or `c`.");
+        assert_eq!(prose("`a``<b>` `"), r"\`a\`\`&lt;b&gt;\` \`");
         assert_eq!(code("a``b`"), "``` a``b` ```");
         assert_eq!(cell_code("d|p"), r"`d\|p`");
         assert_eq!(url("https://a/b#c) <d>\""), "https://a/b#c%29%20%3Cd%3E%22");

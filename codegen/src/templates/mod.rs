@@ -42,6 +42,7 @@ impl Templates {
             tera.register_filter(name, move |text: &str, _: Kwargs, _: &State| filter(text));
         }
         tera.register_filter("html", |text: &str, _: Kwargs, _: &State| Value::safe_string(&escape::html(text)));
+        tera.register_filter("thousands", |number: u64, _: Kwargs, _: &State| thousands(number));
         tera.register_filter("json", |value: &Value, _: Kwargs, _: &State| {
             // Tera's maps have no order of their own.
             let mut value = serde_json::to_value(value).map_err(tera::Error::message)?;
@@ -77,6 +78,10 @@ impl Templates {
             Some((path.strip_prefix(folder.trim_end_matches('/'))?.strip_prefix('/')?, text.as_str()))
         })
     }
+}
+
+fn thousands(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", thousands(number / 1000), number % 1000) }
 }
 
 #[cfg(test)]

@@ -1,0 +1,103 @@
+//! The explorer: the plain files of `templates/site/`, and the ISA as one script, which `file://` can load.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use ptxgen_isa_db::snapshot::factor;
+use ptxgen_isa_db::{Floors, Form, Isa, Manual, Spelling, Vocabulary, describe};
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use crate::export::{Entry, Export, Group, SignatureEntry};
+use crate::instruction::group;
+use crate::output::Files;
+use crate::templates::{Templates, escape};
+use crate::{Error, unbound as rust};
+
+/// The files under `site/`.
+pub fn generate(isa: &Isa, vocabulary: &Vocabulary, templates: &Templates) -> Result<Files, Error> {
+    let (export, manual) = (Export::new(isa), &isa.manual);
+    let entries = export.instructions.par_iter().chain(&export.registers).map(|own| entry(own, vocabulary));
+    let contracts = export.contracts.iter().map(|own| json!({ "text": describe::contract(own), "safety": own.safety }));
+    let data = json!({
+        "isa": export.isa,
+        "source": export.source,
+        "releases": export.releases,
+        "targets": export.targets,
+        "entries": entries.collect::<Vec<_>>(),
+        "signatures": export.signatures.iter().map(signature).collect_vec(),
+        "contracts": contracts.collect_vec(),
+        "floors": export.model_floors.iter().map(|own| floors(own, manual)).collect_vec(),
+        "lowerings": export.lowerings,
+    });
+    let mut files = Files::new("site");
+    files.add("site/data.js", format!("const DATA = {};\n", escape::json(&data)))?;
+    for (path, text) in templates.files_in("site") {
+        files.add(format!("site/{path}"), text)?;
+    }
+    Ok(files)
+}
+
+fn signature(signature: &SignatureEntry<'_>) -> Value {
+    let operands = signature.operands.iter().map(|own| json!([own.name, format!("{}: {}", own.direction, describe::operand(own))]));
+    json!({ "names": signature.names, "operands": operands.collect_vec() })
+}
+
+fn floors(floors: &Floors, manual: &Manual) -> Value {
+    json!({ "text": describe::floors(floors, manual), "cuda": describe::cuda(floors, manual), "on": floors })
+}
+
+fn entry(entry: &Entry<'_>, vocabulary: &Vocabulary) -> Value {
+    json!({
+        "anchor": entry.anchor,
+        "number": entry.number,
+        "category": entry.category,
+        "names": entry.names,
+        "deprecated": entry.deprecated,
+        "summary": entry.summary,
+        "link": entry.link,
+        "syntax": entry.rules.iter().map(|rule| &rule.syntax).unique().collect_vec(),
+        "qualifiers": qualifiers(entry, vocabulary),
+        "groups": entry.groups.iter().flat_map(groups).collect_vec(),
+    })
+}
+
+/// Each qualifier in the grids' order, with the row of the picker that it is in, and whether that row is one of
+/// several that are told apart by their place, as the types of a `cvt` are.
+fn qualifiers(entry: &Entry<'_>, vocabulary: &Vocabulary) -> Vec<(String, String, bool)> {
+    let mut classes = BTreeMap::new();
+    let slots = entry.rules.iter().flat_map(|rule| rule.grid.iter().skip(1));
+    let in_slots = slots.flat_map(|slot| {
+        let split = |value: &String| Spelling::new(value.as_str()).qualifiers().map(str::to_owned).collect_vec();
+        slot.values.iter().flat_map(split).map(|qualifier| (qualifier, slot.name))
+    });
+    let place = |(qualifier, slot): (String, &str)| {
+        let (name, slot) = (&qualifier[1..], if slot.is_empty() { "other" } else { slot });
+        let (row, by_place) = match vocabulary.order_class(name) {
+            _ if vocabulary.is_type(name) => ("type".to_owned(), true),
+            _ if vocabulary.space(name).is_some() => ("space".to_owned(), true),
+            Some(class) => (classes.entry(class).or_insert_with(|| slot.to_owned()).clone(), true),
+            None => (slot.to_owned(), false),
+        };
+        (qualifier, row, by_place)
+    };
+    in_slots.unique_by(|(qualifier, _)| qualifier.clone()).map(place).collect()
+}
+
+/// A group's spellings as products, split further wherever its Rust calls follow no one pattern.
+fn groups(whole: &Group<'_>) -> Vec<Value> {
+    let part = |(call, forms): (Option<String>, Vec<&Form>)| {
+        let mut part = json!(whole.shared);
+        part["call"] = json!(call);
+        part["products"] = json!(factor(forms.iter().map(|form| form.spelling.as_str())));
+        part
+    };
+    group(whole.forms.iter().copied(), |form| call_pattern(form)).into_iter().map(part).collect()
+}
+
+/// The Rust call, with U+0001 for the spelling in quotes and U+0002 for it in snake case. `model.js` puts them back.
+fn call_pattern(form: &Form) -> Option<String> {
+    let spelling = form.spelling.as_str();
+    let snake_case = format!("::{}", escape::identifier(spelling).to_ascii_lowercase());
+    Some(rust::call(form)?.replace(&format!("\"{spelling}"), "\"\u{1}").replace(&snake_case, "::\u{2}"))
+}
