@@ -1,0 +1,29 @@
+//! Finds out what the build is for, and so which forms it can use.
+
+mod build;
+mod isa;
+mod needs;
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+use build::Build;
+
+fn main() {
+    println!("cargo::rerun-if-changed=build");
+    if env::var("CARGO_CFG_TARGET_ARCH").as_deref() != Ok("nvptx64") {
+        return;
+    }
+    if let Err(message) = configure() {
+        println!("cargo::error={message}");
+    }
+}
+
+fn configure() -> Result<(), String> {
+    let build = Build::from_environment()?;
+    if let Some(fault) = build.as_ref().and_then(|build| build.unprotected.as_ref()) {
+        println!("cargo::warning=convergent forms cannot be used in this build: {fault}");
+    }
+    let path = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?).join("needs.rs");
+    fs::write(&path, needs::source(build.as_ref())).map_err(|error| format!("cannot write {}: {error}", path.display()))
+}

@@ -1,0 +1,175 @@
+//! An address type for each state space. A generic address is a Rust pointer.
+
+#![cfg_attr(not(target_arch = "nvptx64"), allow(unused_variables))]
+
+use core::fmt;
+use core::marker::PhantomData;
+
+use crate::__private::device;
+
+macro_rules! address {
+    ($(#[$doc:meta])* $name:ident($bits:ident) in $space:literal) => {
+        $(#[$doc])*
+        ///
+        /// `T` sets the step of [`add`](Self::add). A form takes an address of any `T`.
+        #[repr(transparent)]
+        pub struct $name<T = u8>(#[doc(hidden)] pub $bits, PhantomData<fn() -> T>);
+
+        #[allow(clippy::should_implement_trait, reason = "named as on pointers")]
+        impl<T> $name<T> {
+            /// The address with this number within the state space.
+            #[inline(always)]
+            pub const fn from_bits(bits: $bits) -> Self {
+                Self(bits, PhantomData)
+            }
+
+            /// Its number within the state space.
+            #[inline(always)]
+            pub const fn to_bits(self) -> $bits {
+                self.0
+            }
+
+            /// Converts a pointer. If that points into another state space, the address is not valid for any access.
+            #[inline(always)]
+            pub fn from_ptr(pointer: *const T) -> Self {
+                device! {
+                    let bits: u64;
+                    // SAFETY: it computes a number.
+                    unsafe {
+                        core::arch::asm!(
+                            concat!("cvta.to.", $space, ".u64 {}, {};"),
+                            out(reg64) bits,
+                            in(reg64) pointer.expose_provenance(),
+                            options(pure, nomem, nostack),
+                        );
+                    }
+                    Self::from_bits(bits as $bits)
+                }
+            }
+
+            /// A pointer to the same place. Accesses through it are generic ones, which can be slower.
+            #[inline(always)]
+            pub fn to_ptr(self) -> *mut T {
+                device! {
+                    let generic: usize;
+                    // SAFETY: it computes a number.
+                    unsafe {
+                        core::arch::asm!(
+                            concat!("cvta.", $space, ".u64 {}, {};"),
+                            out(reg64) generic,
+                            in(reg64) self.0 as u64,
+                            options(pure, nomem, nostack),
+                        );
+                    }
+                    core::ptr::with_exposed_provenance_mut(generic)
+                }
+            }
+
+            /// The same address, of another type.
+            #[inline(always)]
+            pub const fn cast<U>(self) -> $name<U> {
+                $name::from_bits(self.0)
+            }
+
+            /// The address `count` values further on.
+            #[inline(always)]
+            pub const fn add(self, count: usize) -> Self {
+                self.byte_add(count.wrapping_mul(size_of::<T>()))
+            }
+
+            /// The address `count` values further on, or back.
+            #[inline(always)]
+            pub const fn offset(self, count: isize) -> Self {
+                self.add(count as usize)
+            }
+
+            /// The address `count` bytes further on.
+            #[inline(always)]
+            pub const fn byte_add(self, count: usize) -> Self {
+                Self::from_bits(self.0.wrapping_add(count as $bits))
+            }
+        }
+
+        impl<T> Clone for $name<T> {
+            #[inline(always)]
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<T> Copy for $name<T> {}
+
+        impl<T> PartialEq for $name<T> {
+            #[inline(always)]
+            fn eq(&self, other: &Self) -> bool {
+                self.0 == other.0
+            }
+        }
+
+        impl<T> Eq for $name<T> {}
+
+        impl<T> fmt::Debug for $name<T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}({:#x})", stringify!($name), self.0)
+            }
+        }
+    };
+}
+
+address! {
+    /// An address in global memory. As a kernel's parameter it takes a device pointer from the host.
+    Global(u64) in "global"
+}
+address! {
+    /// An address in the shared memory of this block.
+    Shared(u32) in "shared"
+}
+address! {
+    /// An address in the shared memory of any block of this cluster.
+    SharedCluster(u32) in "shared::cluster"
+}
+address! {
+    /// An address in this thread's local memory.
+    Local(u64) in "local"
+}
+address! {
+    /// An address in constant memory.
+    Const(u64) in "const"
+}
+address! {
+    /// An address among the kernel's parameters.
+    Param(u64) in "param"
+}
+
+impl<T> Shared<T> {
+    /// The same place, for a form that can reach the whole cluster. `mapa` gives its twin in another block.
+    #[inline(always)]
+    pub const fn to_cluster(self) -> SharedCluster<T> {
+        SharedCluster::from_bits(self.0)
+    }
+}
+
+/// An address in tensor memory: a lane and a column. No pointer can reach it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Tmem(#[doc(hidden)] pub u32);
+
+impl Tmem {
+    /// The address that `tcgen05.alloc` wrote as this number.
+    #[inline(always)]
+    pub const fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
+    /// The lane in the high half, and the column in the low.
+    #[inline(always)]
+    pub const fn to_bits(self) -> u32 {
+        self.0
+    }
+
+    /// The address some lanes and columns further on.
+    #[inline(always)]
+    pub const fn add(self, lanes: u32, columns: u32) -> Self {
+        Self(self.0.wrapping_add(lanes << 16).wrapping_add(columns))
+    }
+}

@@ -1,0 +1,114 @@
+//! What the bodies of the functions and the expansions of the macros use. It is no part of the public interface.
+
+pub use ptx_intrinsics_macros::{form, raw};
+
+pub use self::platform::*;
+pub use crate::address::{Const, Global, Local, Param, Shared, SharedCluster, Tmem};
+pub use crate::asynchronous::{Accumulator, Pending, pending, registers};
+pub use crate::types::*;
+
+/// An immediate, once it is known to lie in one of the runs: first, last and step.
+pub const fn within(value: i64, mut runs: &[(i64, i64, i64)], message: &'static str) -> i64 {
+    while let [(first, last, step), rest @ ..] = runs {
+        if *first <= value && value <= *last && (value - *first) % *step == 0 {
+            return value;
+        }
+        runs = rest;
+    }
+    panic!("{}", message)
+}
+
+#[cfg(target_arch = "nvptx64")]
+mod platform {
+    /// What `build/needs.rs` wrote for this build.
+    #[allow(unused_imports, reason = "a selection leaves some needs without functions")]
+    pub mod needs {
+        include!(concat!(env!("OUT_DIR"), "/needs.rs"));
+    }
+
+    pub struct Build;
+
+    /// Stands before and after each convergent form.
+    ///
+    /// LLVM takes inline assembly for ordinary code, which it may copy into the arms of a branch, or merge out of them.
+    /// It does neither across a convergent intrinsic, and ptxas drops this one, whose result is unused.
+    #[inline(always)]
+    pub fn converge() {
+        unsafe extern "C" {
+            #[link_name = "llvm.nvvm.activemask"]
+            safe fn activemask() -> u32;
+        }
+        activemask();
+    }
+
+    #[doc(hidden)]
+    #[macro_export]
+    #[allow_internal_unstable(asm_experimental_arch)]
+    macro_rules! __asm {
+        ($($arguments:tt)*) => { ::core::arch::asm!($($arguments)*) };
+    }
+
+    #[doc(hidden)]
+    #[macro_export]
+    #[allow_internal_unstable(asm_experimental_arch)]
+    macro_rules! __global_asm {
+        ($($arguments:tt)*) => { ::core::arch::global_asm!($($arguments)*); };
+    }
+
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __either {
+        ($device:tt $host:tt) => { $device };
+    }
+
+    pub use needs::{has, require};
+    pub use {__asm as asm, __either as either, __global_asm as global_asm};
+}
+
+#[cfg(not(target_arch = "nvptx64"))]
+mod platform {
+    #[track_caller]
+    pub fn host<T>() -> T {
+        panic!("PTX runs only on a GPU: build this code for nvptx64-nvidia-cuda")
+    }
+
+    /// Makes `ptx_raw!` as unsafe here as it is on a GPU.
+    #[allow(clippy::missing_safety_doc)]
+    pub unsafe fn host_asm() {
+        host()
+    }
+
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __asm {
+        ($($arguments:tt)*) => { loop { $crate::__private::host_asm() } };
+    }
+
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __nothing {
+        ($($arguments:tt)*) => {};
+    }
+
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __either {
+        ($device:tt $host:tt) => { $host };
+    }
+
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __has {
+        ($feature:tt $yes:tt $no:tt) => { $yes };
+    }
+
+    pub use {__asm as asm, __either as either, __has as has, __nothing as global_asm, __nothing as require};
+}
+
+/// Code for the GPU, which on the host is left out.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __device {
+    ($($code:tt)*) => { $crate::__private::either! { { $($code)* } { $crate::__private::host() } } };
+}
+pub use __device as device;
