@@ -3,6 +3,7 @@
 mod commands;
 mod database;
 mod filters;
+mod listing;
 mod output;
 
 use std::io;

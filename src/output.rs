@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 
-use anstyle::Style;
+use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 use serde_json::Value;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
+pub const ACCENT: Style = AnsiColor::Cyan.on_default();
+pub const WARNING: Style = AnsiColor::Yellow.on_default();
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -38,6 +40,11 @@ pub fn stdout() -> impl Write {
     BufWriter::with_capacity(1 << 16, anstream::stdout())
 }
 
+/// Standard output for text without styles, which spares a long answer the search for them.
+pub fn unstyled() -> BufWriter<io::Stdout> {
+    BufWriter::with_capacity(1 << 16, io::stdout())
+}
+
 /// Prints rows to standard output: a table when it is finished, and the other formats as they come.
 pub struct Rows {
     format: Format,
@@ -50,7 +57,7 @@ pub struct Rows {
 impl Rows {
     pub fn new(format: Format, columns: &[&str]) -> Self {
         let columns = columns.iter().map(ToString::to_string).collect();
-        Self { format, columns, out: BufWriter::with_capacity(1 << 16, io::stdout()), count: 0, table: Vec::new() }
+        Self { format, columns, out: unstyled(), count: 0, table: Vec::new() }
     }
 
     pub fn push(&mut self, row: Vec<Value>) -> io::Result<()> {

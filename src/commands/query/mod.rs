@@ -1,0 +1,95 @@
+mod rows;
+mod table;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use itertools::Itertools;
+use ptxgen_isa_db::store::{Kind, Selection, Unit};
+use ptxgen_isa_db::{Floor, Floors, Manual, SectionKind, Target};
+
+use crate::database::Database;
+use crate::filters::Filters;
+use crate::output::{self, Format};
+
+const EXAMPLES: &str = "\
+Different filters must all hold. One that is repeated, or given a list with commas, asks for any of its values.
+
+Examples:
+  ptxgen query --needs sm_107f
+  ptxgen query --opcode cvt --match '*e4m3*' --target 89 --cuda 12.4
+  ptxgen query --lowering emulated --target sm_100
+  ptxgen query --since 9.3 --format plain
+  ptxgen query --category texture --count";
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// How to print the answer; plain is one distinct spelling a line
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Print only the number of forms; with --format plain, of spellings
+    #[arg(long)]
+    count: bool,
+    /// Leave nothing out of a long table
+    #[arg(long)]
+    all: bool,
+    /// List the candidates that ptxas refuses on every target, in place of forms
+    #[arg(long)]
+    refused: bool,
+    #[command(flatten)]
+    filters: Filters,
+}
+
+pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+    if args.count {
+        let unit = if args.format == Format::Plain { Unit::Spellings } else { Unit::Forms };
+        let count = database.count(unit, |manual| args.selection(manual))?;
+        writeln!(std::io::stdout(), "{count}")?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let isa = database.select(|manual| args.selection(manual))?;
+    let selection = args.selection(&isa.manual)?;
+    let target = selection.needs.or(selection.target);
+    match args.format {
+        Format::Table => {
+            let mut out = output::stdout();
+            table::write(&mut out, &isa, target, args.all)?;
+            out.flush()?;
+        }
+        Format::Plain => {
+            let mut out = output::unstyled();
+            for spelling in isa.candidates().map(|form| form.spelling.as_str()).unique() {
+                writeln!(out, "{}", output::printable(spelling))?;
+            }
+            out.flush()?;
+        }
+        format => rows::print(&isa, target, format)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    /// Special registers are listed only when a filter names them.
+    fn selection(&self, manual: &Manual) -> Result<Selection> {
+        let selection = self.filters.selection(manual)?;
+        let names_registers = selection.prefixes.iter().chain(&selection.globs).any(|text| text.starts_with('%'))
+            || manual.sections_of(SectionKind::SpecialRegister).any(|own| selection.categories.contains(&own.category));
+        let kinds = match (self.refused, names_registers) {
+            (true, _) => vec![Kind::Refusal],
+            (false, true) => vec![Kind::Form, Kind::SpecialRegister],
+            (false, false) => vec![Kind::Form],
+        };
+        Ok(Selection { kinds, ..selection })
+    }
+}
+
+/// The floor on the target asked for; with none, the versions in which some target has the form.
+fn span(floors: &Floors, target: Option<Target>) -> Option<Floor> {
+    let widen = |a: Floor, b: Floor| Floor { min: a.min.min(b.min), max: a.max.zip(b.max).map(|(a, b)| a.max(b)) };
+    match target {
+        Some(target) => floors.get(target),
+        None => floors.iter().map(|(_, floor)| floor).reduce(widen),
+    }
+}

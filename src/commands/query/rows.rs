@@ -1,0 +1,53 @@
+//! The answer for programs: a row for each form.
+
+use std::io;
+
+use itertools::Itertools;
+use ptxgen_isa_db::{Isa, Target};
+use serde_json::json;
+
+use super::span;
+use crate::output::{Format, Rows};
+
+const COLUMNS: &[&str] = &[
+    "spelling",
+    "operands",
+    "shape",
+    "instruction",
+    "category",
+    "deprecated",
+    "disposition",
+    "evidence",
+    "min_version",
+    "max_version",
+    "removed",
+    "targets",
+    "lowering",
+    "message",
+];
+
+pub fn print(isa: &Isa, target: Option<Target>, format: Format) -> io::Result<()> {
+    let mut rows = Rows::new(format, COLUMNS);
+    for form in isa.candidates() {
+        let (section, floor) = (isa.section(form), span(&form.floors, target));
+        let last = floor.and_then(|floor| floor.max);
+        let lowering = target.and_then(|target| form.lowering.as_ref()?.get(&target));
+        rows.push(vec![
+            json!(form.spelling),
+            json!(form.signature.names()),
+            json!(form.signature.shape()),
+            json!(section.anchor),
+            json!(section.category),
+            json!(section.deprecated),
+            json!(form.disposition),
+            json!(form.evidence()),
+            json!(floor.map(|floor| floor.min)),
+            json!(last),
+            json!(last.is_some()),
+            json!(form.floors.iter().map(|(target, _)| target).collect_vec()),
+            json!(lowering.map(|lowering| lowering.class)),
+            json!(form.verdict.as_ref().and_then(|verdict| verdict.message.as_ref())),
+        ])?;
+    }
+    rows.finish()
+}

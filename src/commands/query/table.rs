@@ -1,0 +1,101 @@
+//! The answer for people: by instruction, and within one by where its forms can be used.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use itertools::Itertools;
+use ptxgen_isa_db::{Floors, Form, Isa, LoweringClass, Manual, Target, describe};
+
+use crate::listing::{self, Listing};
+use crate::output::{ACCENT, DIM, WARNING, counted, printable};
+
+/// Up to this many forms are each listed with their operands.
+const SHORT_ANSWER: usize = 40;
+/// About the number of patterns that a long answer shares out among its groups.
+const PATTERNS: usize = 240;
+const LEAST_PATTERNS_OF_A_GROUP: usize = 3;
+
+/// What the forms of a group have in common.
+#[derive(PartialEq, Eq, Hash, Clone)]
+struct Place<'a> {
+    floors: &'a Floors,
+    lowering: Option<LoweringClass>,
+    refusal: Option<&'a str>,
+}
+
+pub fn write(out: &mut impl Write, isa: &Isa, target: Option<Target>, all: bool) -> io::Result<()> {
+    let forms = isa.candidates().collect_vec();
+    if forms.is_empty() {
+        return writeln!(out, "No form of PTX ISA {} passes these filters.", isa.manual.version);
+    }
+    let sections = forms.chunk_by(|a, b| a.rule.section == b.rule.section).map(|own| groups(own, target)).collect_vec();
+    let share = (PATTERNS / sections.iter().map(Vec::len).sum::<usize>()).max(LEAST_PATTERNS_OF_A_GROUP);
+    let mut listing = Listing::new(if all { usize::MAX } else { share });
+    let is_short = forms.len() <= SHORT_ANSWER;
+
+    for groups in &sections {
+        listing::heading(out, isa.section(groups[0].1[0]))?;
+        for (place, forms) in groups {
+            let count = counted(forms.len(), "form");
+            writeln!(out, "  {ACCENT}{count}{ACCENT:#}: {}", place.describe(target, &isa.manual))?;
+            if is_short {
+                forms.iter().try_for_each(|form| writeln!(out, "    {}", printable(&form.syntax())))?;
+            } else {
+                listing.write(out, "    ", forms.iter().map(|form| form.spelling.as_str()))?;
+            }
+        }
+        writeln!(out)?;
+    }
+
+    let spellings = forms.iter().map(|form| &form.spelling).unique().count();
+    let totals = [counted(forms.len(), "form"), counted(spellings, "spelling"), counted(sections.len(), "instruction")];
+    writeln!(out, "{} in PTX ISA {}.", totals.join(", "), isa.manual.version)?;
+    if let Some(legend) = listing.legend() {
+        writeln!(out, "{DIM}{legend} --format plain lists each spelling.{DIM:#}")?;
+    }
+    Ok(())
+}
+
+/// The most widely usable come first.
+fn groups<'a>(forms: &[&'a Form], target: Option<Target>) -> Vec<(Place<'a>, Vec<&'a Form>)> {
+    // Floors are shared, so most forms are placed by an address, without hashing forty targets.
+    let by_address = forms.iter().copied().into_group_map_by(|form| {
+        (Arc::as_ptr(&form.floors), form.verdict.as_ref().map(Arc::as_ptr), form.lowering.as_ref().map(Arc::as_ptr))
+    });
+    let merged = by_address.into_values().into_group_map_by(|forms| Place::of(forms[0], target));
+    let in_order = |forms: Vec<Vec<&'a Form>>| {
+        forms.concat().into_iter().sorted_by_key(|form| (form.rule, &form.spelling, form.signature.layout.len()))
+    };
+    let groups = merged.into_iter().map(|(place, forms)| (place, in_order(forms).collect_vec()));
+    groups.sorted_by_key(|(place, _)| (place.floors, place.lowering, place.refusal)).collect()
+}
+
+impl<'a> Place<'a> {
+    fn of(form: &'a Form, target: Option<Target>) -> Self {
+        let lowering = target.and_then(|target| form.lowering.as_ref()?.get(&target)).map(|lowering| lowering.class);
+        let refusal = form.verdict.as_ref().filter(|_| form.is_refused()).and_then(|own| own.message.as_deref());
+        Self { floors: &form.floors, lowering: lowering.filter(|&class| class == LoweringClass::Emulated), refusal }
+    }
+
+    fn describe(&self, target: Option<Target>, manual: &Manual) -> String {
+        if let Some(message) = self.refusal {
+            return format!("ptxas says: {}", printable(message));
+        }
+        let last = super::span(self.floors, target).and_then(|floor| floor.max);
+        let removed = last.map(|last| format!(", {WARNING}removed after {last}{WARNING:#}")).unwrap_or_default();
+        let Some((target, floor)) = target.and_then(|target| Some((target, self.floors.get(target)?))) else {
+            return describe::floors(self.floors, manual) + &removed;
+        };
+        let emulated = self.lowering.map(|class| format!(", {WARNING}{class}{WARNING:#}")).unwrap_or_default();
+        let all = || self.floors.iter().map(|(own, _)| own);
+        // Taking the target out would break up a phrase such as "sm_80 and later".
+        let whole = describe::targets(all(), manual);
+        let others = describe::targets(all().filter(|&own| own != target), manual);
+        let elsewhere = match all().count() {
+            1 => "no other target".to_owned(),
+            _ if others.len() <= whole.len() => format!("also on {others}"),
+            _ => format!("on {whole}"),
+        };
+        format!("{target} from PTX {}{removed}{emulated}; {elsewhere}", floor.min)
+    }
+}
