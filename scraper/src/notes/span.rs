@@ -1,5 +1,6 @@
 //! What a code span such as `cvt.{rn/rz}{.relu}.tf32.f32` says of a section's forms.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
@@ -20,6 +21,8 @@ pub(super) struct Names<'a> {
     qualifiers: BTreeSet<&'a str>,
     slots: BTreeMap<&'a str, BTreeSet<&'a str>>,
     operands: BTreeSet<&'a str>,
+    /// Qualifiers that were read although no rule has them, and are yet to be reported.
+    pub strangers: RefCell<BTreeSet<String>>,
 }
 
 impl<'a> Names<'a> {
@@ -40,7 +43,7 @@ impl<'a> Names<'a> {
                 qualifiers.extend(operand.selector.iter().map(|selector| selector.name.as_str()));
             }
         }
-        Self { section, vocabulary, opcodes, qualifiers, slots, operands }
+        Self { section, vocabulary, opcodes, qualifiers, slots, operands, strangers: RefCell::default() }
     }
 
     /// Whether the text names nothing but slots, as `.atype.btype` does.
@@ -145,10 +148,16 @@ impl<'a> Names<'a> {
             vec![name.to_owned()]
         } else if let Some(values) = self.slots.get(name) {
             values.iter().map(|&value| value.to_owned()).collect()
+        } else if extensions.count() > 0 {
+            vec![format!("{stem}*")]
+        } else if !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_:".contains(c)) {
+            // The sentence still holds for the other qualifiers that it lists.
+            self.strangers.borrow_mut().insert(name.to_owned());
+            vec![name.to_owned()]
         } else {
-            extensions.take(1).map(|_| format!("{stem}*")).collect()
+            return None;
         };
-        (!found.is_empty()).then_some(found)
+        Some(found)
     }
 }
 

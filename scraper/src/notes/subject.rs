@@ -81,6 +81,11 @@ impl<'a> Subjects<'a> {
         found.map(|(_, phrase)| phrase.used()).is_some()
     }
 
+    /// The qualifiers read since the last call that none of the section's rules has.
+    pub fn take_strangers(&self) -> impl Iterator<Item = String> + use<> {
+        self.names.strangers.take().into_iter()
+    }
+
     /// No words at all speak of every form.
     pub fn read(&self, subject: &[Token]) -> Result<Condition, String> {
         let mut cursor = Cursor(subject);

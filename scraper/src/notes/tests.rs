@@ -203,7 +203,7 @@ fn what_cannot_be_read_is_reported_by_line_and_limits_no_form() {
     for note in [
         "Sideways zapping requires `sm_90` or higher.",
         "Integer `zap` requires `sm_90` or higher.",
-        "`.unheard_of` introduced in PTX ISA version 9.4.",
+        "`zing.rn` introduced in PTX ISA version 9.4.",
         "`zap.rn` requires `sm_999`.",
         "`zap.rn` requires `sm_90` on Tuesdays.",
         "`zap.rn` introduced in PTX ISA version 9.4 for `.f16`.",
@@ -217,6 +217,15 @@ fn what_cannot_be_read_is_reported_by_line_and_limits_no_form() {
         let places = problems.iter().map(|problem| (problem.rubric.as_str(), problem.line)).collect_vec();
         assert_eq!(places, [("Target ISA Notes", 2)], "{note}");
     }
+}
+
+#[test]
+fn a_qualifier_that_no_rule_has_is_reported_and_the_rest_of_its_list_is_kept() {
+    let bench = Bench::new();
+    let (clauses, problems) = bench.read("`.unheard_of` and `.rz` require `sm_90a`.");
+    assert!(matches!(&problems[..], [only] if only.message.contains("`.unheard_of`")), "{problems:?}");
+    assert_eq!(bench.floors(&clauses, "zap.rz"), "90a:8.0");
+    assert_eq!(bench.floors(&clauses, "zap.rn"), floors("", "zap"));
 }
 
 #[test]

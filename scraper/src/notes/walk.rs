@@ -59,6 +59,17 @@ impl<'a> Walk<'a> {
         self.problems.push(Problem::new(self.section, place.rubric, place.line, format!("unread note: {why}")));
     }
 
+    /// Reports all that was wrong with a sentence.
+    fn settle(&mut self, outcome: Result<Lead, String>) -> Lead {
+        for name in self.grammar.subjects.take_strangers() {
+            self.report(self.place, &format!("`.{name}` is not in the section's Syntax"));
+        }
+        outcome.unwrap_or_else(|why| {
+            self.report(self.place, &why);
+            Lead::Skip
+        })
+    }
+
     fn notes(&mut self, blocks: &[Block], context: Context<'_>) {
         let mut lead = Lead::Heading(Vec::new());
         for block in blocks {
@@ -66,10 +77,8 @@ impl<'a> Walk<'a> {
                 (Block::Paragraph(text) | Block::Code(text), _) => {
                     self.place.line += 1;
                     for sentence in sentences(text) {
-                        lead = self.sentence(sentence, context).unwrap_or_else(|why| {
-                            self.report(self.place, &why);
-                            Lead::Skip
-                        });
+                        let outcome = self.sentence(sentence, context);
+                        lead = self.settle(outcome);
                     }
                 }
                 (_, Lead::Skip) => self.place.line += lines(block),
@@ -130,10 +139,8 @@ impl<'a> Walk<'a> {
                 (Block::Paragraph(text) | Block::Code(text), _) => {
                     self.place.line += 1;
                     for sentence in sentences(text) {
-                        lead = self.more_targets(&sentence, terms).unwrap_or_else(|why| {
-                            self.report(self.place, &why);
-                            Lead::Skip
-                        });
+                        let outcome = self.more_targets(&sentence, terms);
+                        lead = self.settle(outcome);
                     }
                 }
                 (Block::List(items), Lead::Targets(terms)) => self.targets(items, terms),
