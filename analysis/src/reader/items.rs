@@ -1,0 +1,158 @@
+//! Tokens as statements, labels and the braces of blocks.
+
+use std::borrow::Cow;
+
+use super::lexer::{Kind, Lexer, Token};
+
+/// Directives that end with their last argument, and have no semicolon. The types are a debug section's data.
+const UNTERMINATED: [&str; 10] =
+    [".loc", ".b8", ".b16", ".b32", ".b64", ".file", ".section", ".version", ".target", ".address_size"];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Item<'r, 'a> {
+    /// Without its guard and its semicolon. `offset` is that of the spelling.
+    Instruction { spelling: Cow<'a, str>, offset: usize, operands: &'r [Token<'a>] },
+    /// A directive or a declaration, from its first word up to its semicolon or its block.
+    /// The plain numbers in an initializer are left out.
+    Directive(&'r [Token<'a>]),
+    Label(Token<'a>),
+    Open { offset: usize },
+    Close { offset: usize },
+    /// Something that is no PTX. Reading goes on after it.
+    Fault { offset: usize, message: &'static str },
+}
+
+/// Gives the items of a text one at a time, and keeps none.
+#[derive(Debug)]
+pub struct Reader<'a> {
+    lexer: Lexer<'a>,
+    next: Option<Token<'a>>,
+    tokens: Vec<Token<'a>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let mut lexer = Lexer::new(text);
+        Self { next: lexer.next(), lexer, tokens: Vec::new() }
+    }
+
+    fn take(&mut self) -> Option<Token<'a>> {
+        std::mem::replace(&mut self.next, self.lexer.next())
+    }
+
+    fn take_if(&mut self, wanted: impl FnOnce(&Token<'a>) -> bool) -> Option<Token<'a>> {
+        self.next.filter(wanted).and_then(|_| self.take())
+    }
+
+    fn eat(&mut self, mark: u8) -> bool {
+        self.take_if(|token| token.is(mark)).is_some()
+    }
+
+    pub fn next_item(&mut self) -> Option<Item<'_, 'a>> {
+        while self.eat(b';') {}
+        self.tokens.clear();
+        let first = self.take()?;
+        let offset = first.offset;
+        Some(match first.kind {
+            Kind::Mark(b'{') => Item::Open { offset },
+            Kind::Mark(b'}') => Item::Close { offset },
+            Kind::Word if self.eat(b':') => Item::Label(first),
+            Kind::Word => self.instruction(first),
+            Kind::Dotted if UNTERMINATED.contains(&first.text) => self.unterminated(first),
+            Kind::Dotted => self.directive(first),
+            Kind::Mark(b'@') if self.next.is_some_and(|next| next.is(b'@')) => self.dwarf(first),
+            Kind::Mark(b'@') => self.guarded(offset),
+            Kind::Unclosed => unclosed(first),
+            _ => self.fault(offset, "expected an instruction, a directive or a label"),
+        })
+    }
+
+    fn guarded(&mut self, offset: usize) -> Item<'_, 'a> {
+        self.eat(b'!');
+        let mut word = || self.take_if(|token| token.kind == Kind::Word);
+        match (word(), word()) {
+            (Some(_), Some(spelling)) => self.instruction(spelling),
+            _ => self.fault(offset, "expected a predicate and an instruction after `@`"),
+        }
+    }
+
+    fn instruction(&mut self, first: Token<'a>) -> Item<'_, 'a> {
+        let mut spelling = Cow::Borrowed(first.text);
+        while let Some(qualifier) = self.take_if(|token| token.kind == Kind::Dotted) {
+            spelling.to_mut().push_str(qualifier.text);
+        }
+        if !self.gather(|_, _| false) {
+            return self.cut_short(first);
+        }
+        Item::Instruction { spelling, offset: first.offset, operands: &self.tokens }
+    }
+
+    fn directive(&mut self, first: Token<'a>) -> Item<'_, 'a> {
+        self.tokens.push(first);
+        let opens_block = |token: &Token<'_>, initialized: bool| token.is(b'{') && !initialized;
+        if self.gather(opens_block) { Item::Directive(&self.tokens) } else { self.cut_short(first) }
+    }
+
+    /// Gathers a statement's tokens, and says whether it ended as it should: at `;`, or where `ends` says.
+    fn gather(&mut self, ends: impl Fn(&Token<'a>, bool) -> bool) -> bool {
+        let (mut depth, mut initialized) = (0usize, false);
+        while let Some(token) = self.next {
+            match token.kind {
+                Kind::Mark(b';') => return true,
+                _ if ends(&token, initialized) => return true,
+                Kind::Mark(b'}') if depth == 0 => return false,
+                Kind::Mark(b'}') => depth -= 1,
+                Kind::Mark(b'{') => depth += 1,
+                Kind::Mark(b'=') => initialized = true,
+                Kind::Unclosed => return false,
+                _ => {}
+            }
+            self.take();
+            // An initializer can hold millions of numbers.
+            let in_table = initialized && depth > 0 && token.is(b',');
+            if !in_table || self.tokens.pop_if(|last| last.kind == Kind::Number).is_none() {
+                self.tokens.push(token);
+            }
+        }
+        false
+    }
+
+    fn unterminated(&mut self, first: Token<'a>) -> Item<'_, 'a> {
+        self.tokens.push(first);
+        let mut wants_name = true;
+        let belongs = |token: &Token<'_>, wants_name: bool| match token.kind {
+            Kind::Word | Kind::Dotted => wants_name,
+            kind => matches!(kind, Kind::Number | Kind::String | Kind::Mark(b',' | b'+' | b'-')),
+        };
+        while let Some(token) = self.take_if(|token| belongs(token, wants_name)) {
+            wants_name = matches!(token.kind, Kind::Mark(_)) || token.text == "function_name";
+            self.tokens.push(token);
+        }
+        Item::Directive(&self.tokens)
+    }
+
+    /// `@@DWARF` takes the rest of its line.
+    fn dwarf(&mut self, first: Token<'a>) -> Item<'_, 'a> {
+        self.lexer.skip_line();
+        self.take();
+        self.tokens.push(Token { kind: Kind::Dotted, text: "@@dwarf", ..first });
+        Item::Directive(&self.tokens)
+    }
+
+    fn cut_short(&mut self, first: Token<'a>) -> Item<'static, 'a> {
+        match self.take_if(|token| token.kind == Kind::Unclosed) {
+            Some(token) => unclosed(token),
+            None => Item::Fault { offset: first.offset, message: "this statement has no `;`" },
+        }
+    }
+
+    fn fault(&mut self, offset: usize, message: &'static str) -> Item<'_, 'a> {
+        self.gather(|token, _| token.kind == Kind::Dotted || token.is(b'{'));
+        Item::Fault { offset, message }
+    }
+}
+
+fn unclosed(token: Token<'_>) -> Item<'static, '_> {
+    let message = if token.text.starts_with('"') { "this string never ends" } else { "this comment never ends" };
+    Item::Fault { offset: token.offset, message }
+}
