@@ -185,6 +185,28 @@ CREATE TABLE lowering (
     FOREIGN KEY (isa, owner) REFERENCES lowering_set
 ) WITHOUT ROWID;
 
+CREATE TABLE gpu_run (
+    isa    TEXT NOT NULL REFERENCES manual,
+    id     INTEGER NOT NULL,
+    date   TEXT NOT NULL,
+    device TEXT NOT NULL,
+    driver TEXT NOT NULL,
+    target TEXT NOT NULL,
+    PRIMARY KEY (isa, id)
+) WITHOUT ROWID;
+
+CREATE TABLE proof (
+    isa      TEXT NOT NULL,
+    id       INTEGER NOT NULL,
+    run_id   INTEGER NOT NULL,
+    outcome  TEXT NOT NULL,
+    reason   TEXT,
+    binding  TEXT NOT NULL,
+    outdated INTEGER NOT NULL,
+    PRIMARY KEY (isa, id),
+    FOREIGN KEY (isa, run_id) REFERENCES gpu_run
+) WITHOUT ROWID;
+
 -- All that some candidates share, which is everything but their spellings.
 CREATE TABLE form_group (
     isa           TEXT NOT NULL,
@@ -202,6 +224,7 @@ CREATE TABLE form_group (
     verdict_id    INTEGER,
     floors_id     INTEGER NOT NULL,
     lowerings_id  INTEGER,
+    proof_id      INTEGER,
     size          INTEGER NOT NULL, -- its number of candidates, which answers most counts
     PRIMARY KEY (isa, id),
     FOREIGN KEY (isa, section_id, rule) REFERENCES rule,
@@ -210,7 +233,8 @@ CREATE TABLE form_group (
     FOREIGN KEY (isa, documented_id) REFERENCES floor_set,
     FOREIGN KEY (isa, verdict_id) REFERENCES verdict,
     FOREIGN KEY (isa, floors_id) REFERENCES floor_set,
-    FOREIGN KEY (isa, lowerings_id) REFERENCES lowering_set
+    FOREIGN KEY (isa, lowerings_id) REFERENCES lowering_set,
+    FOREIGN KEY (isa, proof_id) REFERENCES proof
 ) WITHOUT ROWID;
 
 -- Kept in the order of the spellings, so that an opcode or a prefix is one run of rows and no index is needed.

@@ -125,3 +125,10 @@ SELECT c.isa, c.spelling, c.shape, l.target, l.class, l.count,
        (SELECT group_concat(value, ' ') FROM json_each(l.opcodes)) AS opcodes, l.slow_path
 FROM _candidates c CROSS JOIN lowering l ON l.isa = c.isa AND l.owner = c.lowerings_id
 WHERE c.kind = 'form';
+
+CREATE VIEW gpu_results AS
+SELECT c.isa, c.spelling, c.shape, c.anchor AS instruction, p.outcome, p.reason, p.binding, p.outdated,
+       r.date, r.device, r.driver, r.target
+FROM _candidates c
+CROSS JOIN proof p ON p.isa = c.isa AND p.id = c.proof_id
+CROSS JOIN gpu_run r ON r.isa = p.isa AND r.id = p.run_id;

@@ -80,17 +80,20 @@ impl Filters {
         if let Some(cuda) = self.cuda {
             return manual.version_of_cuda(cuda).map(Some).with_context(|| format!("there is no CUDA {cuda}"));
         }
-        if let Some(ptx) = self.ptx {
-            let around = [manual.versions().rfind(|&own| own < ptx), manual.versions().find(|&own| own > ptx)];
-            ensure!(
-                manual.versions().contains(&ptx),
-                "the manual of PTX ISA {} has no version {ptx}; nearest: {}",
-                manual.version,
-                around.iter().flatten().join(", ")
-            );
-        }
+        self.ptx.iter().try_for_each(|&ptx| known_version(ptx, manual))?;
         Ok(self.ptx)
     }
+}
+
+pub fn known_version(ptx: Version, manual: &Manual) -> Result<()> {
+    let around = [manual.versions().rfind(|&own| own < ptx), manual.versions().find(|&own| own > ptx)];
+    ensure!(
+        manual.versions().contains(&ptx),
+        "the manual of PTX ISA {} has no version {ptx}; nearest: {}",
+        manual.version,
+        around.iter().flatten().join(", ")
+    );
+    Ok(())
 }
 
 fn prefix(text: &str, manual: &Manual) -> Result<String> {

@@ -5,6 +5,7 @@ mod database;
 mod filters;
 mod listing;
 mod output;
+mod progress;
 
 use std::io;
 use std::process::ExitCode;
@@ -33,8 +34,7 @@ fn main() -> ExitCode {
         Ok(status) => status,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            let style = anstyle::AnsiColor::Red.on_default().bold();
-            anstream::eprintln!("{style}error:{style:#} {error:#}");
+            output::error(&format!("{error:#}"));
             ExitCode::FAILURE
         }
     }

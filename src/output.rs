@@ -10,6 +10,7 @@ use serde_json::Value;
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const ACCENT: Style = AnsiColor::Cyan.on_default();
+pub const ERROR: Style = AnsiColor::Red.on_default().bold();
 pub const WARNING: Style = AnsiColor::Yellow.on_default();
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -33,6 +34,14 @@ pub enum TextOrJson {
     #[value(alias = "table", alias = "plain")]
     Text,
     Json,
+}
+
+pub fn warn(message: &str) {
+    anstream::eprintln!("{0}warning:{0:#} {message}", WARNING.bold());
+}
+
+pub fn error(message: &str) {
+    anstream::eprintln!("{ERROR}error:{ERROR:#} {message}");
 }
 
 /// Standard output for text with styles, which it drops unless they are wanted.
@@ -110,10 +119,18 @@ impl Rows {
 /// Pads cells into columns.
 pub fn align(rows: &[Vec<String>]) -> Vec<String> {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
+    // A row of one cell runs across the columns.
+    let width = |column: usize| {
+        rows.iter()
+            .filter(|row| row.len() > 1 || columns == 1)
+            .filter_map(|row| row.get(column))
+            .map(|cell| cell.chars().count())
+            .max()
+    };
     let widths = (0..columns).filter_map(width).collect_vec();
     let line = |row: &Vec<String>| {
-        let padded = |(cell, width): (&String, &usize)| cell.clone() + &" ".repeat(width - cell.chars().count());
+        let padded =
+            |(cell, width): (&String, &usize)| cell.clone() + &" ".repeat(width.saturating_sub(cell.chars().count()));
         row.iter().zip(&widths).map(padded).join("  ").trim_end().to_owned()
     };
     rows.iter().map(line).collect()

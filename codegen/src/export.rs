@@ -14,7 +14,7 @@ use serde::Serialize;
 use crate::instruction::{Instruction, Table, group};
 use crate::output::Files;
 use crate::templates::{SUFFIX, Templates, escape};
-use crate::{Error, unbound as rust};
+use crate::{Error, rust};
 
 pub const SCHEMA: u32 = 1;
 
@@ -41,7 +41,8 @@ pub(crate) fn to_json(value: &impl Serialize) -> Result<serde_json::Value, Error
 /// Files and folders whose names start with `_` are there to be included, and give nothing.
 pub fn custom(isa: &Isa, folder: &[(String, String)]) -> Result<Files, Error> {
     let templates = Templates::new(folder.iter().map(|(path, text)| (path.as_str(), text.as_str())))?;
-    let render = templates.renderer(&Export::new(isa))?;
+    let export = Export::new(isa);
+    let render = templates.renderer(&export)?;
     let mut files = Files::new("custom");
     for (path, text) in folder.iter().filter(|(path, _)| !path.split('/').any(|part| part.starts_with('_'))) {
         match path.strip_suffix(SUFFIX) {
@@ -169,7 +170,8 @@ impl<'a> Export<'a> {
             evidence: form.evidence(),
         };
         let mut entries: BTreeMap<SectionKind, Vec<Entry<'a>>> = BTreeMap::new();
-        for Instruction { section, forms, .. } in Instruction::all(isa).into_iter().filter(|own| !own.forms.is_empty()) {
+        for Instruction { section, forms, .. } in Instruction::all(isa).into_iter().filter(|own| !own.forms.is_empty())
+        {
             let slot = |slot: &'a Slot| SlotEntry { name: &slot.name, values: &slot.values };
             let rules = section.rules.iter();
             entries.entry(section.kind).or_default().push(Entry {
@@ -183,7 +185,10 @@ impl<'a> Export<'a> {
                 rules: rules
                     .map(|rule| RuleEntry { syntax: rule.to_string(), grid: rule.grid.iter().map(slot).collect() })
                     .collect(),
-                groups: group(forms, &mut shared).into_iter().map(|(shared, forms)| Group::new(shared, forms)).collect(),
+                groups: group(forms, &mut shared)
+                    .into_iter()
+                    .map(|(shared, forms)| Group::new(shared, forms))
+                    .collect(),
             });
         }
         Self {

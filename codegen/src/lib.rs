@@ -10,7 +10,6 @@ pub mod output;
 pub mod rust;
 pub mod site;
 pub mod templates;
-mod unbound;
 
 /// Why a generator gave no files.
 #[derive(Debug, thiserror::Error)]

@@ -12,7 +12,7 @@ use crate::export::{Entry, Export, Group, SignatureEntry};
 use crate::instruction::group;
 use crate::output::Files;
 use crate::templates::{Templates, escape};
-use crate::{Error, unbound as rust};
+use crate::{Error, rust};
 
 /// The files under `site/`.
 pub fn generate(isa: &Isa, vocabulary: &Vocabulary, templates: &Templates) -> Result<Files, Error> {
@@ -39,7 +39,10 @@ pub fn generate(isa: &Isa, vocabulary: &Vocabulary, templates: &Templates) -> Re
 }
 
 fn signature(signature: &SignatureEntry<'_>) -> Value {
-    let operands = signature.operands.iter().map(|own| json!([own.name, format!("{}: {}", own.direction, describe::operand(own))]));
+    let operands = signature
+        .operands
+        .iter()
+        .map(|own| json!([own.name, format!("{}: {}", own.direction, describe::operand(own))]));
     json!({ "names": signature.names, "operands": operands.collect_vec() })
 }
 

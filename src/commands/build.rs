@@ -8,6 +8,7 @@ use ptxgen_toolchain::build::{Assembly, Builder, Module, Ptxas, default_version,
 use ptxgen_toolchain::ptxas::ToolError;
 
 use crate::database::Database;
+use crate::output::warn;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -139,9 +140,4 @@ fn report(args: &Args, manual: &Manual, module: &Module, assembly: Option<&Assem
             kernel.name, kernel.registers, kernel.shared, kernel.stack, kernel.spill_stores, kernel.spill_loads
         )
     })
-}
-
-fn warn(message: &str) {
-    let style = anstyle::AnsiColor::Yellow.on_default().bold();
-    anstream::eprintln!("{style}warning:{style:#} {message}");
 }

@@ -1,10 +1,138 @@
+use std::io::{self, Write};
 use std::process::ExitCode;
 
+use anyhow::Result;
+use itertools::Itertools;
+use ptxgen::builtin;
+use ptxgen_analysis::diff::{Changes, Diff, FormName, Name, SectionChanges, diff};
+use ptxgen_isa_db::{Manual, Version, describe};
+
 use crate::database::Database;
+use crate::filters::Filters;
+use crate::listing::{Listing, heading};
+use crate::output::{self, BOLD, DIM, TextOrJson, counted, printable};
+
+const PATTERNS_OF_A_GROUP: usize = 3;
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(
+    after_help = "Examples:\n  ptxgen scrape --isa 9.2\n  ptxgen diff 9.2 9.4\n  ptxgen diff 9.2 9.4 --format json"
+)]
+pub struct Args {
+    /// The ISA version to compare from
+    from: Version,
+    /// The ISA version to compare to
+    to: Version,
+    /// How to print the answer
+    #[arg(long, value_enum, default_value_t)]
+    format: TextOrJson,
+    /// Leave no spelling out of a long list
+    #[arg(long)]
+    all: bool,
+}
 
-pub fn run(_args: Args, _database: &Database) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`diff` is not built yet")
+pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+    let load = |version| database.at(version).load(&Filters::default());
+    let (old, new) = (load(args.from)?, load(args.to)?);
+    let diff = diff(&old, &new, &builtin::vocabulary()?);
+    let mut out = output::stdout();
+    match args.format {
+        TextOrJson::Json => writeln!(out, "{}", serde_json::to_string(&diff)?)?,
+        TextOrJson::Text => {
+            let listing = Listing::new(if args.all { usize::MAX } else { PATTERNS_OF_A_GROUP });
+            Notes { out: &mut out, listing, old: &old.manual, new: &new.manual }.write(&diff)?;
+        }
+    }
+    out.flush()?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Writes a diff as release notes.
+struct Notes<'a, W> {
+    out: W,
+    listing: Listing,
+    old: &'a Manual,
+    new: &'a Manual,
+}
+
+impl<W: Write> Notes<'_, W> {
+    fn write(&mut self, diff: &Diff<'_>) -> io::Result<()> {
+        let total = |of: fn(&SectionChanges<'_>) -> usize| diff.changes.iter().map(of).sum::<usize>();
+        let (added, removed) =
+            (counted(total(|own| own.forms.added.len()), "form"), total(|own| own.forms.removed.len()));
+        let changed = total(|own| own.floors.iter().map(|change| change.forms.len()).sum());
+        write!(self.out, "{BOLD}From PTX ISA {} to {}{BOLD:#}: ", diff.from, diff.to)?;
+        writeln!(self.out, "{added} added, {removed} removed, {changed} with other floors.")?;
+        for (title, targets) in [("New targets", &diff.targets.added), ("Removed targets", &diff.targets.removed)] {
+            if !targets.is_empty() {
+                writeln!(self.out, "\n{BOLD}{title}{BOLD:#}\n  {}", targets.iter().join(", "))?;
+            }
+        }
+        let kinds = [
+            ("instructions", &diff.instructions),
+            ("special registers", &diff.special_registers),
+            ("directives", &diff.directives),
+        ];
+        for (kind, Changes { added, removed }) in kinds {
+            self.sections(&format!("New {kind}"), added, &diff.changes)?;
+            self.sections(&format!("Removed {kind}"), removed, &[])?;
+        }
+        self.sections("Deprecated", &diff.deprecated, &[])?;
+
+        let listed =
+            kinds.iter().flat_map(|(_, own)| own.added.iter().chain(&own.removed)).map(|own| own.anchor).collect_vec();
+        for (index, changes) in diff.changes.iter().filter(|own| !listed.contains(&own.name.anchor)).enumerate() {
+            write!(
+                self.out,
+                "{}  ",
+                if index == 0 { format!("\n{BOLD}Changed instructions{BOLD:#}\n") } else { String::new() }
+            )?;
+            heading(&mut self.out, changes.name.section)?;
+            self.changes(changes)?;
+        }
+        self.listing.legend().iter().try_for_each(|legend| writeln!(self.out, "\n{DIM}{legend}{DIM:#}"))
+    }
+
+    fn sections(&mut self, title: &str, names: &[Name<'_>], changes: &[SectionChanges<'_>]) -> io::Result<()> {
+        if !names.is_empty() {
+            writeln!(self.out, "\n{BOLD}{title}{BOLD:#}")?;
+        }
+        for name in names {
+            write!(self.out, "  ")?;
+            heading(&mut self.out, name.section)?;
+            let forms = changes.iter().filter(|own| own.name.anchor == name.anchor).flat_map(|own| &own.forms.added);
+            for (floors, count) in forms.map(|own| &own.form.floors).counts().into_iter().sorted() {
+                writeln!(self.out, "    {}: {}", counted(count, "form"), describe::floors(floors, self.new))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn changes(&mut self, SectionChanges { qualifiers, forms, floors, .. }: &SectionChanges<'_>) -> io::Result<()> {
+        for (title, qualifiers) in [("new", &qualifiers.added), ("removed", &qualifiers.removed)] {
+            if !qualifiers.is_empty() {
+                writeln!(self.out, "    {title} qualifiers: {}", printable(&qualifiers.join(" ")))?;
+            }
+        }
+        for (floors, forms) in
+            forms.added.iter().into_group_map_by(|own| &own.form.floors).into_iter().sorted_by_key(|it| it.0)
+        {
+            self.forms(&format!("added, for {}", describe::floors(floors, self.new)), &forms)?;
+        }
+        self.forms("removed", &forms.removed.iter().collect_vec())?;
+        for change in floors {
+            let (before, after) =
+                (describe::floors(&change.before, self.old), describe::floors(&change.after, self.old));
+            self.forms(&format!("now for {after}, and before for {before}"), &change.forms.iter().collect_vec())?;
+        }
+        Ok(())
+    }
+
+    fn forms(&mut self, what: &str, forms: &[&FormName<'_>]) -> io::Result<()> {
+        if forms.is_empty() {
+            return Ok(());
+        }
+        writeln!(self.out, "    {} {what}", counted(forms.len(), "form"))?;
+        self.listing.write(&mut self.out, "      ", forms.iter().map(|own| own.spelling))
+    }
 }

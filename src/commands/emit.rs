@@ -9,7 +9,7 @@ use itertools::Itertools;
 use ptxgen::builtin;
 use ptxgen_codegen::output::{self, Difference, Files, State};
 use ptxgen_codegen::templates::{SUFFIX, Templates};
-use ptxgen_codegen::{coverage, export, fixtures, site};
+use ptxgen_codegen::{coverage, export, fixtures, rust, site};
 use ptxgen_isa_db::Isa;
 
 use crate::database::Database;
@@ -71,7 +71,9 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     let folder = args.out.as_deref().unwrap_or(Path::new(default));
     let own_templates = args.templates.as_deref().map(|templates| read_templates(templates, folder)).transpose()?;
 
-    let isa = database.load(&args.filters)?;
+    let mut isa = database.load(&args.filters)?;
+    // An earlier release may have written the database, and its bindings are not the ones emitted now.
+    rust::mark_outdated(&mut isa);
     ensure!(
         !isa.forms.is_empty() || !isa.registers.is_empty(),
         "no form matches the filters, so nothing was written; try them with `ptxgen query`"
@@ -107,9 +109,7 @@ fn generate(output: Output, args: &Args, isa: &Isa, database: &Database) -> Resu
             // `ptx!` takes every form, whichever get named functions.
             let whole = filtered.then(|| database.load(&Filters::default())).transpose()?;
             let (isa, selection) = (whole.as_ref().unwrap_or(isa), filtered.then_some(isa));
-            let (vocabulary, templates) = (builtin::vocabulary()?, templates()?);
-            let _ = (isa, selection, vocabulary, templates);
-            bail!("the Rust generator is not there yet")
+            rust::generate(isa, selection, &builtin::vocabulary()?, &templates()?)?
         }
         Output::Coverage => coverage::generate(isa, filtered, &builtin::curated()?, &templates()?)?,
         Output::Fixtures => {
@@ -143,7 +143,9 @@ fn report_check(folder: &Path, outputs: &[Files], differences: &[Difference]) ->
 fn places(folder: &Path, files: &Files) -> String {
     let tops: Option<Vec<&str>> = files.iter().map(|(path, _)| Some(path.split_once('/')?.0)).collect();
     match tops {
-        Some(tops) if !tops.is_empty() => tops.iter().dedup().map(|top| folder.join(top).display().to_string()).join(", "),
+        Some(tops) if !tops.is_empty() => {
+            tops.iter().dedup().map(|top| folder.join(top).display().to_string()).join(", ")
+        }
         _ => folder.display().to_string(),
     }
 }

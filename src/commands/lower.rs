@@ -1,10 +1,148 @@
+use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::{Result, bail, ensure};
+use itertools::Itertools;
+use ptxgen::builtin;
+use ptxgen_isa_db::lookup::Index;
+use ptxgen_isa_db::{Form, Lowering, Manual, Target, describe};
+use ptxgen_toolchain::journal::Journal;
+use ptxgen_toolchain::lower::{Lowered, Lowerer};
+use ptxgen_toolchain::ptxas::{Ptxas, ToolError};
+use serde_json::json;
+
+use super::show::{self, Question};
 use crate::database::Database;
+use crate::output::{self, BOLD, TextOrJson, align, printable, warn};
+
+const EXAMPLES: &str = "\
+Without ptxas and nvdisasm it answers from what is stored.
+
+Examples:
+  ptxgen lower mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32
+  ptxgen lower div.rn.f32 --target sm_90 sm_120 --sass";
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A spelling, or a whole statement
+    spelling: String,
+    /// The targets [default: all that have the form, from sm_75 on]
+    #[arg(long, num_args = 1.., value_delimiter = ',')]
+    target: Vec<String>,
+    /// Also print the machine instructions that are counted
+    #[arg(long)]
+    sass: bool,
+    /// How to print the answer; json is one object a form
+    #[arg(long, value_enum, default_value_t)]
+    format: TextOrJson,
+    /// The ptxas to compile with [default: on PATH, under CUDA_HOME or where pip put it]
+    #[arg(long, value_name = "PATH")]
+    ptxas: Option<PathBuf>,
+    /// The nvdisasm to read with [default: beside ptxas, or found like it]
+    #[arg(long, value_name = "PATH")]
+    nvdisasm: Option<PathBuf>,
+}
 
-pub fn run(_args: Args, _database: &Database) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`lower` is not built yet")
+/// A target, and the lowering there or why there is none.
+type Cell = (Target, Result<Lowered, String>);
+
+pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+    let (question, vocabulary) = (Question::new(&args.spelling), builtin::vocabulary()?);
+    let isa = database.lookup(&[&question.spelling])?;
+    let forms = question.narrow(Index::new(&isa, &vocabulary).find(&question.spelling));
+    if forms.is_empty() {
+        bail!("{}", show::miss(&question.spelling, database, &vocabulary)?);
+    }
+    let asked: Vec<Target> = args.target.iter().map(|text| isa.manual.targets.resolve(text)).try_collect()?;
+    let ptxas = Ptxas::find(args.ptxas.as_deref());
+    let measured = ptxas.and_then(|ptxas| {
+        let lowerer = Lowerer::new(&ptxas, args.nvdisasm.as_deref(), &isa.manual)?;
+        forms.iter().map(|form| measure(form, &asked, &lowerer)).collect()
+    });
+    let answers: Vec<Vec<Cell>> = match measured {
+        Err(error @ ToolError::NotFound { .. }) => {
+            ensure!(!args.sass && forms.iter().any(|form| form.lowering.is_some()), error);
+            warn(&format!("this answer is the stored one: {error}"));
+            forms.iter().map(|form| stored(form, &asked, &isa.manual)).collect()
+        }
+        measured => measured?,
+    };
+
+    let mut out = output::stdout();
+    for (form, cells) in forms.iter().zip(&answers) {
+        match args.format {
+            TextOrJson::Text => write_text(&mut out, form, cells, args.sass)?,
+            TextOrJson::Json => writeln!(out, "{}", to_json(form, cells, args.sass))?,
+        }
+    }
+    out.flush()?;
+    let has_answer = answers.iter().flatten().any(|(_, lowered)| lowered.is_ok());
+    Ok(if has_answer { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn measure(form: &Form, asked: &[Target], lowerer: &Lowerer<'_>) -> Result<Vec<Cell>, ToolError> {
+    let usable = form.floors.iter().map(|(target, _)| target).filter(|&target| lowerer.can_lower(form, target));
+    let targets = if asked.is_empty() { usable.collect() } else { asked.to_vec() };
+    let lowered = Journal::new(None, [""], &|_, _, _| {}).stage("lowering", &targets, |&target| {
+        Ok::<_, ToolError>(match lack(form, target, lowerer.manual) {
+            Some(lack) => Err(lack),
+            None => lowerer.lower(&[form], target)?.remove(0),
+        })
+    })?;
+    Ok(targets.into_iter().zip(lowered).collect())
+}
+
+fn stored(form: &Form, asked: &[Target], manual: &Manual) -> Vec<Cell> {
+    let known = form.lowering.as_deref().cloned().unwrap_or_default();
+    let targets = if asked.is_empty() { known.keys().copied().collect() } else { asked.to_vec() };
+    let cell = |target| {
+        let lowered = known.get(&target).map(|lowering| Lowered { lowering: lowering.clone(), sass: Vec::new() });
+        (target, lowered.ok_or_else(|| lack(form, target, manual).unwrap_or("not measured".to_owned())))
+    };
+    targets.into_iter().map(cell).collect()
+}
+
+fn lack(form: &Form, target: Target, manual: &Manual) -> Option<String> {
+    let needs = || format!("not available: it needs {}", describe::floors(&form.floors, manual));
+    form.floors.get(target).is_none().then(needs)
+}
+
+fn write_text(out: &mut impl Write, form: &Form, cells: &[Cell], sass: bool) -> Result<()> {
+    writeln!(out, "{BOLD}{}{BOLD:#}", printable(&form.syntax()))?;
+    let row = |(target, lowered): &Cell| match lowered {
+        Ok(Lowered { lowering: Lowering { class, count, .. }, .. }) => {
+            vec![target.to_string(), class.to_string(), count.to_string()]
+        }
+        Err(_) => vec![target.to_string()],
+    };
+    let rows = align(&cells.iter().map(row).collect_vec());
+    let width = rows.iter().map(String::len).max().unwrap_or(0);
+    for (row, (_, lowered)) in rows.iter().zip(cells) {
+        match lowered {
+            Ok(lowered) => {
+                let slow = if lowered.lowering.slow_path { " (and a slow path)" } else { "" };
+                writeln!(out, "  {row:width$}  {}{slow}", lowered.lowering.opcodes.join(" "))?;
+                lowered.sass.iter().filter(|_| sass).try_for_each(|line| writeln!(out, "      {line}"))?;
+            }
+            Err(why) => writeln!(out, "  {row}  {}", printable(why))?,
+        }
+    }
+    Ok(())
+}
+
+fn to_json(form: &Form, cells: &[Cell], sass: bool) -> serde_json::Value {
+    let mut answer =
+        json!({ "spelling": form.spelling, "shape": form.signature.shape(), "lowering": {}, "unavailable": {} });
+    for (target, lowered) in cells.iter().map(|(target, lowered)| (target.to_string(), lowered)) {
+        match lowered {
+            Ok(lowered) => answer["lowering"][&target] = json!(lowered.lowering),
+            Err(why) => answer["unavailable"][&target] = json!(why),
+        }
+        if let (true, Ok(lowered)) = (sass, lowered) {
+            answer["lowering"][&target]["sass"] = json!(lowered.sass);
+        }
+    }
+    answer
 }

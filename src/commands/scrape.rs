@@ -14,6 +14,7 @@ use ptxgen_scraper::download::{Downloader, Event};
 use ptxgen_scraper::{address, read_manual, text};
 
 use crate::database::{Database, cache_folder};
+use crate::output::{printable, warn};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -52,11 +53,12 @@ pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
     let results = results.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
     let (isa, unexpanded) = expand(manual, &curated);
     problems.extend(unexpanded);
-    let isa = results.lend_to(isa);
+    let mut isa = results.lend_to(isa);
+    ptxgen_codegen::rust::mark_outdated(&mut isa);
     let changed = database.save(&isa)?;
 
     for problem in &problems {
-        anstream::eprintln!("warning: {problem}");
+        warn(&printable(&problem.to_string()));
     }
     let outcome = if changed { "Wrote" } else { "Nothing changed in" };
     writeln!(std::io::stdout(), "{}\n{outcome} {}.", summary(&isa), database.path().display())?;

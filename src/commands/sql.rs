@@ -9,8 +9,8 @@ use crate::output::{Format, Rows};
 
 const HELP: &str = "\
 The views are manuals, versions, targets, target_inherits, sections, instructions, special_registers, directives, \
-rules, grids, forms, operands, contracts, floors, documented_floors, form_support, special_register_support, refusals \
-and lowerings. Each has a column `isa`, and holds every ISA version of the database.
+rules, grids, forms, operands, contracts, floors, documented_floors, form_support, special_register_support, refusals, \
+lowerings and gpu_results. Each has a column `isa`, and holds every ISA version of the database.
 
 Examples:
   ptxgen sql \"SELECT target, min_version FROM form_support WHERE spelling = 'redux.sync.add.s32'\"

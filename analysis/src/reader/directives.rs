@@ -12,8 +12,11 @@ const SPACES: [&str; 7] = [".reg", ".param", ".global", ".shared", ".local", ".c
 const MAX_TRAITS: usize = 40;
 
 /// The directives that make the label before them the name of a list or a prototype.
-const LABELLED: [(&str, Symbol); 3] =
-    [(".callprototype", Symbol::Prototype), (".calltargets", Symbol::FunctionList), (".branchtargets", Symbol::LabelList)];
+const LABELLED: [(&str, Symbol); 3] = [
+    (".callprototype", Symbol::Prototype),
+    (".calltargets", Symbol::FunctionList),
+    (".branchtargets", Symbol::LabelList),
+];
 
 /// The words before the names in a declaration: `.param .align 8 .v2 .b32`.
 #[derive(Clone, Copy)]
@@ -62,7 +65,10 @@ pub(super) fn declarations<'a>(tokens: &[Token<'a>]) -> Declarations<'a> {
                 specifiers = Some(Specifiers { space: token.text, bits: 0, lanes: 1, align: 1 });
             }
             (Kind::Dotted, Some(specifiers)) => specifiers.note(token.text, after),
-            (Kind::Word, _) if parentheses == 0 && let Some(symbol) = function => {
+            (Kind::Word, _)
+                if parentheses == 0
+                    && let Some(symbol) = function =>
+            {
                 found.names.push(Declaration { name: token.text, count: None, declared: Declared::Symbol(symbol) });
             }
             (Kind::Word, Some(specifiers)) => {

@@ -11,15 +11,26 @@ const UNTERMINATED: [&str; 10] =
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Item<'r, 'a> {
     /// Without its guard and its semicolon. `offset` is that of the spelling.
-    Instruction { spelling: Cow<'a, str>, offset: usize, operands: &'r [Token<'a>] },
+    Instruction {
+        spelling: Cow<'a, str>,
+        offset: usize,
+        operands: &'r [Token<'a>],
+    },
     /// A directive or a declaration, from its first word up to its semicolon or its block.
     /// The plain numbers in an initializer are left out.
     Directive(&'r [Token<'a>]),
     Label(Token<'a>),
-    Open { offset: usize },
-    Close { offset: usize },
+    Open {
+        offset: usize,
+    },
+    Close {
+        offset: usize,
+    },
     /// Something that is no PTX. Reading goes on after it.
-    Fault { offset: usize, message: &'static str },
+    Fault {
+        offset: usize,
+        message: &'static str,
+    },
 }
 
 /// Gives the items of a text one at a time, and keeps none.
@@ -139,7 +150,7 @@ impl<'a> Reader<'a> {
         Item::Directive(&self.tokens)
     }
 
-    fn cut_short(&mut self, first: Token<'a>) -> Item<'static, 'a> {
+    fn cut_short(&mut self, first: Token<'a>) -> Item<'a, 'a> {
         match self.take_if(|token| token.kind == Kind::Unclosed) {
             Some(token) => unclosed(token),
             None => Item::Fault { offset: first.offset, message: "this statement has no `;`" },
@@ -152,7 +163,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn unclosed(token: Token<'_>) -> Item<'static, '_> {
+fn unclosed(token: Token<'_>) -> Item<'_, '_> {
     let message = if token.text.starts_with('"') { "this string never ends" } else { "this comment never ends" };
     Item::Fault { offset: token.offset, message }
 }

@@ -10,12 +10,14 @@ mod lexer;
 mod module;
 mod names;
 mod operands;
+mod statement;
 mod text;
 
 pub use items::{Item, Reader};
 pub use lexer::{Kind, Token};
 pub use module::{Fault, Module, Use};
 pub use operands::{Element, Shape};
+pub use statement::statement;
 pub use text::{Lines, MAX_BYTES, NotPtx, Position, decode};
 
 #[cfg(test)]

@@ -14,13 +14,21 @@ use super::text::NotPtx;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Use<'a> {
-    Instruction { spelling: Cow<'a, str>, shape: Shape<'a> },
+    Instruction {
+        spelling: Cow<'a, str>,
+        shape: Shape<'a>,
+    },
     /// A name that starts with `%` and has no declaration.
     SpecialRegister(&'a str),
     /// A dotted word or a pragma in a directive statement, with the statement's other words and its traits.
-    Directive { name: &'a str, traits: Vec<&'a str> },
+    Directive {
+        name: &'a str,
+        traits: Vec<&'a str>,
+    },
     /// A kernel, by the size of its parameters.
-    Parameters { bytes: u64 },
+    Parameters {
+        bytes: u64,
+    },
 }
 
 /// Text that is no PTX.

@@ -6,7 +6,10 @@ use rustc_hash::FxHashMap;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Declared {
     /// `bits` is 1 for a predicate, and `lanes` is over 1 for a vector.
-    Register { bits: u16, lanes: u8 },
+    Register {
+        bits: u16,
+        lanes: u8,
+    },
     Symbol(Symbol),
 }
 

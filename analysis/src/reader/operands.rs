@@ -15,7 +15,9 @@ const MAX_CONSTANT: u64 = 256;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Element {
     /// `bits` is 1 for a predicate.
-    Register { bits: u16 },
+    Register {
+        bits: u16,
+    },
     /// With its value, if that is a small whole number.
     Constant(Option<u16>),
     Sink,

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 /// The largest file that is read.
-pub const MAX_BYTES: usize = 1 << 30;
+pub const MAX_BYTES: usize = 256 << 20;
 
 const EXTRACT: &str = "`cuobjdump --dump-ptx` prints the PTX inside it, if there is any";
 const UNPACK: &str = "unpack it first";

@@ -81,7 +81,8 @@ impl Agreement {
     fn of(counts: &[(usize, usize)]) -> Self {
         // Rounded down, so that only complete agreement reads as 100.
         let percent = |share: f64| format!("{:.1}", (share * 1000.0 + 1e-9).floor() / 10.0);
-        let shares = counts.iter().filter(|(_, judged)| *judged > 0).map(|&(equal, judged)| equal as f64 / judged as f64);
+        let shares =
+            counts.iter().filter(|(_, judged)| *judged > 0).map(|&(equal, judged)| equal as f64 / judged as f64);
         let shares = shares.collect_vec();
         let (equal, judged) = counts.iter().fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1));
         if judged == 0 {
@@ -101,7 +102,8 @@ pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual, curated: &'a
         let (mut equal_on_current, mut equal_on_all) = (0, 0);
         for (_, forms) in group(judged.clone(), |form| (table.index(&*form.documented), table.index(&*form.floors))) {
             let Form { documented, floors: measured, .. } = forms[0];
-            let (targets, causes): (Vec<_>, Vec<_>) = compare(documented, measured, &manual.targets).into_iter().unzip();
+            let (targets, causes): (Vec<_>, Vec<_>) =
+                compare(documented, measured, &manual.targets).into_iter().unzip();
             if targets.iter().all(|target| target.number < FIRST_CURRENT_TARGET) {
                 equal_on_current += forms.len();
             }
@@ -132,9 +134,14 @@ pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual, curated: &'a
             let reasons = rules.iter().copied().filter(|rule| forms.iter().any(|form| explains(&rule.when, form)));
             let reasons = reasons.map(|rule| rule.why.as_str()).unique().collect();
             let (heading, spellings) = (heading.clone(), spell(&forms));
-            (without_names(message), forms.len(), MessageRow { heading, forms: forms.len(), message, reasons, spellings })
+            (
+                without_names(message),
+                forms.len(),
+                MessageRow { heading, forms: forms.len(), message, reasons, spellings },
+            )
         };
-        let message = |form: &&'a Form| form.verdict.as_ref().and_then(|own| own.message.as_deref()).unwrap_or_default();
+        let message =
+            |form: &&'a Form| form.verdict.as_ref().and_then(|own| own.message.as_deref()).unwrap_or_default();
         let failed = judged.into_iter().filter(|form| !message(form).is_empty());
         refused.extend(group(instruction.refused.iter().copied(), message).into_iter().map(message_row));
         uncompiled.extend(group(failed, message).into_iter().map(message_row));
@@ -174,7 +181,8 @@ fn without_names(message: &str) -> String {
 
 fn errata<'a>(all: &[Instruction<'a>], manual: &'a Manual, curated: &'a Curated) -> Vec<Erratum<'a>> {
     let of_section = |own: &Instruction<'a>| {
-        let (section, entries) = (own.section, curated.of(&own.section.anchor, manual.version).all(|block| &block.errata));
+        let (section, entries) =
+            (own.section, curated.of(&own.section.anchor, manual.version).all(|block| &block.errata));
         entries.into_iter().map(move |entry| (section, (entry.find.as_deref(), &*entry.replace, &*entry.why)))
     };
     let erratum = |((find, replace, why), places): (_, Vec<(_, _)>)| {

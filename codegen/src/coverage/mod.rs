@@ -27,7 +27,8 @@ pub fn generate(isa: &Isa, filtered: bool, curated: &Curated, templates: &Templa
         || (surface::page(&all, manual), reference::page(&all, manual)),
         || rayon::join(|| targets::page(&all, manual), || differences::page(&all, manual, curated)),
     );
-    let render = templates.renderer(&Pages { about, surface, reference, targets, differences })?;
+    let pages = Pages { about, surface, reference, targets, differences };
+    let render = templates.renderer(&pages)?;
     let mut files = Files::new("coverage");
     for name in ["README", "surface", "reference", "targets", "differences"] {
         files.add(format!("coverage/{name}.md"), render(&format!("coverage/{name}.md.tera"))?)?;

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Heading, floors};
 use crate::instruction::Instruction;
-use crate::unbound as rust;
+use crate::rust;
 
 #[derive(Serialize)]
 pub(super) struct Page<'a> {
@@ -27,7 +27,8 @@ struct Row<'a> {
 }
 
 pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual) -> Page<'a> {
-    let rows = |registers| all.iter().filter(|own| own.is_register() == registers).map(|own| row(own, manual)).collect();
+    let rows =
+        |registers| all.iter().filter(|own| own.is_register() == registers).map(|own| row(own, manual)).collect();
     Page { instructions: rows(false), registers: rows(true) }
 }
 

@@ -103,15 +103,13 @@ fn distinguish<'a>(changed: &[&Alike<'a>], others: &[&Alike<'a>]) -> (Vec<&'a st
 }
 
 fn empty_row<'a>(info: &'a TargetInfo, manual: &Manual) -> Row<'a> {
-    let bases = manual.targets.bases(info.target);
-    let parents = bases.iter().copied().filter(|&base| !bases.iter().any(|&other| manual.targets.inherits(other, base)));
     Row {
         target: info.target,
         family: &info.family,
         since: info.since,
         cuda: manual.first_cuda(info.since),
         renamed: info.renamed,
-        parents: parents.collect(),
+        parents: manual.targets.parents(info.target),
         forms: 0,
         added: 0,
         dropped: 0,

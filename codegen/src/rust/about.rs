@@ -30,7 +30,8 @@ impl About {
         let counts = emulated.iter().map(|(_, lowering)| lowering.count).minmax().into_option();
         let targets = || emulated.iter().map(|(target, _)| target).join(", ");
         let constants = interface.parameters.iter().filter(|parameter| parameter.passing == Passing::Constant);
-        let ranges = constants.filter_map(|one| Some((&one.name, form.signature.operands[one.operand?].range.as_ref()?)));
+        let ranges =
+            constants.filter_map(|one| Some((&one.name, form.signature.operands[one.operand?].range.as_ref()?)));
         Self {
             summary: section.summary.as_deref().map(prose).unwrap_or_default(),
             emulated: match counts {

@@ -61,15 +61,18 @@ impl Binding {
         let run = OPTIONAL_HOLES.iter().fold(self.body.run.clone(), |run, hole| run.replace(hole, ""));
         let body = format!("{} {}", run.replace("$spelling", spelling), self.body.result).trim_end().to_owned();
         let selected = self.interface.parameters.iter().filter(|parameter| parameter.passing == Passing::Selector);
-        selected.filter_map(|parameter| Some((&parameter.name, parameter.operand?))).fold(body, |body, (name, index)| {
-            let place = &self.body.places[index];
-            let arm = |suffix: String| {
-                let body = body.replace(place, &format!("{place}{suffix}"));
-                format!("Selector::{} => {{ {body} }}", selector_name(&suffix))
-            };
-            let suffixes = self.signature.operands[index].selector.iter().flat_map(|selector| selector.suffixes());
-            format!("match {name} {{ {} _ => panic!() }}", suffixes.map(arm).join(" "))
-        })
+        selected.filter_map(|parameter| Some((&parameter.name, parameter.operand?))).fold(
+            body,
+            |body, (name, index)| {
+                let place = &self.body.places[index];
+                let arm = |suffix: String| {
+                    let body = body.replace(place, &format!("{place}{suffix}"));
+                    format!("Selector::{} => {{ {body} }}", selector_name(&suffix))
+                };
+                let suffixes = self.signature.operands[index].selector.iter().flat_map(|selector| selector.suffixes());
+                format!("match {name} {{ {} _ => panic!() }}", suffixes.map(arm).join(" "))
+            },
+        )
     }
 
     /// The fields that the macro crate's `binding.rs` reads, after the shape's words.
@@ -84,11 +87,13 @@ impl Binding {
             };
             self.slot(kind, &parameter.name, parameter.operand)
         });
-        let masked = self.signature.operands.iter().position(|one| one.direction == Direction::Out && one.selector.is_some());
+        let masked =
+            self.signature.operands.iter().position(|one| one.direction == Direction::Out && one.selector.is_some());
         let mask = masked.map(|index| self.slot("result", &self.interface.names[index], masked));
         let safety = if self.contract.is_safe() { "safe" } else { "unsafe" };
         let slots = mask.into_iter().chain(given).join(",");
-        [safety, &slots, &generics, &parameters, &self.interface.result_type, &self.body.result, &self.body.run].join("\t")
+        [safety, &slots, &generics, &parameters, &self.interface.result_type, &self.body.result, &self.body.run]
+            .join("\t")
     }
 
     fn is_address(&self, index: usize) -> bool {

@@ -41,10 +41,12 @@ impl Body {
         if !asm.before.is_empty() {
             text = format!("{{ {text} }}");
         }
-        let (note, fence) = if contract.convergent { ("/* collective $spelling */ ", "converge(); ") } else { ("", "") };
+        let (note, fence) =
+            if contract.convergent { ("/* collective $spelling */ ", "converge(); ") } else { ("", "") };
         let operands: String = asm.operands.iter().flat_map(|operand| [operand, ", "]).collect();
         let (lets, options) = (asm.lets.concat(), options(contract, !asm.results.is_empty()));
-        let run = format!("{lets}{fence}asm!(\"{note}{}\", {operands}$operandsoptions({options})); {fence}", escape(&text));
+        let run =
+            format!("{lets}{fence}asm!(\"{note}{}\", {operands}$operandsoptions({options})); {fence}", escape(&text));
 
         let result = match tuple(&asm.results) {
             _ if contract.diverges => "core::hint::unreachable_unchecked()".to_owned(),
@@ -150,7 +152,8 @@ impl Asm {
             };
             return (self.bind(direction, operand.bits, &text), result);
         }
-        let temporary = self.temporary(&if operand.bits == 1 { "pred".to_owned() } else { format!("b{}", operand.bits) });
+        let temporary =
+            self.temporary(&if operand.bits == 1 { "pred".to_owned() } else { format!("b{}", operand.bits) });
         if reads {
             let statement = match operand.bits {
                 1 => format!("setp.ne.u32 {temporary}, {}, 0;", self.bind("in", 32, &cast(&input, &carrier))),

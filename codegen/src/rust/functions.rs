@@ -118,6 +118,7 @@ impl Module {
         let groups = self.groups.iter().map(|(needs, about, functions)| {
             Ok::<_, Error>(Group { needs, about: templates.render("rust/about.md.tera", about)?, functions })
         });
-        Ok(templates.render("rust/functions.rs.tera", &Context { title: &self.title, groups: groups.try_collect()? })?)
+        Ok(templates
+            .render("rust/functions.rs.tera", &Context { title: &self.title, groups: groups.try_collect()? })?)
     }
 }

@@ -75,7 +75,8 @@ impl Interface {
             if operand.sink == Usage::Must {
                 continue;
             } else if operand.immediate == Usage::Must {
-                (0..operand.count).for_each(|n| pass(constant_name(name, operand, n), Passing::Constant, element(false)));
+                (0..operand.count)
+                    .for_each(|n| pass(constant_name(name, operand, n), Passing::Constant, element(false)));
                 continue;
             } else if operand.direction == Direction::Both && contract.asynchronous {
                 let rust_type = format!("&mut Accumulator<{}, {}>", element(false), operand.count);
@@ -111,7 +112,8 @@ impl Interface {
 
     /// A call of the function at `path`, with the text that `argument` gives for each parameter.
     pub fn function_call(&self, path: &str, mut argument: impl FnMut(&Parameter) -> String) -> String {
-        let (constants, values): (Vec<_>, Vec<_>) = self.parameters.iter().partition(|p| p.passing == Passing::Constant);
+        let (constants, values): (Vec<_>, Vec<_>) =
+            self.parameters.iter().partition(|p| p.passing == Passing::Constant);
         let generics = match constants.into_iter().map(&mut argument).join(", ") {
             none if none.is_empty() => none,
             constants => format!("::<{}{constants}>", if self.has_pointee { "_, " } else { "" }),
@@ -136,7 +138,8 @@ impl Interface {
             parameters.map(|parameter| format!("{}: {}", parameter.name, parameter.rust_type)).collect_vec()
         };
         let constants = declare(&|passing| passing == Passing::Constant).into_iter().map(|one| format!("const {one}"));
-        let values = declare(&|passing| passing != Passing::Constant && (with_selector || passing != Passing::Selector));
+        let values =
+            declare(&|passing| passing != Passing::Constant && (with_selector || passing != Passing::Selector));
         (self.has_pointee.then(|| "T".to_owned()).into_iter().chain(constants).join(", "), values.join(", "))
     }
 }
@@ -171,7 +174,11 @@ pub fn call(form: &Form) -> Option<String> {
         true => "pending".to_owned(),
         false => tuple(interface.results.iter().map(|(name, _)| name)),
     };
-    Some(if pattern == "()" { format!("{call};") } else { format!("let {pattern}: {} = {call};", interface.result_type) })
+    Some(if pattern == "()" {
+        format!("{call};")
+    } else {
+        format!("let {pattern}: {} = {call};", interface.result_type)
+    })
 }
 
 /// The items as a tuple, or the only one as it is.

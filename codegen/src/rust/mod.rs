@@ -7,6 +7,7 @@ mod about;
 mod binding;
 mod body;
 mod crates;
+mod evidence;
 mod functions;
 mod interface;
 mod names;
@@ -15,5 +16,6 @@ mod table;
 mod value;
 
 pub use crates::generate;
+pub use evidence::{BindingHashes, mark_outdated};
 pub use interface::{Interface, Parameter, Passing, Unbindable, call};
 pub use names::{function_path, shape_words};

@@ -66,7 +66,8 @@ pub(super) fn identifier(text: &str) -> String {
 }
 
 /// Rust's keywords, and the names that bodies and modules use.
-const RESERVED: &str = "_ abstract as async await become box break const continue crate do dyn else enum extern false final
+const RESERVED: &str =
+    "_ abstract as async await become box break const continue crate do dyn else enum extern false final
     fn for gen if impl in let loop macro match mod move mut override priv pub ref return self static struct super trait
     true try type typeof unsafe unsized use virtual where while yield
     all carry converge host pending registers within";

@@ -48,7 +48,8 @@ impl<'a> AllNeeds<'a> {
     pub fn context(&self) -> serde_json::Value {
         let targets = &self.manual.targets;
         let target = |info: &ptxgen_isa_db::TargetInfo| {
-            let mut includes = targets.iter().map(|base| base.target).filter(|&base| targets.includes(info.target, base));
+            let mut includes =
+                targets.iter().map(|base| base.target).filter(|&base| targets.includes(info.target, base));
             serde_json::json!({ "name": info.target, "since": info.since, "includes": includes.join(" ") })
         };
         serde_json::json!({

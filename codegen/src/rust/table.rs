@@ -72,7 +72,8 @@ impl Table<'_> {
         let qualifiers = self.entries.iter().flat_map(|(parts, _)| &parts[1..]).collect::<rustc_hash::FxHashSet<_>>();
         let classes = qualifiers.into_iter().filter_map(|one| Some((vocabulary.order_class(one)?, *one))).sorted();
         let classes = classes.chunk_by(|&(class, _)| class);
-        let ordered = classes.into_iter().map(|(_, class)| format!("ordered\t{}\n", class.map(|(_, one)| one).join(" ")));
+        let ordered =
+            classes.into_iter().map(|(_, class)| format!("ordered\t{}\n", class.map(|(_, one)| one).join(" ")));
         let head: String = mnemonics.map(|name| format!("mnemonic\t{name}\n")).chain(ordered).collect();
         head + &self.bindings.text + &nodes.text
     }

@@ -8,10 +8,18 @@ use super::names::identifier;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Value {
     Bool,
-    Integer { signed: bool, bits: u16 },
-    Float { bits: u16 },
+    Integer {
+        signed: bool,
+        bits: u16,
+    },
+    Float {
+        bits: u16,
+    },
     /// A transparent type around an unsigned integer.
-    Wrapped { name: String, bits: u16 },
+    Wrapped {
+        name: String,
+        bits: u16,
+    },
     Address(Space),
 }
 

@@ -59,9 +59,9 @@ impl Templates {
     }
 
     /// Renders any number of templates with one context, which is converted only once.
-    pub fn renderer(
+    pub fn renderer<C: Serialize>(
         &self,
-        context: &impl Serialize,
+        context: &C,
     ) -> Result<impl Fn(&str) -> Result<String, TemplateError>, TemplateError> {
         let context = Context::from_serialize(context)?;
         Ok(move |path: &str| Ok(self.tera.render(path, &context)?))

@@ -15,6 +15,8 @@ pub struct Vocabulary {
     pub mnemonics: Vec<String>,
     /// Besides types and state spaces, the classes of qualifiers whose order among themselves matters.
     pub ordered: Vec<Vec<String>>,
+    /// Qualifiers that say what an instruction computes, and not how it rounds, orders or caches.
+    pub operations: Vec<String>,
     pub spaces: BTreeMap<String, Space>,
     pub types: BTreeMap<String, TypeInfo>,
 }
@@ -76,6 +78,17 @@ impl Vocabulary {
         };
         let longest = self.mnemonics.iter().filter(starts).map(String::len).max();
         &spelling[..longest.or(spelling.find('.')).unwrap_or(spelling.len())]
+    }
+
+    /// The spelling without its modes and hints: its operation, state spaces, vector length and types.
+    pub fn operation(&self, spelling: &str) -> String {
+        let mnemonic = self.mnemonic(spelling);
+        let tells = |qualifier: &&str| {
+            self.is_type(qualifier)
+                || self.spaces.contains_key(*qualifier)
+                || self.operations.iter().any(|pattern| glob(pattern, qualifier))
+        };
+        std::iter::once(mnemonic).chain(spelling[mnemonic.len()..].split('.').skip(1).filter(tells)).join(".")
     }
 
     /// Text that is equal for two spellings exactly when ptxas reads them as the same.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 pub use floors::{cuda, floors, targets};
 
-use crate::model::{Contract, Operand, Usage};
+use crate::model::{Contract, Lowering, Operand, Usage};
 
 /// Such as `reads memory, convergent; unsafe`.
 pub fn contract(contract: &Contract) -> String {
@@ -27,6 +27,16 @@ pub fn contract(contract: &Contract) -> String {
         (true, false) => "unsafe",
     };
     format!("{}; {safety}", traits.iter().filter(|(holds, _)| *holds).map(|(_, words)| words).join(", "))
+}
+
+/// Such as `sequence, 2 instructions (FMUL.RZ MUFU.SIN)`.
+pub fn lowering(Lowering { class, count, opcodes, slow_path }: &Lowering) -> String {
+    let slow_path = if *slow_path { " and a slow path" } else { "" };
+    match count {
+        0 => format!("{class}, with no instruction of its own"),
+        1 => format!("{class}, 1 instruction ({}){slow_path}", opcodes.join(" ")),
+        _ => format!("{class}, {count} instructions ({}){slow_path}", opcodes.join(" ")),
+    }
 }
 
 /// What an operand takes, such as `4 x f32, may be _`.

@@ -4,6 +4,7 @@
 mod audit;
 mod contract;
 mod documented;
+mod forbidden;
 mod grid;
 mod section;
 mod signature;
@@ -16,6 +17,7 @@ use rustc_hash::FxHashSet;
 
 pub use audit::unexplained_losses;
 pub use documented::documented_floors;
+pub use forbidden::forbidden;
 pub use grid::MAX_CANDIDATES;
 
 use crate::curated::Curated;

@@ -218,6 +218,7 @@ impl<'a> SectionExpander<'a> {
                 documented,
                 verdict: None,
                 lowering: None,
+                proof: None,
             };
             self.forms.push((form, typed.shape.clone()));
             true

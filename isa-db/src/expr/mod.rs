@@ -9,8 +9,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-pub(crate) use eval::glob;
-pub use eval::{Candidate, EvalError, Value};
+pub use eval::{Candidate, EvalError, Value, glob};
 
 use crate::model::{ParseError, serde_as_text};
 

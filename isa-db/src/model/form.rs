@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{Contract, Disposition, Floors, Lowerings, Signature, Spelling, Verdict, words};
+use super::{Contract, Disposition, Floors, Lowerings, Proof, Signature, Spelling, Verdict, words};
 
 /// A rule's place in its manual: indices into `Manual::sections` and `Section::rules`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,14 +43,14 @@ pub struct Form {
     /// The floors to answer with: see [`Verdict::settle`].
     pub floors: Arc<Floors>,
     pub lowering: Option<Arc<Lowerings>>,
+    pub proof: Option<Arc<Proof>>,
 }
 
 impl Form {
     pub fn evidence(&self) -> Evidence {
-        match &self.verdict {
-            Some(verdict) if verdict.assembles => Evidence::Assembles,
-            _ => Evidence::Spelled,
-        }
+        let assembles = self.verdict.as_ref().is_some_and(|verdict| verdict.assembles);
+        let ran = self.proof.as_deref().and_then(Proof::evidence);
+        ran.unwrap_or(if assembles { Evidence::Assembles } else { Evidence::Spelled })
     }
 
     /// Whether ptxas takes it on no target, which makes it a candidate and not a form.

@@ -67,6 +67,13 @@ pub struct Section {
     pub clauses: Vec<Clause>,
 }
 
+impl Section {
+    /// Whether it multiplies, loads, stores or moves matrices.
+    pub fn is_matrix(&self) -> bool {
+        self.names.iter().any(|name| name.contains("mma") || name.contains("matrix"))
+    }
+}
+
 impl Manual {
     pub fn section(&self, id: RuleId) -> &Section {
         &self.sections[id.section]

@@ -86,6 +86,12 @@ impl Targets {
         self.current_name(target) == self.current_name(base) || self.inherits(target, base)
     }
 
+    /// The targets that `target` inherits from other than through one of these.
+    pub fn parents(&self, target: Target) -> Vec<Target> {
+        let bases = self.bases(target);
+        bases.iter().copied().filter(|&base| !bases.iter().any(|&other| self.inherits(other, base))).collect()
+    }
+
     /// Every target whose features `target` inherits.
     pub fn bases(&self, target: Target) -> Vec<Target> {
         self.iter().map(|info| info.target).filter(|&base| self.inherits(target, base)).collect()

@@ -6,6 +6,7 @@
 mod factor;
 mod lowerings;
 mod manual;
+mod proofs;
 mod verdicts;
 
 use std::sync::Arc;
@@ -16,12 +17,13 @@ pub use factor::{factor, unfactor};
 
 use crate::curated::Curated;
 use crate::expand::expand;
-use crate::model::{Form, Isa, Lowerings, Manual, Signature, Verdict};
+use crate::model::{Form, Isa, Lowerings, Manual, Proof, Signature, Verdict};
 
 const MANUAL: &str = "manual.jsonl";
 const FLOORS: &str = "floors.tsv";
 const VERDICTS: &str = "verdicts.tsv";
 const LOWERINGS: &str = "lowerings.tsv";
+const RUNS: &str = "runs.tsv";
 
 #[derive(Debug, thiserror::Error)]
 #[error("the snapshot's {file} is damaged at line {line}: {why}; write it again with `ptxgen snapshot`")]
@@ -55,6 +57,7 @@ pub fn write(isa: &Isa) -> Vec<(&'static str, String)> {
         (FLOORS, floors),
         (VERDICTS, verdicts),
         (LOWERINGS, lowerings::write(isa)),
+        (RUNS, proofs::write(isa)),
     ]
 }
 
@@ -69,7 +72,7 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn results(&self) -> Result<Results, SnapshotError> {
-        Ok(Results { verdicts: verdicts::read(self)?, lowerings: lowerings::read(self)? })
+        Ok(Results { verdicts: verdicts::read(self)?, lowerings: lowerings::read(self)?, proofs: proofs::read(self)? })
     }
 
     /// Calls `read` on each line of a file that is no comment.
@@ -88,6 +91,11 @@ fn fields<const N: usize>(line: &str) -> LineResult<[&str; N]> {
     line.split('\t').collect::<Vec<_>>().try_into().map_err(|_| format!("it does not have {N} fields").into())
 }
 
+/// Text that keeps to its field and its line.
+fn one_field(text: &str) -> String {
+    text.replace(['\t', '\n', '\r'], " ")
+}
+
 /// Something for each shape and spelling.
 type ByForm<T> = FxHashMap<String, FxHashMap<String, T>>;
 
@@ -96,6 +104,7 @@ type ByForm<T> = FxHashMap<String, FxHashMap<String, T>>;
 pub struct Results {
     verdicts: ByForm<Arc<Verdict>>,
     lowerings: ByForm<Lowerings>,
+    proofs: ByForm<Arc<Proof>>,
 }
 
 impl Results {
@@ -115,6 +124,13 @@ impl Results {
                 let held = self.lowerings.entry(shape.to_owned()).or_default().entry(form.spelling.to_string());
                 held.or_default().extend(Lowerings::clone(lowerings));
             }
+            if let Some(proof) = &form.proof {
+                let held = self.proofs.entry(shape.to_owned()).or_default().entry(form.spelling.to_string());
+                let held = held.or_insert_with(|| proof.clone());
+                if proof.run.date >= held.run.date {
+                    *held = proof.clone();
+                }
+            }
         }
     }
 
@@ -124,6 +140,7 @@ impl Results {
         let mut isa = isa.judged(|form| self.verdicts.get(shapes.of(form))?.get(form.spelling.as_str()).cloned());
         let mut shared: FxHashMap<Lowerings, Arc<Lowerings>> = FxHashMap::default();
         for form in isa.forms.iter_mut().chain(&mut isa.registers) {
+            form.proof = self.proofs.get(shapes.of(form)).and_then(|forms| forms.get(form.spelling.as_str())).cloned();
             let Some(all) = self.lowerings.get(shapes.of(form)).and_then(|forms| forms.get(form.spelling.as_str()))
             else {
                 continue;

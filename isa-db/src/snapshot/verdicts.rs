@@ -8,7 +8,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
-use super::{ByForm, FLOORS, LineResult, Snapshot, SnapshotError, VERDICTS, fields, grouped_lines, unfactor};
+use super::{
+    ByForm, FLOORS, LineResult, Snapshot, SnapshotError, VERDICTS, fields, grouped_lines, one_field, unfactor,
+};
 use crate::model::{Assembler, Floors, Isa, Target, Verdict};
 
 const FLOORS_HEAD: &str = "# Written by `ptxgen snapshot`. An assembler: id, release, newest version and targets judged.\n\
@@ -36,7 +38,7 @@ pub(super) fn write(isa: &Isa) -> (String, String) {
             );
             let cells = verdict.floors.iter().map(|(target, floor)| format!("{}={floor}", target.short())).join(" ");
             let floors = define('F', format!("{assembler}\t{cells}"));
-            let message = verdict.message.as_deref().unwrap_or_default().replace(['\t', '\n', '\r'], " ");
+            let message = one_field(verdict.message.as_deref().unwrap_or_default());
             format!("{floors}\t{}\t{message}", if verdict.assembles { "yes" } else { "no" })
         });
         Some((form, text.clone()))

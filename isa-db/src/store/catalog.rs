@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::session::{Id, missing_row};
 use super::{Kind, StoreError};
 use crate::model::{
-    Assembler, Contract, Disposition, Evidence, Floors, Form, Lowerings, Operand, RuleId, Signature, Spelling, Verdict,
+    Assembler, Contract, Disposition, Evidence, Floors, Form, Lowerings, Operand, Proof, RuleId, Run, Signature,
+    Spelling, Verdict,
 };
 
 /// All that a candidate has besides its spelling.
@@ -29,6 +30,7 @@ pub(super) struct Group {
     pub verdict_id: Option<Id>,
     pub floors_id: Id,
     pub lowerings_id: Option<Id>,
+    pub proof_id: Option<Id>,
 }
 
 /// The distinct values of one table: those read from it, then those that it does not have yet.
@@ -99,12 +101,25 @@ pub(super) struct Catalog {
     pub verdicts: Pool<Verdict>,
     pub assemblers: Pool<Assembler>,
     pub lowerings: Pool<Lowerings>,
+    pub proofs: Pool<Proof>,
+    pub runs: Pool<Run>,
 }
 
 impl Catalog {
     pub fn group_of(&mut self, form: &Form) -> Group {
-        let Form { spelling, rule, signature, contract, disposition, reason, documented, verdict, floors, lowering } =
-            form;
+        let Form {
+            spelling,
+            rule,
+            signature,
+            contract,
+            disposition,
+            reason,
+            documented,
+            verdict,
+            floors,
+            lowering,
+            proof,
+        } = form;
         Group {
             kind: Kind::of(form),
             opcode: spelling.opcode().to_owned(),
@@ -119,6 +134,7 @@ impl Catalog {
             verdict_id: verdict.as_ref().map(|verdict| self.verdicts.id(verdict)),
             floors_id: self.floors.id(floors),
             lowerings_id: lowering.as_ref().map(|lowerings| self.lowerings.id(lowerings)),
+            proof_id: proof.as_ref().map(|proof| self.proofs.id(proof)),
         }
     }
 
@@ -135,6 +151,7 @@ impl Catalog {
             verdict: group.verdict_id.map(|id| self.verdicts.get(id).cloned()).transpose()?,
             floors: self.floors.get(group.floors_id)?.clone(),
             lowering: group.lowerings_id.map(|id| self.lowerings.get(id).cloned()).transpose()?,
+            proof: group.proof_id.map(|id| self.proofs.get(id).cloned()).transpose()?,
         })
     }
 }

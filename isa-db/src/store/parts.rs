@@ -11,7 +11,9 @@ use super::StoreError;
 use super::catalog::{Catalog, Group, Pool};
 use super::schema::{self, Table};
 use super::session::{Id, Session, missing_row};
-use crate::model::{Assembler, Floor, Floors, Lowering, Operand, Signature, Target, Verdict, Version};
+use crate::model::{
+    Assembler, Floor, Floors, Lowering, Operand, Outcome, Proof, Run, Signature, Target, Verdict, Version,
+};
 
 #[derive(Serialize, Deserialize)]
 struct Row<T> {
@@ -71,6 +73,16 @@ struct VerdictRow {
     message: Option<String>,
 }
 
+#[derive(Serialize, Deserialize)]
+struct ProofRow {
+    id: Id,
+    run_id: Id,
+    outcome: Outcome,
+    reason: Option<String>,
+    binding: String,
+    outdated: bool,
+}
+
 /// A version as the `floor` table holds it.
 pub(super) fn number(version: Version) -> u32 {
     u32::from(version.major) * 1000 + u32::from(version.minor)
@@ -87,8 +99,18 @@ pub(super) fn write(
     catalog: Catalog,
     size: impl Fn(Id) -> i64,
 ) -> Result<(), StoreError> {
-    let Catalog { groups, signatures, mut operands, contracts, mut floors, verdicts, mut assemblers, lowerings } =
-        catalog;
+    let Catalog {
+        groups,
+        signatures,
+        mut operands,
+        contracts,
+        mut floors,
+        verdicts,
+        mut assemblers,
+        lowerings,
+        proofs,
+        mut runs,
+    } = catalog;
 
     let (mut signature_rows, mut places) = (Vec::new(), Vec::new());
     for &(id, ref signature) in &signatures.added {
@@ -124,6 +146,14 @@ pub(super) fn write(
         .flat_map(|&(owner, ref set)| set.iter().map(move |(&target, value)| Cell { owner, target, value }));
     session.insert(&schema::LOWERING_SET, isa, lowerings.added.iter().map(|&(id, _)| SetRow { id }))?;
     session.insert(&schema::LOWERING, isa, lowering_cells)?;
+
+    let proof_row = |(id, proof): &(Id, Arc<Proof>)| {
+        let Proof { run, outcome, reason, binding, outdated } = Proof::clone(proof);
+        ProofRow { id: *id, run_id: runs.id(&run), outcome, reason, binding, outdated }
+    };
+    let proof_rows = proofs.added.iter().map(proof_row).collect_vec();
+    session.insert(&schema::RUN, isa, rows(&runs))?;
+    session.insert(&schema::PROOF, isa, proof_rows)?;
 
     let group_rows = groups.added.iter().map(|&(id, ref group)| Row { id, value: GroupRow { group, size: size(id) } });
     session.insert(&schema::GROUP, isa, group_rows)
@@ -167,8 +197,16 @@ pub(super) fn read(session: &mut Session<'_>, isa: Version, groups: Option<&[Id]
 
     let lowering_ids = groups.references(|group| group.lowerings_id);
     let lowerings = reader.sets(&schema::LOWERING_SET, &schema::LOWERING, &lowering_ids, |row: Lowering| row)?;
+
+    let proof_rows: Vec<ProofRow> = reader.select(&schema::PROOF, &groups.references(|group| group.proof_id))?;
+    let runs: Pool<Run> = reader.pool(&schema::RUN, &proof_rows.iter().map(|row| row.run_id).unique().collect_vec())?;
+    let proof = |ProofRow { id, run_id, outcome, reason, binding, outdated }| {
+        Ok((id, Proof { run: runs.get(run_id)?.clone(), outcome, reason, binding, outdated }))
+    };
+    let proofs = proof_rows.into_iter().map(proof).collect::<Result<_, StoreError>>()?;
+
     let signatures = signatures.into_iter().collect();
-    Ok(Catalog { groups, signatures, operands, contracts, floors, verdicts, assemblers, lowerings })
+    Ok(Catalog { groups, signatures, operands, contracts, floors, verdicts, assemblers, lowerings, proofs, runs })
 }
 
 struct Reader<'a, 'b> {

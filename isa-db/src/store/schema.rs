@@ -124,6 +124,9 @@ pub(super) const VERDICT: Table =
 pub(super) const LOWERING_SET: Table = Table { name: "lowering_set", ..BY_ID };
 pub(super) const LOWERING: Table =
     Table { name: "lowering", plain: &["class", "count"], flags: &["slow_path"], json: &["opcodes"], ..BY_TARGET };
+pub(super) const RUN: Table = Table { name: "gpu_run", plain: &["date", "device", "driver", "target"], ..BY_ID };
+pub(super) const PROOF: Table =
+    Table { name: "proof", plain: &["run_id", "outcome", "reason", "binding"], flags: &["outdated"], ..BY_ID };
 pub(super) const GROUP: Table = Table {
     name: "form_group",
     plain: &[
@@ -140,6 +143,7 @@ pub(super) const GROUP: Table = Table {
         "verdict_id",
         "floors_id",
         "lowerings_id",
+        "proof_id",
         "size",
     ],
     ..BY_ID
@@ -165,6 +169,8 @@ pub(super) const TABLES: &[Table] = &[
     VERDICT,
     LOWERING_SET,
     LOWERING,
+    RUN,
+    PROOF,
     GROUP,
     CANDIDATE,
 ];

@@ -6,7 +6,8 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use ptxgen_isa_db::{Flavor, Target, Targets};
+use ptxgen_isa_db::probe::{Header, checking_module};
+use ptxgen_isa_db::{Flavor, Manual, Target, Targets, Version};
 
 use super::report::MODULE;
 use super::{Output, Report, Tool, ToolError};
@@ -70,6 +71,22 @@ impl Ptxas {
     pub fn architecture(&self, target: Target, targets: &Targets) -> Option<Target> {
         let later = || self.architectures.range(target..).copied().find(|_| target.flavor == Flavor::Plain);
         self.own_architecture(target, targets).or_else(later)
+    }
+
+    /// Whether it takes a module with this header and nothing else.
+    pub fn takes(&self, header: Header, targets: &Targets) -> Result<bool, ToolError> {
+        let Some(arch) = self.architecture(header.target, targets) else { return Ok(false) };
+        Ok(self.run(&checking_module(header, &[]).text, Arch::Virtual(arch), &[])?.is_success())
+    }
+
+    /// The newest of a manual's versions that it takes.
+    pub fn newest_version(&self, manual: &Manual) -> Result<Version, ToolError> {
+        for (version, oldest) in manual.versions().rev().zip(manual.targets.iter().take(1).cycle()) {
+            if self.takes(Header { target: oldest.target, version }, &manual.targets)? {
+                return Ok(version);
+            }
+        }
+        Err(self.tool.broken("it takes no empty module"))
     }
 
     /// Runs ptxas on the text of a module. A refusal or a crash is a [`Report`], and no error.

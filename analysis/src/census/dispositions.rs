@@ -1,0 +1,110 @@
+//! A project's own statement of how it reaches each operation, held against the list of operations.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use ptxgen_isa_db::expr::glob;
+use ptxgen_isa_db::lookup::nearest;
+use ptxgen_isa_db::{Manual, SectionKind};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Dispositions {
+    pub title: Option<String>,
+    /// Patterns for the operations that the project speaks of; all, if there are none.
+    #[serde(default)]
+    include: Vec<String>,
+    #[serde(default)]
+    exclude: Vec<String>,
+    /// Each with its meaning.
+    pub statuses: BTreeMap<String, String>,
+    /// By an operation's name, or by a pattern.
+    operations: BTreeMap<String, Written>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged, deny_unknown_fields, expecting = "a status, or { status = \"…\", note = \"…\" }")]
+enum Written {
+    Status(String),
+    Noted { status: String, note: Option<String> },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Operation {
+    pub name: String,
+    /// What it is listed under.
+    pub group: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Entry<'a> {
+    #[serde(flatten)]
+    pub operation: &'a Operation,
+    pub status: Option<&'a str>,
+    pub note: Option<&'a str>,
+}
+
+#[derive(Debug)]
+pub struct Judged<'a> {
+    pub entries: Vec<Entry<'a>>,
+    /// Each operation with no entry, entry with no operation, and status that is not declared.
+    pub faults: Vec<String>,
+}
+
+/// The names in the titles of instructions and special registers. `add` is one operation, however many sections it has.
+pub fn ptx_operations(manual: &Manual) -> Vec<Operation> {
+    let sections = manual.sections.iter().filter(|own| own.kind != SectionKind::Directive && !own.rules.is_empty());
+    let named = sections
+        .flat_map(|own| own.names.iter().map(|name| Operation { name: name.clone(), group: own.category.clone() }));
+    named.unique_by(|operation| operation.name.clone()).collect()
+}
+
+impl Written {
+    fn parts(&self) -> (&str, Option<&str>) {
+        match self {
+            Self::Status(status) => (status, None),
+            Self::Noted { status, note } => (status, note.as_deref()),
+        }
+    }
+}
+
+impl Dispositions {
+    pub fn parse(text: &str) -> Result<Self, toml::de::Error> {
+        toml::from_str(text.trim_start_matches('\u{feff}'))
+    }
+
+    /// An operation takes the entry with its very name, or else the longest pattern that matches it.
+    pub fn judge<'a>(&'a self, all: &'a [Operation]) -> Judged<'a> {
+        let any = |patterns: &[String], own: &Operation| patterns.iter().any(|pattern| glob(pattern, &own.name));
+        let is_wanted =
+            |own: &&Operation| (self.include.is_empty() || any(&self.include, own)) && !any(&self.exclude, own);
+        let operations = all.iter().filter(is_wanted).collect_vec();
+        let entry = |&operation: &&'a Operation| {
+            let matching = self.operations.iter().filter(|(pattern, _)| glob(pattern, &operation.name));
+            let best = matching.max_by_key(|(pattern, _)| (**pattern == operation.name, pattern.len()));
+            let (status, note) = best.map(|(_, written)| written.parts()).unzip();
+            Entry { operation, status, note: note.flatten() }
+        };
+        let entries = operations.iter().map(entry).collect_vec();
+
+        let missing = entries.iter().filter(|entry| entry.status.is_none());
+        let mut faults =
+            missing.map(|entry| format!("`{}` has no entry under [operations]", entry.operation.name)).collect_vec();
+        for (pattern, written) in &self.operations {
+            if !operations.iter().any(|own| glob(pattern, &own.name)) {
+                let nearest = nearest(pattern, operations.iter().map(|own| own.name.as_str())).join(", ");
+                faults.push(format!("the entry `{pattern}` names no operation; nearest: {nearest}"));
+            }
+            if let (status, _) = written.parts()
+                && !self.statuses.contains_key(status)
+            {
+                faults.push(format!("the entry `{pattern}` has the status `{status}`, which is not under [statuses]"));
+            }
+        }
+        let idle =
+            self.include.iter().chain(&self.exclude).filter(|pattern| !all.iter().any(|own| glob(pattern, &own.name)));
+        faults.extend(idle.map(|pattern| format!("the pattern `{pattern}` matches no operation")));
+        Judged { entries, faults }
+    }
+}

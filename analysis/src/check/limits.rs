@@ -1,0 +1,37 @@
+//! A module's floor on each target, and what sets it.
+
+use ptxgen_isa_db::{Floor, Manual, Target};
+
+use super::{Code, Need, Needs};
+
+#[derive(Debug)]
+pub struct Limit<'a> {
+    pub target: Target,
+    /// `None` if the target cannot run the module.
+    pub floor: Option<Floor>,
+    /// What keeps it from running, or else what sets the least version and any last one. Empty if that is the target.
+    pub causes: Vec<&'a Need<'a>>,
+}
+
+/// Unknown statements set no limit. A module with a statement that is wrong everywhere runs nowhere.
+pub fn limits<'a>(needs: &'a Needs<'a>, manual: &Manual) -> Vec<Limit<'a>> {
+    let is_wrong = needs.findings.iter().any(|finding| finding.code != Code::Unknown);
+    let limit = |info: &ptxgen_isa_db::TargetInfo| {
+        let target = info.target;
+        let those = |wanted: &dyn Fn(Option<Floor>) -> bool| {
+            needs.known.iter().filter(|need| wanted(need.floors.get(target))).collect::<Vec<_>>()
+        };
+        let missing = those(&|floor| floor.is_none());
+        if !missing.is_empty() || is_wrong {
+            return Limit { target, floor: None, causes: missing };
+        }
+        let floors = || needs.known.iter().filter_map(|need| need.floors.get(target));
+        let min = floors().map(|floor| floor.min).fold(info.since, Ord::max);
+        let max = floors().filter_map(|floor| floor.max).min();
+        let causes = those(&|own| {
+            own.is_some_and(|own| (own.min == min && min > info.since) || (max.is_some() && own.max == max))
+        });
+        Limit { target, floor: Some(Floor { min, max }).filter(|floor| floor.contains(min)), causes }
+    };
+    manual.targets.iter().map(limit).collect()
+}

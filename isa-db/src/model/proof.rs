@@ -1,0 +1,50 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Evidence, Target, words};
+
+/// One run of the GPU suite.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Run {
+    /// Such as `2026-12-25`, in UTC.
+    pub date: String,
+    pub device: String,
+    pub driver: String,
+    pub target: Target,
+}
+
+words! {
+    /// What became of a form in a run.
+    Outcome {
+        /// It was left out.
+        Skipped = "skipped",
+        /// It faulted, hung or gave a wrong result.
+        Failed = "failed",
+        Executes = "executes",
+        Validated = "validated",
+    }
+}
+
+/// What the latest run that had a form showed of it.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Proof {
+    pub run: Arc<Run>,
+    pub outcome: Outcome,
+    /// Why it is not validated.
+    pub reason: Option<String>,
+    /// The hash of the Rust binding that was tested.
+    pub binding: String,
+    /// Whether the binding has changed since.
+    pub outdated: bool,
+}
+
+impl Proof {
+    pub fn evidence(&self) -> Option<Evidence> {
+        match self.outcome {
+            Outcome::Executes if !self.outdated => Some(Evidence::Executes),
+            Outcome::Validated if !self.outdated => Some(Evidence::Validated),
+            _ => None,
+        }
+    }
+}

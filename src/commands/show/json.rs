@@ -1,0 +1,38 @@
+//! The answer for programs.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use ptxgen_codegen::rust;
+use ptxgen_isa_db::{Floors, Form, Isa, Target, Version};
+use serde_json::{Value, json};
+
+pub fn answer(query: &str, forms: &[&Form], isa: &Isa) -> Value {
+    json!({ "query": query, "forms": forms.iter().map(|form| one(form, isa)).collect_vec() })
+}
+
+fn one(form: &Form, isa: &Isa) -> Value {
+    let section = isa.section(form);
+    let least =
+        |floors: &Floors| -> BTreeMap<Target, Version> { floors.iter().map(|(own, floor)| (own, floor.min)).collect() };
+    let last: BTreeMap<_, _> = form.floors.iter().filter_map(|(target, floor)| Some((target, floor.max?))).collect();
+    json!({
+        "spelling": form.spelling,
+        "instruction": section.anchor,
+        "disposition": form.disposition,
+        "evidence": form.evidence(),
+        "operands": form.signature.operands,
+        "floors": least(&form.floors),
+        "lowering": form.lowering.as_deref().cloned().unwrap_or_default(),
+        "last_versions": last,
+        "documented_floors": least(&form.documented),
+        "syntax": form.syntax(),
+        "shape": form.signature.shape(),
+        "deprecated": section.deprecated,
+        "contract": form.contract,
+        "reason": form.reason,
+        "function": rust::function_path(form),
+        "ptxas": form.verdict.as_ref().map(|verdict| &verdict.assembler.release),
+        "link": isa.manual.link(section),
+    })
+}

@@ -1,0 +1,128 @@
+mod json;
+mod question;
+mod text;
+
+use std::io::{BufRead, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use itertools::Itertools;
+use ptxgen::builtin;
+use ptxgen_isa_db::lookup::{Index, diagnose};
+use ptxgen_isa_db::{Form, Isa, Manual, Spelling, Vocabulary};
+
+pub use question::Question;
+
+use crate::database::Database;
+use crate::output::{self, TextOrJson, printable};
+
+const EXAMPLES: &str = "\
+Examples:
+  ptxgen show cvt.rn.satfinite.e4m3x2.f32
+  ptxgen show '@p shfl.sync.up.b32 %r1|%p2, %r2, 1, 0, -1;'
+  ptxgen show cp.async.bulk %laneid
+  ptxgen query --opcode redux --format plain | ptxgen show --format json -";
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A spelling, a statement, an instruction, an opcode or a special register; - reads one a line
+    #[arg(required = true, value_name = "X")]
+    questions: Vec<String>,
+    /// How to print the answers; json takes spellings, and gives one object a line
+    #[arg(long, value_enum, default_value_t)]
+    format: TextOrJson,
+}
+
+pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+    let mut questions = Vec::new();
+    for text in &args.questions {
+        if text != "-" {
+            questions.push(Question::new(text));
+            continue;
+        }
+        for line in std::io::stdin().lock().split(b'\n') {
+            let line = line.context("cannot read standard input")?;
+            let line = String::from_utf8_lossy(&line);
+            let line = line.trim_start_matches('\u{feff}').trim();
+            questions.extend((!line.is_empty()).then(|| Question::new(line)));
+        }
+    }
+    let vocabulary = builtin::vocabulary()?;
+    let isa = database.lookup(&questions.iter().map(|question| question.spelling.as_str()).collect_vec())?;
+    let index = Index::new(&isa, &vocabulary);
+
+    let (mut out, mut all_known) = (output::stdout(), true);
+    for (number, question) in questions.iter().enumerate() {
+        let forms = question.narrow(index.find(&question.spelling));
+        all_known &= match args.format {
+            TextOrJson::Json => {
+                writeln!(out, "{}", json::answer(&question.text, &forms, &isa))?;
+                !forms.is_empty()
+            }
+            TextOrJson::Text => {
+                write!(out, "{}", if number > 0 { "\n" } else { "" })?;
+                explain(&mut out, question, &forms, &isa, database, &vocabulary)?
+            }
+        };
+    }
+    out.flush()?;
+    Ok(if all_known { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Returns whether the question names anything.
+fn explain(
+    out: &mut impl Write,
+    question: &Question,
+    forms: &[&Form],
+    isa: &Isa,
+    database: &Database,
+    vocabulary: &Vocabulary,
+) -> Result<bool> {
+    if !forms.is_empty() {
+        text::forms(out, forms, &isa.manual)?;
+        return Ok(true);
+    }
+    let sections = sections_named(&question.spelling, &isa.manual);
+    if sections.is_empty() {
+        out.flush()?;
+        output::error(&miss(&question.spelling, database, vocabulary)?);
+        return Ok(false);
+    }
+    let rules = sections.iter().flat_map(|&section| &isa.manual.sections[section].rules);
+    let opcodes = rules.flat_map(|rule| rule.opcodes()).filter_map(|name| name.split('.').next()).collect_vec();
+    text::sections(out, &sections, &database.load_opcodes(&opcodes)?, vocabulary)?;
+    Ok(true)
+}
+
+/// The sections with this anchor or title; else those with this opcode, or whose titles go on from it.
+fn sections_named(name: &str, manual: &Manual) -> Vec<usize> {
+    let continues =
+        |longer: &str| longer.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    let sections = || manual.sections.iter();
+    let register = format!("%{name}");
+    let named = sections().positions(|own| own.anchor == name || own.names.iter().any(|own| own == name)).collect_vec();
+    let related = sections().positions(|own| {
+        own.names.iter().any(|own| continues(own) || *own == register)
+            || own.rules.iter().flat_map(|rule| rule.opcodes()).any(continues)
+    });
+    if named.is_empty() || !name.contains(['.', '-']) {
+        named.iter().copied().chain(related).sorted().dedup().collect()
+    } else {
+        named
+    }
+}
+
+/// Why a spelling has no form, and the nearest that do.
+pub fn miss(spelling: &str, database: &Database, vocabulary: &Vocabulary) -> Result<String> {
+    let isa = database.load_opcodes(&[Spelling::new(spelling).opcode()])?;
+    let miss = diagnose(spelling, &isa, vocabulary);
+    let mut lines = vec![format!("`{spelling}` is no form of PTX ISA {}: {}", isa.manual.version, miss.fault)];
+    let key = vocabulary.order_key(spelling);
+    let refused = isa.refused.iter().find(|form| vocabulary.order_key(form.spelling.as_str()) == key);
+    let message = refused.and_then(|form| form.verdict.as_ref()?.message.as_ref());
+    lines.extend(message.map(|message| format!("The manual's Syntax gives it, but ptxas says: {message}")));
+    lines.extend((!miss.nearest.is_empty()).then(|| "The nearest forms:".to_owned()));
+    lines.extend(miss.nearest.iter().map(|spelling| format!("  {spelling}")));
+    Ok(lines.iter().map(|line| printable(line)).join("\n"))
+}

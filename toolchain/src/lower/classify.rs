@@ -1,0 +1,109 @@
+//! Counts the instructions that are the form's own, and says whether that is native, a sequence or emulated.
+
+use itertools::Itertools;
+use ptxgen_isa_db::probe::{MARK, SLOTS_START};
+use ptxgen_isa_db::{Form, Lowering, LoweringClass};
+
+use super::Lowered;
+use super::sass::Instruction;
+use super::walk::Path;
+
+/// The most instructions of a sequence. It is a judgement, which is why the count is given beside the class.
+const LONGEST_SEQUENCE: usize = 12;
+
+/// They only put operands in place, which register allocation mostly spares a real kernel.
+const MOVES: [&str; 6] = ["MOV", "UMOV", "IMAD.MOV", "R2UR", "MOV32I", "NOP"];
+const CONSTANT_LOADS: [&str; 3] = ["LDC", "ULDC", "LDCU"];
+
+/// Each type of a matrix product's inputs, with what the opcode of a unit that takes it contains.
+const UNITS: [(&str, &[&str]); 15] = [
+    (".f16", &["HMMA", "HGMMA"]),
+    (".bf16", &["BF16"]),
+    (".tf32", &["TF32"]),
+    (".f64", &["DMMA"]),
+    (".s8", &["S8"]),
+    (".u8", &["U8"]),
+    (".s4", &["S4"]),
+    (".u4", &["U4"]),
+    (".b1", &["BMMA", "BGMMA"]),
+    (".e4m3", &["E4M3"]),
+    (".e5m2", &["E5M2"]),
+    (".e3m2", &["E3M2"]),
+    (".e2m3", &["E2M3"]),
+    (".e2m1", &["E2M1"]),
+    (".kind::", &["UTC"]),
+];
+
+pub(super) fn classify(form: &Form, path: &Path<'_>) -> Lowered {
+    let own = own_instructions(form, &path.instructions);
+    let products = own.iter().filter(|instruction| instruction.base().ends_with("MMA")).collect_vec();
+    let class = match own.len() {
+        _ if path.calls => LoweringClass::Emulated,
+        _ if is_product(form) && !products.iter().any(|product| takes_inputs(form, product)) => LoweringClass::Emulated,
+        count if count <= 1 || count == products.len() => LoweringClass::Native,
+        // The rest is the fence and the wait around it, or what lets one thread issue it.
+        _ if is_product(form) && form.contract.asynchronous => LoweringClass::Native,
+        count if count <= LONGEST_SEQUENCE || is_product(form) => LoweringClass::Sequence,
+        _ => LoweringClass::Emulated,
+    };
+    let opcodes = own.iter().map(|instruction| instruction.opcode.to_owned()).unique().collect();
+    let lowering = Lowering { class, count: own.len() as u32, opcodes, slow_path: path.slow_path };
+    Lowered { lowering, sass: own.iter().map(|instruction| instruction.text.to_owned()).collect() }
+}
+
+fn is_product(form: &Form) -> bool {
+    form.spelling.as_str().split('.').take(2).any(|part| matches!(part, "mma" | "mma_async"))
+}
+
+/// Whether a matrix instruction takes the form's inputs as they are. The narrowest type of a form is an input's.
+fn takes_inputs(form: &Form, product: &Instruction<'_>) -> bool {
+    let has = |name: &str| form.spelling.qualifiers().any(|own| own == name);
+    let marks = UNITS.iter().rev().skip(1).find(|(name, _)| has(name)).or(UNITS.last()).map_or(&[][..], |unit| unit.1);
+    marks.iter().any(|mark| product.opcode.contains(mark))
+}
+
+fn own_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruction<'a>> {
+    let mark = format!("{MARK:#x}");
+    // The registers that hold the probe's own constant, with which it moves predicates and carries.
+    let mut marked: Vec<&str> = Vec::new();
+    let mut is_probes = |instruction: &Instruction<'a>| {
+        let has_mark = instruction.operands.contains(&mark);
+        let uses_mark = instruction.base().ends_with("SEL") && instruction.registers().any(|own| marked.contains(&own));
+        if is_move(instruction) && has_mark {
+            marked.extend(instruction.registers().next());
+        }
+        has_mark || uses_mark || reaches_slot(instruction) || instruction.guard == Some("@!UPT")
+    };
+    let rest = run.iter().copied().filter(|instruction| !is_probes(instruction)).collect_vec();
+    let own = rest.iter().copied().filter(|instruction| !is_move(instruction) && !reads_fixed_constant(instruction));
+    let mut own = own.collect_vec();
+    // Such a register is a constant of the kernel's.
+    if own.is_empty() && form.spelling.is_special_register() {
+        let slots = run.iter().filter(|instruction| reaches_slot(instruction));
+        let stored = slots.filter_map(|store| store.registers().last()).collect_vec();
+        let sets =
+            |instruction: &&Instruction<'_>| instruction.registers().next().is_some_and(|own| stored.contains(&own));
+        own.extend(rest.iter().rfind(sets));
+    }
+    own
+}
+
+fn is_move(instruction: &Instruction<'_>) -> bool {
+    let is_constant_pair = instruction.base() == "HFMA2" && instruction.operands.contains("-RZ, RZ,");
+    let is_zero = instruction.base() == "CS2R" && instruction.operands.ends_with("SRZ");
+    is_constant_pair
+        || is_zero
+        || MOVES.iter().any(|name| instruction.opcode.starts_with(name) && instruction.base() != "MOVM")
+}
+
+/// A load from a constant bank at an address in a register is `ld.const` or `ld.param` itself.
+fn reads_fixed_constant(instruction: &Instruction<'_>) -> bool {
+    let address = instruction.operands.rsplit_once('[').map_or("", |(_, address)| address);
+    CONSTANT_LOADS.contains(&instruction.base()) && (address.starts_with("0x") || address.starts_with("RZ"))
+}
+
+fn reaches_slot(instruction: &Instruction<'_>) -> bool {
+    let offset = instruction.operands.split_once("+0x").and_then(|(_, rest)| rest.split_once(']'));
+    let offset = offset.and_then(|(digits, _)| usize::from_str_radix(digits, 16).ok());
+    matches!(instruction.base(), "LDG" | "STG") && offset >= Some(SLOTS_START)
+}

@@ -1,0 +1,61 @@
+//! nvdisasm's listing, as instructions and labels.
+
+use rustc_hash::FxHashMap;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Instruction<'a> {
+    /// All of it but the semicolon.
+    pub text: &'a str,
+    /// Such as `@!P0`.
+    pub guard: Option<&'a str>,
+    /// With its modifiers: `IMMA.8816.S8.S8`.
+    pub opcode: &'a str,
+    pub operands: &'a str,
+}
+
+impl<'a> Instruction<'a> {
+    fn read(line: &'a str) -> Option<Self> {
+        let text = line.strip_prefix("/*")?.split_once("*/")?.1.split_once(';')?.0.trim();
+        let split = |text: &'a str| text.split_once(' ').unwrap_or((text, ""));
+        let (guard, rest) = if text.starts_with('@') { (Some(split(text).0), split(text).1) } else { (None, text) };
+        let (opcode, operands) = split(rest.trim_start());
+        Some(Self { text, guard, opcode, operands })
+    }
+
+    /// The opcode without modifiers.
+    pub fn base(&self) -> &'a str {
+        self.opcode.split('.').next().unwrap_or_default()
+    }
+
+    /// The label that it branches to or calls.
+    pub fn label(&self) -> Option<&'a str> {
+        Some(self.operands.split_once("`(")?.1.split_once(')')?.0)
+    }
+
+    /// The registers among the operands, without signs and suffixes. The first is the result, if there is one.
+    pub fn registers(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let is_register =
+            |word: &&str| word.trim_start_matches('U').strip_prefix('R').is_some_and(|n| n.parse::<u8>().is_ok());
+        self.operands.split(|c: char| !c.is_ascii_alphanumeric()).filter(is_register)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Listing<'a> {
+    pub instructions: Vec<Instruction<'a>>,
+    /// The place of the instruction after each label.
+    pub labels: FxHashMap<&'a str, usize>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn read(text: &'a str) -> Self {
+        let mut listing = Self::default();
+        for line in text.lines().map(str::trim) {
+            match line.strip_suffix(':') {
+                Some(label) => drop(listing.labels.insert(label, listing.instructions.len())),
+                None => listing.instructions.extend(Instruction::read(line)),
+            }
+        }
+        listing
+    }
+}
