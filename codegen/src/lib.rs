@@ -9,6 +9,7 @@ mod instruction;
 pub mod output;
 pub mod rust;
 pub mod site;
+pub mod suite;
 pub mod templates;
 
 /// Why a generator gave no files.

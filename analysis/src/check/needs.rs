@@ -121,12 +121,6 @@ impl<'a> Checker<'a> {
         let qualifiers = traits.iter().filter_map(|word| Some(("", word.strip_prefix('.')?))).collect();
         let candidate = Candidate { opcode: name, qualifiers, operands: traits.to_vec() };
         let floors = documented_floors(&section.clauses, &candidate, manual, self.vocabulary);
-        // The manual ends a renamed target with its old name, but ptxas goes on taking that.
-        let is_renamed = |target| manual.targets.current_name(target) != target;
-        let floors = floors.iter().map(|(target, floor)| match is_renamed(target) {
-            true => (target, ptxgen_isa_db::Floor::since(floor.min)),
-            false => (target, floor),
-        });
-        Some(Need { subject: name.to_owned(), floors: floors.collect(), offsets, section, form: None })
+        Some(Need { subject: name.to_owned(), floors, offsets, section, form: None })
     }
 }

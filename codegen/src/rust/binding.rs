@@ -40,7 +40,7 @@ impl Bindings {
 }
 
 /// The variant of `Selector` for a suffix.
-pub(super) fn selector_name(suffix: &str) -> String {
+pub(crate) fn selector_name(suffix: &str) -> String {
     super::names::identifier(suffix).to_upper_camel_case()
 }
 

@@ -9,7 +9,7 @@ use super::functions::Functions;
 use super::names::identifier;
 use super::needs::AllNeeds;
 use super::table::tables;
-use super::value::Value;
+use super::value::wrapped_types;
 use crate::Error;
 use crate::output::Files;
 use crate::templates::{SUFFIX, Templates};
@@ -64,11 +64,8 @@ pub fn generate(
 
 /// The context of `types.rs`. It has every type of the vocabulary that Rust lacks, whether or not a form uses it.
 fn types(isa: &Isa, vocabulary: &Vocabulary) -> serde_json::Value {
-    let wrapped = vocabulary.types.iter().filter(|(ptx, info)| *ptx != "pred" && info.bits <= 128);
-    let types = wrapped.filter_map(|(ptx, info)| match Value::of_type(ptx, info.bits.next_power_of_two().max(8)) {
-        Value::Wrapped { name, bits } => Some(json!({ "ptx": ptx, "name": name, "bits": format!("u{bits}") })),
-        _ => None,
-    });
+    let types = wrapped_types(vocabulary)
+        .map(|(ptx, name, bits)| json!({ "ptx": ptx, "name": name, "bits": format!("u{bits}") }));
     let selectors = isa.forms.iter().flat_map(|form| &form.signature.operands).flat_map(|operand| &operand.selector);
     let suffixes = selectors.filter(|selector| selector.required).flat_map(|selector| selector.suffixes());
     let suffixes = suffixes.filter(|suffix| super::interface::is_plain(suffix, "_.:")).sorted().dedup();

@@ -15,7 +15,9 @@ mod needs;
 mod table;
 mod value;
 
+pub(crate) use binding::selector_name;
 pub use crates::generate;
 pub use evidence::{BindingHashes, mark_outdated};
 pub use interface::{Interface, Parameter, Passing, Unbindable, call};
 pub use names::{function_path, shape_words};
+pub(crate) use value::wrapped_types;

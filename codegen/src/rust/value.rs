@@ -1,7 +1,7 @@
 //! The Rust type of what one register holds.
 
 use heck::ToUpperCamelCase;
-use ptxgen_isa_db::{Operand, Space};
+use ptxgen_isa_db::{Operand, Space, Vocabulary};
 
 use super::names::identifier;
 
@@ -80,6 +80,15 @@ impl Value {
             Self::Address(space) => address_bits(space),
         }
     }
+}
+
+/// Each PTX type that Rust lacks, with its name and its width in Rust.
+pub(crate) fn wrapped_types(vocabulary: &Vocabulary) -> impl Iterator<Item = (&str, String, u16)> {
+    let types = vocabulary.types.iter().filter(|(ptx, info)| *ptx != "pred" && info.bits <= 128);
+    types.filter_map(|(ptx, info)| match Value::of_type(ptx, info.bits.next_power_of_two().max(8)) {
+        Value::Wrapped { name, bits } => Some((ptx.as_str(), name, bits)),
+        _ => None,
+    })
 }
 
 fn address_type(space: Space) -> &'static str {

@@ -45,9 +45,9 @@ pub(super) fn floors_given(clauses: &[Clause], truths: &[bool], manual: &Manual)
         }
     }
     let floor = |info: &TargetInfo| {
-        let max = info.renamed.and_then(|rename| version_before(rename.since, manual));
+        // A target that was renamed keeps its forms, as ptxas goes on taking the old name.
         let mut limits = applying.iter().map(|(requirement, open)| limit(requirement, open, info, manual));
-        limits.try_fold(Floor { min: info.since, max }, |floor, limit| floor.intersect(limit?))
+        limits.try_fold(Floor::since(info.since), |floor, limit| floor.intersect(limit?))
     };
     manual.targets.iter().filter_map(|info| Some((info.target, floor(info)?))).collect()
 }

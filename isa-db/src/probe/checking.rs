@@ -46,7 +46,7 @@ impl Line {
 ///
 /// Its registers hold nothing, so it is for `ptxas -arch=compute_XX`, which generates no code.
 pub fn checking_module(header: Header, lines: &[&Line]) -> Module {
-    let mut module = Module::new(header, lines.iter().any(|line| line.setting.names));
+    let mut module = Module::new(header, lines.iter().map(|line| &line.setting));
     for (index, run) in lines.chunk_by(|a, b| a.setting == b.setting).enumerate() {
         module.open(&format!("probe{index}"), &run[0].setting, &[]);
         let most = |most: Counts, line: &&Line| std::array::from_fn(|class| most[class].max(line.counts[class]));

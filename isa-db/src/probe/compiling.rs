@@ -2,10 +2,12 @@
 //!
 //! A kernel takes two pointers, `input` and `output`. Each register that a form reads is loaded
 //! from the next slot of the first, and each that it writes is stored to the next of the second.
+//! ptxas treats a value that all threads share in another way, so most slots are read at an address that differs by
+//! thread. The kernels are never run.
 
 use itertools::Itertools;
 
-use super::needs::needs;
+use super::needs::{is_uniform, needs};
 use super::operands::{Register, Statement, declarations};
 use super::{Header, Module, Setting};
 use crate::model::{Direction, Form};
@@ -52,11 +54,12 @@ impl<'a> Kernel<'a> {
 }
 
 pub fn compiling_module(header: Header, kernels: &[Kernel<'_>]) -> Module {
-    let mut module = Module::new(header, kernels.iter().any(|kernel| kernel.setting.names));
+    let mut module = Module::new(header, kernels.iter().map(|kernel| &kernel.setting));
     for kernel in kernels {
         module.open(&kernel.name, &kernel.setting, &[".param .u64 input", ".param .u64 output"]);
-        module.line(".reg .b64 %in, %out;");
-        module.line("ld.param.u64 %in, [input];");
+        module.line(".reg .b64 %common, %in, %out;");
+        module.line("ld.param.u64 %common, [input];");
+        module.line("{ .reg .b32 %low, %high; mov.b64 {%low, %high}, %common; mov.u32 %low, %tid.z; mov.b64 %in, {%low, %high}; }");
         module.line("ld.param.u64 %out, [output];");
         let mut body = Body::default();
         for form in &kernel.forms {
@@ -83,16 +86,19 @@ impl Body {
         let needs = needs(form).collect_vec();
         self.lines = vec!["{".to_owned(), ".reg .b32 %t;".to_owned()];
         self.lines.extend(declarations(counts).chain(declaration));
-        for Register { name, bits, .. } in registers.iter().filter(|register| register.direction != Direction::Out) {
+        for Register { name, bits, operand, .. } in
+            registers.iter().filter(|register| register.direction != Direction::Out)
+        {
+            let base = if is_uniform(form, *operand) { "%common" } else { "%in" };
             if *bits == 1 {
-                self.load("%t", 32);
+                self.load("%t", 32, base);
                 self.lines.push(format!("setp.eq.b32 {name}, %t, {MARK};"));
             } else {
-                self.load(name, *bits);
+                self.load(name, *bits, base);
             }
         }
         if form.contract.carry_in {
-            self.load("%t", 32);
+            self.load("%t", 32, "%in");
             self.lines.push(format!("add.cc.u32 %t, %t, {MARK};"));
         }
         self.lines.extend(needs.iter().flat_map(|need| &need.before).cloned());
@@ -114,8 +120,12 @@ impl Body {
         self.lines.push("}".to_owned());
     }
 
-    fn load(&mut self, register: &str, bits: u16) {
-        self.lines.push(format!("ld.global.b{bits} {register}, [%in+{}];", SLOTS_START + SLOT_BYTES * self.loads));
+    /// The load is volatile, so that a `selp` cannot become a choice of which load to make.
+    fn load(&mut self, register: &str, bits: u16, base: &str) {
+        self.lines.push(format!(
+            "ld.volatile.global.b{bits} {register}, [{base}+{}];",
+            SLOTS_START + SLOT_BYTES * self.loads
+        ));
         self.loads += 1;
     }
 

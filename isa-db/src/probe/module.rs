@@ -1,6 +1,5 @@
 //! The frame of a module: its header, its declarations and the heads of its functions.
 
-use std::fmt;
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -30,16 +29,6 @@ pub struct Header {
     pub version: Version,
 }
 
-impl fmt::Display for Header {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, ".version {}\n.target {}", self.version, self.target)?;
-        if self.version >= FIRST_WITH_ADDRESS_SIZE {
-            writeln!(f, ".address_size 64")?;
-        }
-        Ok(())
-    }
-}
-
 /// The text of a module, and where each form stands in it.
 #[derive(Debug, Clone)]
 pub struct Module {
@@ -57,9 +46,17 @@ impl Module {
         self.spans.get(index).filter(|span| span.contains(&line)).map(|_| index)
     }
 
-    pub(super) fn new(header: Header, names: bool) -> Self {
+    pub(super) fn new<'a>(header: Header, mut settings: impl Iterator<Item = &'a Setting> + Clone) -> Self {
         let mut module = Self { text: String::new(), spans: Vec::new(), header, next_line: 1 };
-        header.to_string().lines().chain(NAMES.lines().filter(|_| names)).for_each(|line| module.line(line));
+        let option = settings.clone().find_map(|setting| setting.option).map(|option| format!(", {option}"));
+        module.line(&format!(".version {}", header.version));
+        module.line(&format!(".target {}{}", header.target, option.unwrap_or_default()));
+        if header.version >= FIRST_WITH_ADDRESS_SIZE {
+            module.line(".address_size 64");
+        }
+        if settings.any(|setting| setting.names) {
+            NAMES.lines().for_each(|line| module.line(line));
+        }
         module
     }
 

@@ -65,6 +65,8 @@ const ANY_IMMEDIATE: i64 = 1;
 
 pub(super) struct Register {
     pub name: String,
+    /// The index of its operand.
+    pub operand: usize,
     pub bits: u16,
     pub direction: Direction,
 }
@@ -93,18 +95,18 @@ impl Statement {
                 _ if operand.immediate == Usage::Must => {
                     constant(operand, operand.range.as_ref().map_or(ANY_IMMEDIATE, Values::first))
                 }
-                _ => decorated(statement.register(operand), operand, change),
+                _ => decorated(statement.register(index, operand), operand, change),
             }
         });
         Self { text, ..statement }
     }
 
-    fn register(&mut self, operand: &Operand) -> String {
+    fn register(&mut self, index: usize, operand: &Operand) -> String {
         let class = CLASSES.iter().position(|&(bits, ..)| bits >= operand.bits).unwrap_or(CLASSES.len() - 1);
         let (bits, _, prefix) = CLASSES[class];
         let name = format!("{prefix}{}", self.counts[class]);
         self.counts[class] = self.counts[class].saturating_add(1);
-        self.registers.push(Register { name: name.clone(), bits, direction: operand.direction });
+        self.registers.push(Register { name: name.clone(), operand: index, bits, direction: operand.direction });
         name
     }
 

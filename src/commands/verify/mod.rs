@@ -17,7 +17,7 @@ An interrupted run leaves the database as it was, and the same command resumes i
 Examples:
   ptxgen verify
   ptxgen verify --force --opcode cvt --ptxas /usr/local/cuda/bin/ptxas
-  ptxgen verify --lowering --opcode mma
+  ptxgen verify --lowerings --opcode mma
   ptxgen verify --fixtures generated/fixtures";
 
 #[derive(Debug, clap::Args)]
@@ -31,12 +31,12 @@ pub struct Args {
     force: bool,
     /// Measure lowerings, in place of floors: every matrix form, and each operation and type of the rest
     #[arg(long)]
-    lowering: bool,
-    /// The nvdisasm for --lowering [default: beside ptxas, or found like it]
-    #[arg(long, value_name = "PATH", requires = "lowering")]
+    lowerings: bool,
+    /// The nvdisasm for --lowerings [default: beside ptxas, or found like it]
+    #[arg(long, value_name = "PATH", requires = "lowerings")]
     nvdisasm: Option<PathBuf>,
     /// Run a set that `emit fixtures` wrote, and leave the database alone
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["lowering", "force"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["lowerings", "force"])]
     fixtures: Option<PathBuf>,
     #[command(flatten)]
     filters: Filters,
@@ -51,7 +51,7 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     let database = database.writable();
     let isa = database.load(&args.filters)?;
     ensure!(isa.candidates().next().is_some(), "no form matches the filters; try them with `ptxgen query`");
-    if args.lowering {
+    if args.lowerings {
         lowering::run(&args, &ptxas, &isa, &database)
     } else {
         floors::run(&args, &ptxas, &isa, &database)

@@ -13,10 +13,11 @@ const LONGEST_SEQUENCE: usize = 12;
 
 /// They only put operands in place, which register allocation mostly spares a real kernel.
 const MOVES: [&str; 6] = ["MOV", "UMOV", "IMAD.MOV", "R2UR", "MOV32I", "NOP"];
+const PACKING: [&str; 3] = ["PRMT", "LOP3", "SHF"];
 const CONSTANT_LOADS: [&str; 3] = ["LDC", "ULDC", "LDCU"];
 
 /// Each type of a matrix product's inputs, with what the opcode of a unit that takes it contains.
-const UNITS: [(&str, &[&str]); 15] = [
+const UNITS: [(&str, &[&str]); 14] = [
     (".f16", &["HMMA", "HGMMA"]),
     (".bf16", &["BF16"]),
     (".tf32", &["TF32"]),
@@ -31,7 +32,6 @@ const UNITS: [(&str, &[&str]); 15] = [
     (".e3m2", &["E3M2"]),
     (".e2m3", &["E2M3"]),
     (".e2m1", &["E2M1"]),
-    (".kind::", &["UTC"]),
 ];
 
 pub(super) fn classify(form: &Form, path: &Path<'_>) -> Lowered {
@@ -58,8 +58,9 @@ fn is_product(form: &Form) -> bool {
 /// Whether a matrix instruction takes the form's inputs as they are. The narrowest type of a form is an input's.
 fn takes_inputs(form: &Form, product: &Instruction<'_>) -> bool {
     let has = |name: &str| form.spelling.qualifiers().any(|own| own == name);
-    let marks = UNITS.iter().rev().skip(1).find(|(name, _)| has(name)).or(UNITS.last()).map_or(&[][..], |unit| unit.1);
-    marks.iter().any(|mark| product.opcode.contains(mark))
+    // `wmma` on f16 and `tcgen05.mma` name no type of an input.
+    let unit = UNITS.iter().rfind(|(name, _)| has(name));
+    unit.is_none_or(|(_, marks)| marks.iter().any(|mark| product.opcode.contains(mark)))
 }
 
 fn own_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruction<'a>> {
@@ -72,28 +73,32 @@ fn own_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruction
         if is_move(instruction) && has_mark {
             marked.extend(instruction.registers().next());
         }
-        has_mark || uses_mark || reaches_slot(instruction) || instruction.guard == Some("@!UPT")
+        has_mark
+            || uses_mark
+            || instruction.operands.ends_with("SR_TID.Z")
+            || reaches_slot(instruction)
+            || instruction.guard == Some("@!UPT")
     };
     let rest = run.iter().copied().filter(|instruction| !is_probes(instruction)).collect_vec();
     let own = rest.iter().copied().filter(|instruction| !is_move(instruction) && !reads_fixed_constant(instruction));
-    let mut own = own.collect_vec();
+    // Narrow elements share a register in memory, and a real kernel keeps them so.
+    let is_packed = (form.contract.reads || form.contract.writes)
+        && form.signature.operands.iter().any(|own| own.vector && own.bits < 32);
+    let packs = |instruction: &Instruction<'_>| is_packed && PACKING.contains(&instruction.base());
+    let mut own = own.filter(|instruction| !packs(instruction)).collect_vec();
     // Such a register is a constant of the kernel's.
     if own.is_empty() && form.spelling.is_special_register() {
         let slots = run.iter().filter(|instruction| reaches_slot(instruction));
         let stored = slots.filter_map(|store| store.registers().last()).collect_vec();
         let sets =
             |instruction: &&Instruction<'_>| instruction.registers().next().is_some_and(|own| stored.contains(&own));
-        own.extend(rest.iter().rfind(sets));
+        own.extend(run.iter().filter(|instruction| !reaches_slot(instruction)).rfind(sets));
     }
     own
 }
 
 fn is_move(instruction: &Instruction<'_>) -> bool {
-    let is_constant_pair = instruction.base() == "HFMA2" && instruction.operands.contains("-RZ, RZ,");
-    let is_zero = instruction.base() == "CS2R" && instruction.operands.ends_with("SRZ");
-    is_constant_pair
-        || is_zero
-        || MOVES.iter().any(|name| instruction.opcode.starts_with(name) && instruction.base() != "MOVM")
+    MOVES.iter().any(|name| instruction.opcode.starts_with(name) && instruction.base() != "MOVM")
 }
 
 /// A load from a constant bank at an address in a register is `ld.const` or `ld.param` itself.

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use itertools::Itertools;
-use ptxgen_isa_db::probe::{Header, Kernel, compiling_module};
+use ptxgen_isa_db::probe::{Header, Kernel, Setting, compiling_module};
 use ptxgen_isa_db::{Form, Isa, Lowering, Manual, Target, Version, Vocabulary};
 
 use crate::ptxas::{Arch, Ptxas, Tool, ToolError};
@@ -59,9 +59,10 @@ impl<'a> Lowerer<'a> {
     /// For each form, its lowering on `target` or why there is none.
     pub fn lower(&self, forms: &[&Form], target: Target) -> Result<Vec<Result<Lowered, String>>, ToolError> {
         let mut results = vec![Err(format!("{target} does not have it, or ptxas does not know {target}")); forms.len()];
-        let homes = (0..forms.len()).filter_map(|place| Some((self.header(forms[place], target)?, place)));
+        let homes = (0..forms.len())
+            .filter_map(|place| Some(((self.header(forms[place], target)?, Setting::of(forms[place]).option), place)));
         let name = |place: usize| format!("probe{place}");
-        for ((header, arch), places) in homes.into_group_map() {
+        for (((header, arch), _), places) in homes.into_group_map() {
             let module = |some: &[&usize]| {
                 compiling_module(header, &some.iter().map(|&&at| Kernel::single(name(at), forms[at])).collect_vec())
             };

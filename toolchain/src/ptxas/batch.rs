@@ -10,6 +10,8 @@ use ptxgen_isa_db::probe::Module;
 
 use super::{Arch, Ptxas, Report, ToolError};
 
+const SMALL: usize = 1000;
+
 /// The place of an item that ptxas refuses, and its words.
 pub type Refusal = (usize, String);
 
@@ -46,6 +48,10 @@ impl Ptxas {
             match batch[..] {
                 _ if !blamed.is_empty() => {
                     batch.retain(|place| !blamed.contains_key(place));
+                    // Errors that come one at a time are cheaper to find in small modules.
+                    if blamed.len() == 1 && batch.len() > SMALL {
+                        batches.push(batch.split_off(batch.len() / 2));
+                    }
                     refusals.extend(blamed.into_iter().map(|(place, words)| (place, words.iter().unique().join("; "))));
                     batches.push(batch);
                 }

@@ -1,8 +1,8 @@
 //! The floors of all the candidates on one target.
 //!
-//! A candidate is tried at the target's oldest and newest versions, and where those differ the change is found by
-//! halving. That is exact as long as ptxas changes its mind once at most. Where the manual says that a form came and
-//! went again, it is tried in between as well.
+//! A candidate is tried at the newest version, and on both sides of each change that the manual gives. Where the
+//! oldest and the newest verdicts differ, the change between them is found by halving. That is exact as long as ptxas
+//! changes its mind once at most, or just where the manual says.
 
 use std::collections::BTreeMap;
 
@@ -33,16 +33,20 @@ struct Row {
 }
 
 impl Row {
-    /// The next version to try, out of `count`. The manual's `hint` is tried first, since it is nearly always right.
-    fn next(self, count: usize, hint: Option<(usize, usize)>, may_stop: bool) -> Option<usize> {
+    /// The next version to try, out of `count`. `hint` is the manual's span, which is nearly always right.
+    ///
+    /// What the newest version refuses can only have been removed, so the oldest is tried only if it `may_be_old`.
+    fn next(self, count: usize, hint: Option<(usize, usize)>, may_be_old: bool) -> Option<usize> {
         let has = |bits: u128, at: usize| bits >> at & 1 == 1;
-        let mut first = [Some(count - 1), (!may_stop || hint.is_some() || self.accepted != 0).then_some(0)].into_iter();
-        let between = hint.filter(|_| self.accepted == 0).map(|(min, _)| min);
-        if let Some(at) = first.by_ref().chain([between]).flatten().find(|&at| !has(self.tried, at)) {
+        let start = match (self.accepted.trailing_zeros(), hint) {
+            (_, Some((min, _))) if !has(self.tried, min) => Some(min),
+            _ if self.accepted == 0 => may_be_old.then_some(0),
+            (first, _) if self.tried.trailing_zeros() < first => None,
+            (first, Some((min, _))) if first as usize == min => min.checked_sub(1),
+            _ => Some(0),
+        };
+        if let Some(at) = [Some(count - 1), start].into_iter().flatten().find(|&at| !has(self.tried, at)) {
             return Some(at);
-        }
-        if self.accepted == 0 || self.accepted == self.tried {
-            return None;
         }
         let tried = (0..count).filter(|&at| has(self.tried, at));
         let changes =
@@ -78,15 +82,16 @@ impl Column {
         let mut open = (0..rows.len()).collect_vec();
         while !open.is_empty() {
             // Those that should pass go together, so that one run settles them. A sink can stop ptxas, so it goes apart.
-            let mut batches: BTreeMap<(usize, bool, bool), Vec<usize>> = BTreeMap::new();
+            let mut batches: BTreeMap<_, Vec<usize>> = BTreeMap::new();
             open.retain(|&place| {
-                let may_stop = job.lines[place].has_sink;
-                let Some(at) = rows[place].next(versions.len(), hints[place], may_stop) else { return false };
+                let Line { has_sink, setting, .. } = &job.lines[place];
+                let may_be_old = job.first_versions[place].is_none_or(|first| first <= versions[0]);
+                let Some(at) = rows[place].next(versions.len(), hints[place], may_be_old) else { return false };
                 let expected = hints[place].is_some_and(|(min, max)| (min..=max).contains(&at));
-                batches.entry((at, expected, may_stop)).or_default().push(place);
+                batches.entry((at, expected, has_sink, setting.option)).or_default().push(place);
                 true
             });
-            for ((at, expected, _), places) in batches {
+            for ((at, expected, ..), places) in batches {
                 let header = Header { target, version: versions[at] };
                 for places in places.chunks(LINES_IN_A_MODULE) {
                     let module = |some: &[&usize]| {
@@ -130,7 +135,7 @@ mod tests {
         let spans = || (0..9usize).flat_map(|min| (min..9).map(move |max| (min, max)));
         for ((min, max), hint) in spans().cartesian_product(spans().map(Some).chain([None]).collect_vec()) {
             let mut row = Row::default();
-            while let Some(at) = row.next(9, hint, false) {
+            while let Some(at) = row.next(9, hint, true) {
                 row.tried |= 1 << at;
                 row.accepted |= u128::from((min..=max).contains(&at)) << at;
             }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use ptxgen_isa_db::probe::{Header, Kernel, Setting, compiling_module};
+use ptxgen_isa_db::probe::{Header, Kernel, compiling_module};
 use ptxgen_isa_db::{Floors, Target};
 
 use super::Measurement;
@@ -16,15 +16,15 @@ const FORMS_IN_A_KERNEL: usize = 16;
 
 /// Why a candidate does not compile, by its place.
 pub(super) fn failures(job: &Measurement<'_>, floors: &[Arc<Floors>]) -> Result<BTreeMap<usize, String>, ToolError> {
-    let mut homes: BTreeMap<(Header, Target), Vec<usize>> = BTreeMap::new();
+    let mut homes: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (place, floors) in floors.iter().enumerate() {
         if let Some(home) = home(job, floors) {
-            homes.entry(home).or_default().push(place);
+            homes.entry((home, job.lines[place].setting.option)).or_default().push(place);
         }
     }
-    homes.values_mut().for_each(|places| places.sort_by_cached_key(|&place| Setting::of(job.forms[place])));
+    homes.values_mut().for_each(|places| places.sort_by_key(|&place| &job.lines[place].setting));
     let pieces =
-        homes.iter().flat_map(|(&home, places)| places.chunks(FORMS_IN_A_MODULE).map(move |some| (home, some)));
+        homes.iter().flat_map(|(&(home, _), places)| places.chunks(FORMS_IN_A_MODULE).map(move |some| (home, some)));
     let failures = job.journal.stage("compiling", &pieces.collect_vec(), |&((header, arch), places)| {
         let module = |some: &[&usize]| {
             compiling_module(header, &Kernel::pack(some.iter().map(|&&place| job.forms[place]), FORMS_IN_A_KERNEL))

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use ptxgen_isa_db::probe::{Header, Line};
-use ptxgen_isa_db::{Assembler, Floors, Form, Manual, Verdict};
+use ptxgen_isa_db::{Assembler, Floors, Form, Manual, Verdict, Version};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -38,6 +38,8 @@ pub struct Measurement<'a> {
     manual: &'a Manual,
     forms: &'a [&'a Form],
     lines: Vec<Line>,
+    /// The version that brought each, on any target, by the manual.
+    first_versions: Vec<Option<Version>>,
     pub journal: Journal<'a>,
 }
 
@@ -53,7 +55,8 @@ impl<'a> Measurement<'a> {
         let lines: Vec<Line> = forms.par_iter().map(|form| Line::new(form)).collect();
         let about = format!("verify {assembler:?} {}", manual.source.sha256);
         let journal = Journal::new(cache, lines.iter().map(|line| &line.text).chain([&about]), progress);
-        Self { ptxas, assembler: Arc::new(assembler), manual, forms, lines, journal }
+        let first_versions = forms.iter().map(|form| form.documented.first_version()).collect();
+        Self { first_versions, ptxas, assembler: Arc::new(assembler), manual, forms, lines, journal }
     }
 
     /// The candidates, each with its new verdict and the floors that follow.

@@ -1,0 +1,85 @@
+//! Kernel crates that call forms through their wrappers, with operands from memory and results to memory.
+//!
+//! With the harness they are the GPU suite. Without it they build for any target, and only show that the wrappers
+//! compile.
+
+mod call;
+mod scene;
+
+use itertools::Itertools;
+use ptxgen_isa_db::probe::Setting;
+use ptxgen_isa_db::{Form, Vocabulary};
+use serde::Serialize;
+use serde_json::json;
+
+pub use call::{Call, Route};
+pub use scene::skip_reason;
+
+use crate::output::Files;
+use crate::templates::Templates;
+use crate::{Error, rust};
+
+/// A kernel is long enough at about this many registers of operands.
+const WORDS_IN_A_KERNEL: usize = 600;
+
+#[derive(Debug, Serialize)]
+pub struct Kernel<'a> {
+    pub name: String,
+    attributes: &'static str,
+    /// The launch picks one by its place.
+    #[serde(rename = "cases")]
+    pub calls: Vec<Call<'a>>,
+}
+
+impl<'a> Kernel<'a> {
+    pub fn single(name: String, call: Call<'a>) -> Self {
+        Self { name, attributes: scene::of(call.form).attributes.as_str(), calls: vec![call] }
+    }
+
+    /// Kernels `k0`, `k1` and so on, in which the calls keep their order.
+    pub fn pack(calls: impl IntoIterator<Item = Call<'a>>) -> Vec<Self> {
+        let mut kernels: Vec<Self> = Vec::new();
+        for call in calls {
+            let next = Self::single(format!("k{}", kernels.len()), call);
+            match kernels.last_mut() {
+                Some(last) if last.words() < WORDS_IN_A_KERNEL && last.goes_with(&next) => {
+                    last.calls.extend(next.calls)
+                }
+                _ => kernels.push(next),
+            }
+        }
+        kernels
+    }
+
+    /// A measure of the time that it takes to compile.
+    pub fn words(&self) -> usize {
+        self.calls.iter().map(|call| 1 + call.input_words() + call.result_words).sum()
+    }
+
+    fn goes_with(&self, other: &Self) -> bool {
+        let key = |form: &Form| (form.rule.section, Setting::of(form));
+        self.attributes == other.attributes && key(self.calls[0].form) == key(other.calls[0].form)
+    }
+}
+
+/// A crate of `kernels` that depends on the `ptx` crate at that path. With `control`, the text of the file that the
+/// kernels share with the runner, it has the harness.
+pub fn generate(
+    kernels: &[Kernel<'_>],
+    ptx: &str,
+    control: Option<&str>,
+    vocabulary: &Vocabulary,
+    templates: &Templates,
+) -> Result<Files, Error> {
+    let types = rust::wrapped_types(vocabulary).map(|(_, name, _)| name).collect_vec();
+    let context = json!({ "kernels": kernels, "ptx": ptx, "harness": control.is_some(), "types": types });
+    let mut files = Files::new("suite");
+    files.add("Cargo.toml", templates.render("suite/Cargo.toml.tera", &json!({ "ptx": ptx }))?)?;
+    files.add("src/lib.rs", templates.render("suite/lib.rs.tera", &context)?)?;
+    files.add("src/words.rs", templates.file("suite/words.rs")?)?;
+    if let Some(control) = control {
+        files.add("src/control.rs", control)?;
+        files.add("src/harness.rs", templates.file("suite/harness.rs")?)?;
+    }
+    Ok(files)
+}

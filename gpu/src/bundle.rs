@@ -1,0 +1,91 @@
+//! The files of a bundle, and of the results of its run.
+
+use std::fs;
+use std::io::{Read, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
+use serde::{Deserialize, Serialize};
+
+pub const SUITE: &str = "suite.json.gz";
+pub const RESULTS: &str = "results.json.gz";
+
+pub fn module_file(module: usize) -> String {
+    format!("module-{module}.cubin.gz")
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Suite {
+    pub isa: String,
+    pub target: String,
+    pub cases: Vec<Case>,
+}
+
+/// One form, and where its call is.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Case {
+    #[serde(flatten)]
+    pub subject: Subject,
+    /// The anchor of its section.
+    pub instruction: String,
+    /// Why it has no call.
+    pub skip: Option<String>,
+    /// Whether its operands are swapped on purpose, so that it must fail.
+    pub planted: bool,
+    pub module: usize,
+    pub kernel: String,
+    pub index: u32,
+    /// Each operand that is read from a thread's row, by the manual's name, with its number of words.
+    pub inputs: Vec<(String, usize)>,
+    pub result_words: usize,
+    /// The immediates and the selector, likewise by name.
+    pub constants: Vec<(String, String)>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Subject {
+    pub spelling: String,
+    pub shape: String,
+    /// The hash of the binding that is called.
+    pub binding: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Results {
+    pub isa: String,
+    pub target: String,
+    pub date: String,
+    pub device: String,
+    pub driver: String,
+    /// Whether the case with swapped operands gave a mismatch.
+    pub caught_planted_swap: bool,
+    pub cases: Vec<(Subject, Outcome)>,
+}
+
+/// Each but the last has its reason.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Skipped(String),
+    /// The kernel faulted or hung.
+    Fault(String),
+    Mismatch(String),
+    Executes(String),
+    Validated,
+}
+
+pub fn write_compressed(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(bytes)?;
+    fs::write(path, encoder.finish()?).with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn read_compressed(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = fs::File::open(path).and_then(|file| GzDecoder::new(file).take(1 << 30).read_to_end(&mut bytes));
+    read.with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(bytes)
+}

@@ -1,0 +1,65 @@
+//! What each form must do, written from the manual's semantics.
+
+mod address;
+mod barrier;
+mod copy;
+mod form;
+mod matrix;
+mod mbarrier;
+mod memory;
+mod number;
+mod scalar;
+mod special;
+mod surface;
+mod tensor;
+mod texture;
+mod warp;
+
+use anyhow::Result;
+
+use crate::bundle::{Case, Outcome};
+use crate::device::Device;
+use crate::trial::Trial;
+use form::Form;
+
+/// Runs a case. An error is a mismatch, unless the device is broken after it.
+pub fn judge(case: &Case, others: &[Case], device: &mut dyn Device) -> Result<Outcome> {
+    if let Some(why) = &case.skip {
+        return Ok(Outcome::Skipped(why.clone()));
+    }
+    let form = Form::new(&case.subject.spelling);
+    let reference: fn(&Form<'_>, &mut Trial<'_>) -> Result<Outcome> = match form.opcode {
+        _ if form.opcode.starts_with('%') => special::register,
+        _ if form.has("tensor") => tensor::copy,
+        "tensormap" => tensor::edit,
+        "st" | "red" if form.has("async") => copy::remote_store,
+        "ld" | "ldu" => memory::load,
+        "st" if !form.has("bulk") => memory::store,
+        "atom" | "red" => memory::atomic,
+        "prefetch" | "prefetchu" | "applypriority" | "discard" | "createpolicy" => memory::hint,
+        "cvta" | "isspacep" | "mapa" | "getctarank" => address::convert,
+        "cp" if form.has("mbarrier") => mbarrier::operate,
+        "cp" => copy::copy,
+        "mbarrier" => mbarrier::operate,
+        "bar" | "barrier" => barrier::meet,
+        "shfl" | "vote" | "match" | "redux" | "activemask" | "elect" => warp::collective,
+        "mma" => matrix::mma,
+        "wmma" => matrix::wmma,
+        "wgmma" => matrix::wgmma,
+        "ldmatrix" | "stmatrix" | "movmatrix" => matrix::transfer,
+        "tex" | "tld4" => texture::sample,
+        "txq" | "suq" | "istypep" => texture::query,
+        "suld" | "sust" | "sured" => surface::access,
+        "exit" | "fence" | "membar" | "griddepcontrol" | "nanosleep" | "pmevent" | "setmaxnreg" => special::control,
+        _ => scalar::compute,
+    };
+    reference(&form, &mut Trial::new(case, others, device)?)
+}
+
+fn executes(why: &str) -> Result<Outcome> {
+    Ok(Outcome::Executes(why.to_owned()))
+}
+
+fn no_reference() -> Result<Outcome> {
+    Ok(Outcome::Skipped("The suite has no reference for it.".to_owned()))
+}

@@ -1,0 +1,146 @@
+//! Forms that compute a thread's results from its own inputs.
+
+mod bits;
+mod compare;
+mod convert;
+mod float;
+mod integer;
+#[cfg(test)]
+mod tests;
+mod video;
+
+use anyhow::{Result, ensure};
+
+use super::form::Form;
+use super::no_reference;
+use super::number::{Kind, Type};
+use crate::bundle::Outcome;
+use crate::trial::Trial;
+
+pub use float::add;
+
+const THREADS: usize = 256;
+
+/// What one word of the results must be.
+#[derive(Debug, Clone, PartialEq)]
+enum Want {
+    Exact(u64),
+    /// These lanes, but any NaN will do for one.
+    Float(Type, u64),
+    /// Each lane's true value, and the most that it may be off by.
+    Near(Type, Vec<(f64, f64)>),
+}
+
+/// One thread's inputs, by the manual's names.
+struct Inputs<'a> {
+    words: Vec<(&'a str, Vec<u64>)>,
+    constants: &'a [(String, String)],
+    result_words: usize,
+}
+
+impl Inputs<'_> {
+    fn find(&self, name: &str) -> Option<u64> {
+        self.words.iter().find(|(own, _)| *own == name).map(|(_, words)| words[0])
+    }
+
+    fn get(&self, name: &str) -> u64 {
+        self.find(name).unwrap_or(0)
+    }
+
+    fn constant(&self, name: &str) -> &str {
+        self.constants.iter().find(|(own, _)| own == name).map_or("", |(_, text)| text)
+    }
+}
+
+impl Want {
+    fn admits(&self, got: u64) -> bool {
+        match self {
+            Self::Exact(wanted) => got == *wanted,
+            Self::Float(own, wanted) => (0..own.lanes).all(|lane| {
+                let (got, wanted) = (own.lane(got, lane), own.lane(*wanted, lane));
+                got == wanted || (own.is_nan(got) && own.is_nan(wanted))
+            }),
+            Self::Near(own, lanes) => (0..).zip(lanes).all(|(lane, &(value, error))| {
+                let got = own.real(own.lane(got, lane));
+                got == value
+                    || (got - value).abs() <= error
+                    || (got.is_nan() && value.is_nan())
+                    || error == f64::INFINITY
+            }),
+        }
+    }
+}
+
+pub fn compute(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
+    let case = trial.case;
+    let mut draw = |_| {
+        let mut words: Vec<(&str, Vec<u64>)> = Vec::new();
+        for (name, count) in &case.inputs {
+            let own = input_type(form, name, *count);
+            let twin =
+                words.first().filter(|(first, _)| input_type(form, first, *count) == own && trial.random.u8(..8) == 0);
+            let twin = twin.map(|(_, words)| words.clone());
+            let drawn = twin.unwrap_or_else(|| (0..*count).map(|_| own.sample(&mut trial.random)).collect());
+            words.push((name, drawn.into_iter().map(|word| within_domain(form, name, word)).collect()));
+        }
+        Inputs { words, constants: &case.constants, result_words: case.result_words }
+    };
+    let inputs: Vec<Inputs<'_>> = (0..THREADS).map(&mut draw).collect();
+    let Some(wanted) = inputs.iter().map(|own| evaluate(form, own)).collect::<Option<Vec<_>>>() else {
+        return no_reference();
+    };
+    trial.prepare(THREADS, 0);
+    for (place, (name, _)) in case.inputs.iter().enumerate() {
+        trial.set(name, |thread| inputs[thread].words[place].1.clone())?;
+    }
+    trial.run()?;
+    for (thread, wanted) in wanted.iter().enumerate() {
+        let got = trial.results(thread);
+        let agrees = got.len() == wanted.len() && wanted.iter().zip(got).all(|(wanted, &got)| wanted.admits(got));
+        ensure!(agrees, "{:x?} {:?} gave {got:x?}, not {wanted:x?}", inputs[thread].words, case.constants);
+    }
+    Ok(Outcome::Validated)
+}
+
+fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<Want>> {
+    let exact = |words: Vec<u64>| words.into_iter().map(Want::Exact).collect();
+    match form.opcode {
+        "set" | "setp" | "selp" | "slct" | "testp" => compare::evaluate(form, inputs).map(exact),
+        "cvt" => convert::evaluate(form, inputs).map(|want| vec![want]),
+        "mov" => Some(exact(bits::moved(form, inputs))),
+        _ if form.opcode.starts_with('v') => video::evaluate(form, inputs).map(|word| vec![Want::Exact(word)]),
+        _ if form.last_type().is_float() => float::evaluate(form, inputs).map(|want| vec![want]),
+        _ => integer::evaluate(form, inputs).or_else(|| bits::evaluate(form, inputs)).map(exact),
+    }
+}
+
+/// The type of each of an input's `count` words.
+fn input_type(form: &Form<'_>, name: &str, count: usize) -> Type {
+    let last = form.last_type();
+    match (form.opcode, name) {
+        (_, "carry") | ("set" | "setp" | "selp", "c") | ("lop3", "q") => Type::PREDICATE,
+        ("slct", "a" | "b") => form.type_at(0),
+        ("mad", "c") if form.has("wide") => Type { bits: 2 * last.bits, ..last },
+        ("shl" | "shr", "b") | ("bfe", "b" | "c") | ("bfi", "c" | "d") => Type::WORD,
+        ("cvt", "a" | "b") if form.has("pack") => form.type_at(1),
+        ("mov", _) if last.bits == 128 && count == 4 => Type::WORD,
+        ("mov", "halves" | "quarters") if last.bits < 128 => Type::scalar(Kind::Unsigned, last.bits / count as u32),
+        _ => Type { bits: last.bits.min(64), ..last },
+    }
+}
+
+/// Keeps an input away from where the manual leaves the result open.
+fn within_domain(form: &Form<'_>, name: &str, word: u64) -> u64 {
+    let own = form.last_type();
+    match (form.opcode, name) {
+        // By zero, and the least integer by -1.
+        ("div" | "rem", "b") if !own.is_float() && (word == 0 || word == own.mask()) => 3,
+        ("fns", "base") => word % 32,
+        ("fns", "offset") => ((word % 17) as i32 - 8) as u32 as u64,
+        ("bfe", "b" | "c") | ("bfi", "c" | "d") => word % 256,
+        ("fma", _) if form.has("oob") => {
+            own.pack(|lane| Some(own.lane(word, lane)).filter(|&lane| !own.is_nan(lane)).unwrap_or(0))
+        }
+        _ => word,
+    }
+}

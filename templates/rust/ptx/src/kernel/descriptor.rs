@@ -1,0 +1,173 @@
+//! The descriptors of `wgmma` and `tcgen05`.
+
+use crate::Shared;
+
+/// How the 16-byte pieces of a matrix's rows are permuted in shared memory. A tensor map names the same modes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Swizzle {
+    /// Not at all.
+    None,
+    /// Within rows of 32 bytes.
+    Bytes32,
+    /// Within rows of 64 bytes.
+    Bytes64,
+    /// Within rows of 128 bytes.
+    Bytes128,
+}
+
+/// Where a matrix lies in shared memory, and how.
+///
+/// ```ignore
+/// // Rows of 64 bf16 values along K, as a tensor copy with a 128-byte swizzle leaves them.
+/// let a: u64 = MatrixDescriptor::new(tile).swizzle(Swizzle::Bytes128).stride(1024).wgmma();
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[must_use]
+pub struct MatrixDescriptor {
+    bits: u64,
+    swizzle: Swizzle,
+}
+
+impl MatrixDescriptor {
+    /// `start` is a multiple of 16. The offsets start at zero, and there is no swizzle.
+    #[inline(always)]
+    pub const fn new<T>(start: Shared<T>) -> Self {
+        Self { bits: 0, swizzle: Swizzle::None }.offset(0, start.to_bits())
+    }
+
+    /// The leading dimension's byte offset, a multiple of 16.
+    #[inline(always)]
+    pub const fn leading(self, bytes: u32) -> Self {
+        self.offset(16, bytes)
+    }
+
+    /// The stride dimension's byte offset, a multiple of 16: from one group of eight rows to the next.
+    #[inline(always)]
+    pub const fn stride(self, bytes: u32) -> Self {
+        self.offset(32, bytes)
+    }
+
+    /// The swizzle.
+    #[inline(always)]
+    pub const fn swizzle(self, swizzle: Swizzle) -> Self {
+        Self { swizzle, ..self }
+    }
+
+    /// For a matrix that does not start where the swizzle's pattern does: bits 7 to 9 of the pattern's start.
+    #[inline(always)]
+    pub const fn base_offset(self, offset: u32) -> Self {
+        Self { bits: self.bits & !(7 << 49) | (offset as u64 & 7) << 49, ..self }
+    }
+
+    /// The operand for `wgmma`.
+    #[inline(always)]
+    pub const fn wgmma(self) -> u64 {
+        let mode: u64 = match self.swizzle {
+            Swizzle::None => 0,
+            Swizzle::Bytes128 => 1,
+            Swizzle::Bytes64 => 2,
+            Swizzle::Bytes32 => 3,
+        };
+        self.bits | mode << 62
+    }
+
+    /// The operand for `tcgen05.mma` and `tcgen05.cp`.
+    #[inline(always)]
+    pub const fn tcgen05(self) -> u64 {
+        self.wgmma() | 1 << 46
+    }
+
+    #[inline(always)]
+    const fn offset(self, at: u32, bytes: u32) -> Self {
+        Self { bits: self.bits & !(0x3fff << at) | ((bytes as u64 & 0x3ffff) >> 4) << at, ..self }
+    }
+}
+
+/// The type of a matrix's elements in an [`InstructionDescriptor`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Element {
+    F16,
+    Bf16,
+    Tf32,
+    F32,
+    E4m3,
+    E5m2,
+    E2m3,
+    E3m2,
+    E2m1,
+    U8,
+    S8,
+    S32,
+}
+
+/// The `idesc` of a `tcgen05.mma` of the kinds `f16`, `tf32`, `f8f6f4` and `i8`.
+///
+/// ```ignore
+/// const PRODUCT: u32 = InstructionDescriptor::new(128, 256, Element::F32, Element::Bf16, Element::Bf16).to_bits();
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[must_use]
+pub struct InstructionDescriptor(u32);
+
+impl InstructionDescriptor {
+    /// A dense product with an `m` by `n` result `d`, of `a` and `b` that both run along K.
+    ///
+    /// It panics, at compile time if it can, on a size or a type that the descriptor cannot hold.
+    #[inline(always)]
+    pub const fn new(m: u32, n: u32, d: Element, a: Element, b: Element) -> Self {
+        assert!(matches!(m, 32 | 64 | 128 | 256) && matches!(n, 8..=256) && n.is_multiple_of(8), "no such shape");
+        let d = match d {
+            Element::F16 => 0,
+            Element::F32 => 1,
+            Element::S32 => 2,
+            _ => panic!("the result is F16, F32 or S32"),
+        };
+        Self(d << 4 | Self::input(a) << 7 | Self::input(b) << 10 | (n >> 3) << 17 | (m >> 4) << 24)
+    }
+
+    /// For `tcgen05.mma.sp`, with the sparsity selector.
+    #[inline(always)]
+    pub const fn sparse(self, selector: u32) -> Self {
+        Self(self.0 & !3 | selector & 3 | 1 << 2)
+    }
+
+    /// Integer sums saturate.
+    #[inline(always)]
+    pub const fn saturate(self) -> Self {
+        Self(self.0 | 1 << 3)
+    }
+
+    /// Negates either input.
+    #[inline(always)]
+    pub const fn negate(self, a: bool, b: bool) -> Self {
+        Self(self.0 & !(3 << 13) | (a as u32) << 13 | (b as u32) << 14)
+    }
+
+    /// Either input runs along M or N, and not along K.
+    #[inline(always)]
+    pub const fn transpose(self, a: bool, b: bool) -> Self {
+        Self(self.0 & !(3 << 15) | (a as u32) << 15 | (b as u32) << 16)
+    }
+
+    /// The operand.
+    #[inline(always)]
+    pub const fn to_bits(self) -> u32 {
+        self.0
+    }
+
+    #[inline(always)]
+    const fn input(element: Element) -> u32 {
+        match element {
+            Element::F16 | Element::E4m3 | Element::U8 => 0,
+            Element::Bf16 | Element::E5m2 | Element::S8 => 1,
+            Element::Tf32 => 2,
+            Element::E2m3 => 3,
+            Element::E3m2 => 4,
+            Element::E2m1 => 5,
+            Element::F32 | Element::S32 => panic!("an input is neither F32 nor S32"),
+        }
+    }
+}
