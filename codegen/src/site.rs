@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 use ptxgen_isa_db::snapshot::factor;
-use ptxgen_isa_db::{Floors, Form, Isa, Manual, Spelling, Vocabulary, describe};
+use ptxgen_isa_db::{Floors, Form, Isa, Lowerings, Manual, Spelling, Vocabulary, describe};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -14,21 +15,53 @@ use crate::output::Files;
 use crate::templates::{Templates, escape};
 use crate::{Error, rust};
 
+/// A group is written as the place of each of these in the pool.
+const GROUP_FIELDS: [&str; 11] = [
+    "rule",
+    "signature",
+    "contract",
+    "floors",
+    "documented",
+    "lowering",
+    "disposition",
+    "reason",
+    "evidence",
+    "call",
+    "products",
+];
+
+/// Values that recur, each written once. `model.js` puts them back.
+#[derive(Default)]
+struct Pool(IndexSet<Value>);
+
+impl Pool {
+    fn place(&mut self, value: Value) -> usize {
+        self.0.insert_full(value).0
+    }
+}
+
 /// The files under `site/`.
 pub fn generate(isa: &Isa, vocabulary: &Vocabulary, templates: &Templates) -> Result<Files, Error> {
     let (export, manual) = (Export::new(isa), &isa.manual);
     let entries = export.instructions.par_iter().chain(&export.registers).map(|own| entry(own, vocabulary));
     let contracts = export.contracts.iter().map(|own| json!({ "text": describe::contract(own), "safety": own.safety }));
+    let (mut entries, mut pool): (Vec<Value>, _) = (entries.collect(), Pool::default());
+    for group in entries.iter_mut().filter_map(|entry| entry["groups"].as_array_mut()).flatten() {
+        *group = GROUP_FIELDS.map(|field| pool.place(group[field].take())).into();
+    }
+    let lowerings = export.lowerings.iter().map(|own| lowerings(own, &mut pool)).collect_vec();
     let data = json!({
         "isa": export.isa,
         "source": export.source,
         "releases": export.releases,
         "targets": export.targets,
-        "entries": entries.collect::<Vec<_>>(),
+        "entries": entries,
+        "groupFields": GROUP_FIELDS,
         "signatures": export.signatures.iter().map(signature).collect_vec(),
         "contracts": contracts.collect_vec(),
         "floors": export.model_floors.iter().map(|own| floors(own, manual)).collect_vec(),
-        "lowerings": export.lowerings,
+        "lowerings": lowerings,
+        "pool": Vec::from_iter(pool.0),
     });
     let mut files = Files::new("site");
     files.add("site/data.js", format!("const DATA = {};\n", escape::json(&data)))?;
@@ -36,6 +69,16 @@ pub fn generate(isa: &Isa, vocabulary: &Vocabulary, templates: &Templates) -> Re
         files.add(format!("site/{path}"), text)?;
     }
     Ok(files)
+}
+
+/// Each distinct lowering after its targets.
+fn lowerings(lowerings: &Lowerings, pool: &mut Pool) -> Vec<[usize; 2]> {
+    let alike = group(lowerings, |&(_, lowering)| lowering).into_iter();
+    alike
+        .map(|(lowering, cells)| {
+            [cells.iter().map(|(target, _)| json!(target)).collect(), json!(lowering)].map(|own| pool.place(own))
+        })
+        .collect()
 }
 
 fn signature(signature: &SignatureEntry<'_>) -> Value {

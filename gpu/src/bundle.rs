@@ -13,10 +13,6 @@ use serde::{Deserialize, Serialize};
 pub const SUITE: &str = "suite.json.gz";
 pub const RESULTS: &str = "results.json.gz";
 
-pub fn module_file(module: usize) -> String {
-    format!("module-{module}.cubin.gz")
-}
-
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Suite {
     pub isa: String,
@@ -35,7 +31,8 @@ pub struct Case {
     pub skip: Option<String>,
     /// Whether its operands are swapped on purpose, so that it must fail.
     pub planted: bool,
-    pub module: usize,
+    /// The name of its file in the bundle.
+    pub cubin: String,
     pub kernel: String,
     pub index: u32,
     /// Each operand that is read from a thread's row, by the manual's name, with its number of words.

@@ -26,6 +26,9 @@ pub struct Control {
     pub local: u32,
     /// If not 0: one more than the word of the first row that gets the state of the first block's last arrival.
     pub state_word: u32,
+    /// If not 0: the first word of each row is an offset, to which the parameter's generic address is added. That one
+    /// address changes from launch to launch.
+    pub in_parameter: u64,
     pub barriers: [Barrier; 2],
     pub addresses: Addresses,
 }
@@ -56,7 +59,7 @@ pub struct Address {
     pub generic: u64,
 }
 
-/// Where things are, as the first thread sees them. Every launch of one kernel gives the same.
+/// Where things are, as the first thread sees them.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default)]
 #[cfg_attr(not(target_arch = "nvptx64"), derive(bytemuck::Pod, bytemuck::Zeroable))]

@@ -19,6 +19,10 @@ pub trait Device {
     fn read_surface(&mut self, image: Image) -> Result<Vec<u8>>;
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("ptxas compiles it, but the driver refuses to load it as not supported.")]
+pub struct Unsupported;
+
 /// What constant memory holds. The kernel's first parameter holds its first 128 bytes.
 pub fn constants() -> Vec<u8> {
     let mut random = fastrand::Rng::with_seed(1);
@@ -61,6 +65,8 @@ pub struct Image {
     pub channel_bytes: usize,
     /// A surface has one level. A texture has two, is sampled at the nearest texel, and has normalised coordinates.
     pub surface: bool,
+    /// A texture that is one row of plain memory, with one level.
+    pub linear: bool,
 }
 
 impl Image {

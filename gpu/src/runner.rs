@@ -12,6 +12,7 @@ use clap::Parser;
 
 use crate::bundle::{self, Case, Outcome, Results, Suite};
 use crate::cuda::Gpu;
+use crate::device::Unsupported;
 use crate::reference;
 
 /// Runs a bundle that `ptxgen gpu bundle` built. It needs only the NVIDIA driver.
@@ -140,10 +141,12 @@ fn work(folder: &Path, suite: &Suite) -> Result<()> {
     let mut out = std::io::stdout().lock();
     writeln!(out, "{}", serde_json::to_string(&gpu.identity()?)?)?;
     for case in wanted.into_iter().filter_map(|index| suite.cases.get(index)) {
-        let outcome = reference::judge(case, &suite.cases, &mut gpu).unwrap_or_else(|error| match gpu.is_broken() {
-            true => Outcome::Fault(format!("{error:#}")),
-            false => Outcome::Mismatch(format!("{error:#}")),
-        });
+        let outcome = match reference::judge(case, &suite.cases, &mut gpu) {
+            Ok(outcome) => outcome,
+            Err(error) if error.is::<Unsupported>() => Outcome::Skipped(error.to_string()),
+            Err(error) if gpu.is_broken() => Outcome::Fault(format!("{error:#}")),
+            Err(error) => Outcome::Mismatch(format!("{error:#}")),
+        };
         writeln!(out, "{}", serde_json::to_string(&outcome)?)?;
     }
     Ok(())

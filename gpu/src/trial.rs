@@ -18,6 +18,8 @@ pub struct Trial<'a> {
     pub tensor_map: [u8; 128],
     /// The operand that gets the state of the barrier's last arrival.
     pub state_operand: Option<&'static str>,
+    /// Whether the first input is an offset from the generic address of the kernel's parameter.
+    pub in_parameter: bool,
     /// How many threads run the case. They fill the first block, of 32 or 128, before the second.
     pub threads: usize,
     rows: Vec<u64>,
@@ -46,6 +48,7 @@ impl<'a> Trial<'a> {
             barriers: Default::default(),
             tensor_map: [0; 128],
             state_operand: None,
+            in_parameter: false,
             threads: 0,
             rows: Vec::new(),
             unset: Vec::new(),
@@ -129,6 +132,7 @@ impl<'a> Trial<'a> {
             shared_bytes: shared_bytes as u32,
             local: starts[3] as u32,
             state_word: self.state_operand.and_then(place).map_or(0, |place| place as u32 + 1),
+            in_parameter: self.in_parameter.into(),
             barriers: self.barriers,
             addresses: self.at,
         };
@@ -141,7 +145,8 @@ impl<'a> Trial<'a> {
             part.copy_from_slice(&buffer[start..][..length]);
         }
         self.rows = rows.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word)).collect();
-        self.barriers = bytemuck::pod_read_unaligned::<Control>(&buffer[..size_of::<Control>()]).barriers;
+        Control { barriers: self.barriers, addresses: self.at, .. } =
+            bytemuck::pod_read_unaligned(&buffer[..size_of::<Control>()]);
         Ok(())
     }
 

@@ -49,9 +49,11 @@ pub fn read_manual(
             problems.push(Problem::new(&section, "heading", 1, "an earlier section has the same anchor"));
         }
     }
+    let facts = sections.iter().map(|section| Section { summary: None, ..section.clone() }).collect::<Vec<_>>();
+    let facts = serde_json::json!([history.releases, targets, facts]).to_string();
     let source = Source {
         origin: origin.to_owned(),
-        sha256: Sha256::digest(html).iter().map(|byte| format!("{byte:02x}")).collect(),
+        sha256: Sha256::digest(facts).iter().map(|byte| format!("{byte:02x}")).collect(),
         url: address::published(address::NVIDIA, version).swap_remove(0),
     };
     Ok((Manual { version, source, releases: history.releases, targets, sections }, problems))

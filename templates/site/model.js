@@ -1,6 +1,15 @@
 // Questions about DATA. Nothing here touches the page.
 "use strict";
 
+for (const entry of DATA.entries) {
+  entry.groups = entry.groups.map((places) =>
+    Object.fromEntries(DATA.groupFields.map((field, index) => [field, DATA.pool[places[index]]])));
+}
+
+/** Each target on which a group was measured, with its lowering there. */
+const loweringsOf = (group) => (DATA.lowerings[group.lowering] ?? [])
+  .flatMap(([targets, lowering]) => DATA.pool[targets].map((target) => [target, DATA.pool[lowering]]));
+
 /** The spellings of a product such as `add{,.sat}.s32`. */
 function expand(product) {
   let heads = [""];

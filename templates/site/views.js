@@ -121,7 +121,7 @@ function formCard(form, state) {
   const { group, spelling } = form, call = rustCall(form);
   const signature = DATA.signatures[group.signature], contract = DATA.contracts[group.contract];
   const floors = DATA.floors[group.floors], here = Object.hasOwn(floors.on, state.target) && floors.on[state.target];
-  const lowering = Object.entries(DATA.lowerings[group.lowering] ?? {});
+  const lowering = loweringsOf(group);
   const alike = groupBy(lowering, ([, own]) => JSON.stringify(own)).map(([, some]) => [some.map(([target]) => target), some[0][1]]);
   const fact = (name, ...body) => [h("dt", null, name), h("dd", { class: name.toLowerCase() }, body)];
   return h("article", { class: "form" },

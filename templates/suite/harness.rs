@@ -30,6 +30,9 @@ impl Harness {
         if let Some(home) = harness.local_home() {
             local.write_volatile(home.read());
         }
+        if let Some(row) = harness.row().filter(|_| (*control).in_parameter != 0) {
+            *row += parameter as u64;
+        }
         if sreg::tid_x() == 0 {
             harness.prepare_barrier();
         }

@@ -1,18 +1,17 @@
 //! The store, and the commands that read it.
 
+mod faults;
 mod store;
 #[path = "../support/mod.rs"]
 mod support;
 
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use ptxgen::builtin;
 use ptxgen_isa_db::store::{Schema, Selection, Store, StoreError};
-use ptxgen_isa_db::{Assembler, Form, Isa, Lowering, LoweringClass, Target, Verdict, Version, snapshot};
-
-static SNAPSHOT: LazyLock<Isa> =
-    LazyLock::new(|| snapshot::load(builtin::snapshot_files(), &builtin::curated().unwrap()).unwrap());
+use ptxgen_isa_db::{Assembler, Form, Isa, Lowering, LoweringClass, Target, Verdict, Version};
+use support::ISA as SNAPSHOT;
 
 fn schema() -> Schema {
     Schema::new(builtin::migration_files()).unwrap()

@@ -2,20 +2,20 @@
 
 mod counts;
 mod examples;
+mod floors;
 mod libcudacxx;
+mod lowering;
 mod order;
 mod ptxas;
 #[path = "../support/mod.rs"]
 mod support;
+mod verify;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use ptxgen::builtin;
-use ptxgen_isa_db::{Curated, Form, Isa, snapshot};
-
-static CURATED: LazyLock<Curated> = LazyLock::new(|| builtin::curated().unwrap());
-static ISA: LazyLock<Isa> = LazyLock::new(|| snapshot::load(builtin::snapshot_files(), &CURATED).unwrap());
+use ptxgen_isa_db::Form;
+use support::{CURATED, ISA};
 
 /// The forms of a spelling, whatever the order of its qualifiers.
 fn forms_of(spelling: &str) -> &'static [&'static Form] {

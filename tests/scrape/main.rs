@@ -1,6 +1,8 @@
 //! `ptxgen scrape`, on small pages of our own and on the real ones.
 
 mod download;
+mod faults;
+mod hostile;
 mod page;
 mod real;
 mod small;

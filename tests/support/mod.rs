@@ -2,8 +2,13 @@
 
 #![allow(dead_code, reason = "each test program uses a part")]
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::LazyLock;
+
+use ptxgen::builtin;
+use ptxgen_isa_db::{Curated, Form, Isa, snapshot};
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -87,4 +92,62 @@ pub fn manual(version: &str) -> Option<PathBuf> {
 /// Whether to check everything, as `scripts/test --exhaustive` asks, and not a seeded sample.
 pub fn exhaustive() -> bool {
     std::env::var_os("PTXGEN_EXHAUSTIVE").is_some()
+}
+
+pub static CURATED: LazyLock<Curated> = LazyLock::new(|| builtin::curated().unwrap());
+/// The built-in snapshot.
+pub static ISA: LazyLock<Isa> = LazyLock::new(|| {
+    let mut isa = snapshot::load(builtin::snapshot_files(), &CURATED).unwrap();
+    ptxgen_codegen::rust::mark_outdated(&mut isa);
+    isa
+});
+
+/// Up to `count` forms of each run that has one `key`, chosen by a fixed seed; all of them in an exhaustive run.
+pub fn sample<'a, K: PartialEq>(forms: &[&'a Form], count: usize, key: impl Fn(&Form) -> K) -> Vec<&'a Form> {
+    let mut random = fastrand::Rng::with_seed(94);
+    let count = if exhaustive() { forms.len() } else { count };
+    let runs = forms.chunk_by(|a, b| key(a) == key(b));
+    runs.flat_map(|run| random.choose_multiple(run.iter().copied(), count.min(run.len()))).collect()
+}
+
+/// Each line of a command's output, as JSON, whatever its exit status.
+pub fn json_lines(command: &mut Command) -> Vec<serde_json::Value> {
+    let output = command.output().unwrap();
+    let text = String::from_utf8_lossy(&output.stdout);
+    text.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|_| panic!("{}", text_of(&output)))).collect()
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    let squeezed = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    for part in parts {
+        assert!(squeezed.contains(part), "no {part:?} in:\n{text}");
+    }
+}
+
+/// Writes a shell script that can be run. A child writes it, so that no other thread's child holds it open.
+pub fn script(path: &Path, body: &str) {
+    let write = "printf '#!/bin/sh\\n%s\\n' \"$2\" > \"$1\" && chmod +x \"$1\"";
+    succeeds(Command::new("sh").args(["-c", write, "sh"]).arg(path).arg(body));
+}
+
+/// The same command, with files limited to this many blocks of 512 bytes, as on a disk that fills.
+pub fn with_file_limit(command: &Command, blocks: usize) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$@\""), "sh"]);
+    shell.arg(command.get_program()).args(command.get_args()).current_dir(command.get_current_dir().unwrap());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => shell.env(name, value),
+            None => shell.env_remove(name),
+        };
+    }
+    shell
+}
+
+/// Every file under a folder, with its contents.
+pub fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let entries = walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    let name = |path: &Path| path.strip_prefix(folder).unwrap().to_string_lossy().into_owned();
+    entries.map(|entry| (name(entry.path()), std::fs::read(entry.path()).unwrap())).collect()
 }

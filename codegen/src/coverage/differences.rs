@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::Heading;
 use super::floors::{Cause, compare};
+use super::share::Share;
 use crate::instruction::{Instruction, Table, group};
 
 /// The first target that current releases of ptxas make machine code for.
@@ -18,8 +19,8 @@ const FIRST_CURRENT_TARGET: u16 = 75;
 #[derive(Serialize)]
 pub(super) struct Page<'a> {
     first_current_target: String,
-    on_current_targets: Agreement,
-    on_all_targets: Agreement,
+    on_current_targets: Share,
+    on_all_targets: Share,
     unjudged: usize,
     floors: Vec<Kind<Cause, FloorRow<'a>>>,
     refused: Vec<Kind<String, MessageRow<'a>>>,
@@ -63,34 +64,6 @@ struct Erratum<'a> {
     find: Option<&'a str>,
     replace: &'a str,
     why: &'a str,
-}
-
-/// How many of the instructions' judged forms have the floors that the manual gives.
-#[derive(Default, Serialize)]
-struct Agreement {
-    equal: usize,
-    judged: usize,
-    /// In percent, with each form counting alike.
-    of_forms: String,
-    /// In percent, with each instruction counting alike.
-    by_instruction: String,
-}
-
-impl Agreement {
-    /// Takes each instruction's equal and judged forms.
-    fn of(counts: &[(usize, usize)]) -> Self {
-        // Rounded down, so that only complete agreement reads as 100.
-        let percent = |share: f64| format!("{:.1}", (share * 1000.0 + 1e-9).floor() / 10.0);
-        let shares =
-            counts.iter().filter(|(_, judged)| *judged > 0).map(|&(equal, judged)| equal as f64 / judged as f64);
-        let shares = shares.collect_vec();
-        let (equal, judged) = counts.iter().fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1));
-        if judged == 0 {
-            return Self::default();
-        }
-        let by_instruction = percent(shares.iter().sum::<f64>() / shares.len() as f64);
-        Self { equal, judged, of_forms: percent(equal as f64 / judged as f64), by_instruction }
-    }
 }
 
 pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual, curated: &'a Curated) -> Page<'a> {
@@ -149,8 +122,8 @@ pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual, curated: &'a
     let commonest_first = |rows| by_cause(rows).into_iter().sorted_by_key(|kind| Reverse(kind.forms)).collect();
     Page {
         first_current_target: format!("sm_{FIRST_CURRENT_TARGET}"),
-        on_current_targets: Agreement::of(&on_current),
-        on_all_targets: Agreement::of(&on_all),
+        on_current_targets: Share::of(&on_current),
+        on_all_targets: Share::of(&on_all),
         unjudged: all.iter().flat_map(|own| &own.forms).filter(|form| form.verdict.is_none()).count(),
         floors: by_cause(floors),
         refused_count: refused.iter().map(|(_, forms, _)| forms).sum(),

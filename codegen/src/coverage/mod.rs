@@ -4,6 +4,8 @@ mod differences;
 mod floors;
 mod lowering;
 mod reference;
+mod runs;
+mod share;
 mod surface;
 mod targets;
 
@@ -27,7 +29,7 @@ pub fn generate(isa: &Isa, filtered: bool, curated: &Curated, templates: &Templa
         || (surface::page(&all, manual), reference::page(&all, manual)),
         || rayon::join(|| targets::page(&all, manual), || differences::page(&all, manual, curated)),
     );
-    let pages = Pages { about, surface, reference, targets, differences };
+    let pages = Pages { about, runs: runs::runs(&all, manual), surface, reference, targets, differences };
     let render = templates.renderer(&pages)?;
     let mut files = Files::new("coverage");
     for name in ["README", "surface", "reference", "targets", "differences"] {
@@ -39,6 +41,7 @@ pub fn generate(isa: &Isa, filtered: bool, curated: &Curated, templates: &Templa
 #[derive(Serialize)]
 struct Pages<'a> {
     about: About<'a>,
+    runs: Vec<runs::Record<'a>>,
     surface: surface::Page<'a>,
     reference: reference::Page<'a>,
     targets: targets::Page<'a>,

@@ -5,7 +5,7 @@ use ptxgen_isa_db::{Evidence, Form, LoweringClass, Manual, describe};
 use serde::Serialize;
 
 use super::interface::{Interface, Passing};
-use crate::templates::escape;
+use crate::templates::escape::prose;
 
 /// The context of `about.md.tera`. Functions with equal ones share a group.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
@@ -48,25 +48,5 @@ impl About {
             link: manual.link(section),
             safety: form.contract.safety.iter().map(|sentence| prose(sentence)).collect(),
         }
-    }
-}
-
-/// A curated sentence, whose only markup is code between backticks.
-fn prose(sentence: &str) -> String {
-    let part = |(index, part): (usize, &str)| {
-        let text = if index % 2 == 1 { escape::code(part) } else { escape::markdown(part) };
-        let space = |is_there: bool| if is_there { " " } else { "" };
-        format!("{}{text}{}", space(part.starts_with(' ')), space(part.ends_with(' ') && !text.is_empty()))
-    };
-    sentence.split('`').enumerate().map(part).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_sentence_keeps_its_code_and_no_other_markup() {
-        assert_eq!(prose("`[a]` is `b` <b>[c]."), r"`[a]` is `b` &lt;b&gt;\[c\].");
     }
 }

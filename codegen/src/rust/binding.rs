@@ -57,9 +57,10 @@ impl Binding {
         format!("{safety}fn {name}{generics}({parameters}){result}")
     }
 
-    pub fn function_body(&self, spelling: &str) -> String {
+    /// With the hole `$spelling`.
+    pub fn function_body(&self) -> String {
         let run = OPTIONAL_HOLES.iter().fold(self.body.run.clone(), |run, hole| run.replace(hole, ""));
-        let body = format!("{} {}", run.replace("$spelling", spelling), self.body.result).trim_end().to_owned();
+        let body = format!("{} {}", run, self.body.result).trim_end().to_owned();
         let selected = self.interface.parameters.iter().filter(|parameter| parameter.passing == Passing::Selector);
         selected.filter_map(|parameter| Some((&parameter.name, parameter.operand?))).fold(
             body,

@@ -45,8 +45,11 @@ impl Body {
             if contract.convergent { ("/* collective $spelling */ ", "converge(); ") } else { ("", "") };
         let operands: String = asm.operands.iter().flat_map(|operand| [operand, ", "]).collect();
         let (lets, options) = (asm.lets.concat(), options(contract, !asm.results.is_empty()));
-        let run =
-            format!("{lets}{fence}asm!(\"{note}{}\", {operands}$operandsoptions({options})); {fence}", escape(&text));
+        let run = format!(
+            "{lets}{fence}asm!(\"{note}{}\", {operands}$operandsoptions({options})); {fence}{}",
+            escape(&text),
+            asm.stores.concat()
+        );
 
         let result = match tuple(&asm.results) {
             _ if contract.diverges => "core::hint::unreachable_unchecked()".to_owned(),
@@ -78,6 +81,8 @@ fn options(contract: &Contract, has_results: bool) -> String {
 struct Asm {
     /// Rust statements before the `asm!`.
     lets: Vec<String>,
+    /// And after it.
+    stores: Vec<String>,
     /// PTX statements around the form's own.
     before: Vec<String>,
     after: Vec<String>,
@@ -97,8 +102,11 @@ impl Asm {
         }
         let numbered = (0..operand.count).map(|n| format!("{name}{n}")).collect_vec();
         if operand.direction == Direction::Both && contract.asynchronous {
-            self.lets.push(format!("let [{}] = registers({name}); ", numbered.join(",")));
-            let tie = |element| self.bind("inout", operand.bits, &value.to_primitive(&format!("*{element}")).1);
+            // By value, as a reference to each would cost the borrow checker seconds.
+            let unpacked = numbered.iter().map(|element| format!("mut {element}")).join(",");
+            self.lets.push(format!("let [{unpacked}] = *registers({name}); "));
+            self.stores.push(format!("*registers({name}) = [{}]; ", numbered.join(",")));
+            let tie = |element: &String| self.bind("inout", operand.bits, &value.to_primitive(element).1);
             return numbered.iter().map(tie).collect();
         }
 

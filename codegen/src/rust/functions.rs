@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 use ptxgen_isa_db::{Disposition, Form, Manual};
 use rayon::prelude::*;
@@ -23,13 +24,15 @@ struct Function {
     attribute: &'static str,
     spelling: String,
     signature: String,
-    body: String,
+    /// Its place among the module's.
+    body: usize,
 }
 
 /// Functions with the same needs and documentation, in the order in which the groups began.
 #[derive(Default)]
 struct Module {
     title: String,
+    bodies: IndexSet<String>,
     places: FxHashMap<(String, About), usize>,
     groups: Vec<(String, About, Vec<Function>)>,
 }
@@ -67,7 +70,7 @@ impl Functions {
                 attribute: if name == spelling { "opcode" } else { "spelling" },
                 spelling: spelling.to_owned(),
                 signature: binding.declaration(&name),
-                body: binding.function_body(spelling),
+                body: functions.module(form).bodies.insert_full(binding.function_body()).0,
             };
             functions.count += 1;
             functions.module(form).add(&needs.name, about, function);
@@ -114,11 +117,14 @@ impl Module {
         struct Context<'a> {
             title: &'a str,
             groups: Vec<Group<'a>>,
+            bodies: Vec<&'a String>,
         }
         let groups = self.groups.iter().map(|(needs, about, functions)| {
             Ok::<_, Error>(Group { needs, about: templates.render("rust/about.md.tera", about)?, functions })
         });
-        Ok(templates
-            .render("rust/functions.rs.tera", &Context { title: &self.title, groups: groups.try_collect()? })?)
+        Ok(templates.render(
+            "rust/functions.rs.tera",
+            &Context { title: &self.title, groups: groups.try_collect()?, bodies: self.bodies.iter().collect() },
+        )?)
     }
 }

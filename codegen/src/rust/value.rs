@@ -55,7 +55,7 @@ impl Value {
     /// The primitive type that holds it, and how to reach that from a `value`.
     pub fn to_primitive(&self, value: &str) -> (String, String) {
         match self {
-            Self::Wrapped { bits, .. } => (format!("u{bits}"), format!("{}.0", value.trim_start_matches('*'))),
+            Self::Wrapped { bits, .. } => (format!("u{bits}"), format!("{value}.0")),
             Self::Address(Space::Generic) => ("*mut T".to_owned(), value.to_owned()),
             Self::Address(space) => (format!("u{}", address_bits(*space)), format!("{value}.0")),
             _ => (self.name("", false), value.to_owned()),

@@ -56,9 +56,17 @@ impl<'a> Kernel<'a> {
         self.calls.iter().map(|call| 1 + call.input_words() + call.result_words).sum()
     }
 
+    /// Whether it needs a cubin of its own.
+    pub fn is_alone(&self) -> bool {
+        scene::of(self.calls[0].form).alone
+    }
+
     fn goes_with(&self, other: &Self) -> bool {
         let key = |form: &Form| (form.rule.section, Setting::of(form));
-        self.attributes == other.attributes && key(self.calls[0].form) == key(other.calls[0].form)
+        !self.is_alone()
+            && !other.is_alone()
+            && self.attributes == other.attributes
+            && key(self.calls[0].form) == key(other.calls[0].form)
     }
 }
 

@@ -11,6 +11,7 @@ use serde::Deserialize;
 pub(super) struct Scene {
     spellings: Vec<String>,
     skip: Option<String>,
+    pub alone: bool,
     pub attributes: String,
     pub constants: Vec<i64>,
     pub before: String,

@@ -128,7 +128,7 @@ unsafe fn consume(mut ring: Ring, consumer: u32, c: *const TensorMap, tiles: imp
             store(&sum, consumer, c, row + consumer * 64, column);
         }
     }
-    unsafe { ptx::cp_async_bulk_wait_group::<0>() };
+    ptx::cp_async_bulk_wait_group::<0>();
 }
 
 /// Rounds a consumer's 64 × 256 sums, and sends them out through shared memory.

@@ -12,6 +12,7 @@ pub struct Object {
     image: Image,
     handle: u64,
     levels: Vec<sys::CUarray>,
+    linear: sys::CUdeviceptr,
 }
 
 impl Object {
@@ -33,7 +34,8 @@ impl Object {
                 | flag(image.cube, sys::CUDA_ARRAY3D_CUBEMAP)
                 | flag(image.surface, sys::CUDA_ARRAY3D_SURFACE_LDST),
         };
-        let mut object = Self { image, handle: 0, levels: vec![null_mut(); if image.surface { 1 } else { 2 }] };
+        let mut object =
+            Self { image, handle: 0, linear: 0, levels: vec![null_mut(); if image.surface { 1 } else { 2 }] };
         // SAFETY: zeros are valid for these plain structures, and every pointer is to a local.
         unsafe {
             let mut resource: sys::CUDA_RESOURCE_DESC = zeroed();
@@ -41,6 +43,17 @@ impl Object {
                 sys::cuArray3DCreate_v2(&mut object.levels[0], &shape).result()?;
                 resource.res.array.hArray = object.levels[0];
                 sys::cuSurfObjectCreate(&mut object.handle, &resource).result()?;
+                return Ok(object);
+            }
+            let as_integers = flag(image.number != Number::Float, sys::CU_TRSF_READ_AS_INTEGER);
+            if image.linear {
+                sys::cuMemAlloc_v2(&mut object.linear, image.bytes(0)).result()?;
+                resource.resType = sys::CUresourcetype::CU_RESOURCE_TYPE_LINEAR;
+                let row = &mut resource.res.linear;
+                (row.devPtr, row.format, row.numChannels, row.sizeInBytes) =
+                    (object.linear, shape.Format, shape.NumChannels, image.bytes(0));
+                let sampling = sys::CUDA_TEXTURE_DESC { flags: as_integers, ..zeroed() };
+                sys::cuTexObjectCreate(&mut object.handle, &resource, &sampling, null()).result()?;
                 return Ok(object);
             }
             let mut mipmap = null_mut();
@@ -52,8 +65,7 @@ impl Object {
             resource.res.mipmap.hMipmappedArray = mipmap;
             let sampling = sys::CUDA_TEXTURE_DESC {
                 addressMode: [sys::CUaddress_mode::CU_TR_ADDRESS_MODE_CLAMP; 3],
-                flags: sys::CU_TRSF_NORMALIZED_COORDINATES
-                    | flag(image.number != Number::Float, sys::CU_TRSF_READ_AS_INTEGER),
+                flags: sys::CU_TRSF_NORMALIZED_COORDINATES | as_integers,
                 maxMipmapLevelClamp: 1.0,
                 ..zeroed()
             };
@@ -76,6 +88,13 @@ impl Object {
 
     fn copy(&self, level: usize, bytes: &mut [u8], inward: bool) -> Result<()> {
         ensure!(bytes.len() == self.image.bytes(level), "the bytes do not fit the image");
+        if self.image.linear {
+            // SAFETY: the memory has the size of the first level.
+            return Ok(unsafe {
+                sys::cuMemcpyHtoD_v2(self.linear, bytes.as_ptr().cast(), if level == 0 { bytes.len() } else { 0 })
+            }
+            .result()?);
+        }
         let [width, height, depth] = self.image.extent(level);
         let (array, pitch) = (self.levels[level], width * self.image.texel_bytes());
         let (host, device) = (Memory::CU_MEMORYTYPE_HOST, Memory::CU_MEMORYTYPE_ARRAY);

@@ -14,7 +14,7 @@ use cudarc::driver::{CudaContext, sys};
 
 use crate::bundle::{self, Case};
 use crate::control::{Addresses, Control, GLOBAL};
-use crate::device::{Device, Image, Number, Tensor, constants};
+use crate::device::{Device, Image, Number, Tensor, Unsupported, constants};
 
 const BUFFER_BYTES: usize = 4 << 20;
 
@@ -23,8 +23,8 @@ pub struct Gpu {
     folder: PathBuf,
     buffer: sys::CUdeviceptr,
     parameter: Vec<u8>,
-    modules: HashMap<usize, sys::CUmodule>,
-    kernels: HashMap<(usize, String), (sys::CUfunction, Option<Addresses>)>,
+    modules: HashMap<String, sys::CUmodule>,
+    kernels: HashMap<String, (sys::CUfunction, Option<Addresses>)>,
     images: HashMap<Image, images::Object>,
 }
 
@@ -65,25 +65,27 @@ impl Gpu {
         self.context.synchronize().is_err()
     }
 
-    fn module(&mut self, index: usize) -> Result<sys::CUmodule> {
-        if let Some(&module) = self.modules.get(&index) {
+    fn module(&mut self, name: &str) -> Result<sys::CUmodule> {
+        if let Some(&module) = self.modules.get(name) {
             return Ok(module);
         }
-        let cubin = bundle::read_compressed(&self.folder.join(bundle::module_file(index)))?;
+        let cubin = bundle::read_compressed(&self.folder.join(name))?;
         let (mut module, mut address, mut size) = (null_mut(), 0, 0);
         // SAFETY: the image is a whole cubin, and the copy is no longer than either side.
         unsafe {
-            sys::cuModuleLoadData(&mut module, cubin.as_ptr().cast()).result().context("cannot load the module")?;
+            let loaded = sys::cuModuleLoadData(&mut module, cubin.as_ptr().cast());
+            ensure!(loaded != sys::CUresult::CUDA_ERROR_NOT_SUPPORTED, Unsupported);
+            loaded.result().context("cannot load the module")?;
             sys::cuModuleGetGlobal_v2(&mut address, &mut size, module, c"constants".as_ptr()).result()?;
             sys::cuMemcpyHtoD_v2(address, self.parameter.as_ptr().cast(), size.min(self.parameter.len())).result()?;
         }
-        self.modules.insert(index, module);
+        self.modules.insert(name.to_owned(), module);
         Ok(module)
     }
 
     fn kernel(&mut self, case: &Case) -> Result<&mut (sys::CUfunction, Option<Addresses>)> {
-        let module = self.module(case.module)?;
-        let kernel = self.kernels.entry((case.module, case.kernel.clone())).or_insert((null_mut(), None));
+        let module = self.module(&case.cubin)?;
+        let kernel = self.kernels.entry(case.kernel.clone()).or_insert((null_mut(), None));
         if kernel.0.is_null() {
             // SAFETY: the module is loaded, and the name ends in a NUL.
             unsafe { sys::cuModuleGetFunction(&mut kernel.0, module, CString::new(&*case.kernel)?.as_ptr()).result()? };

@@ -61,23 +61,33 @@ impl Address {
 
 /// The addresses that these must give are those through which the loads and stores are read back.
 pub fn convert(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
-    let (space, at) = (form.space(), trial.at);
-    let place = Place::of(space, Place::Shared(0));
-    let in_block = |block: usize, thread: usize| Place::Shared(block % 2).start(&at, space) + thread as u64;
-    let pair = |thread: usize| match form.opcode {
-        "cvta" if form.has("to") => (place.start(&at, "") + thread as u64, place.start(&at, space) + thread as u64),
-        "cvta" => (place.start(&at, space) + thread as u64, place.start(&at, "") + thread as u64),
-        "mapa" => (in_block(0, thread), in_block(thread, thread)),
-        "getctarank" => (in_block(thread, thread), thread as u64 % 2),
-        _ if thread.is_multiple_of(2) => (place.start(&at, ""), 1),
-        _ => (if place == Place::Local { Place::Shared(0) } else { Place::Local }.start(&at, ""), 0),
-    };
+    let mut at = trial.at;
+    let takes_generic = form.opcode == "isspacep" || form.has("to");
+    trial.in_parameter = takes_generic && Place::of(form.space(), Place::Global) == Place::Parameter;
+    // The harness adds the parameter's address to every input, so all are taken from there.
+    at.parameter.generic = 0;
     trial.prepare(32, 128);
-    trial.set("a", |thread| vec![pair(thread).0])?;
+    trial.set("a", |thread| vec![pair(form, &at, thread).0])?;
     if trial.takes("b") {
         trial.set("b", |thread| vec![thread as u64 % 2])?;
     }
     trial.run()?;
-    trial.expect(|thread| vec![pair(thread).1])?;
+    trial.expect(|thread| vec![pair(form, &trial.at, thread).1])?;
     Ok(Outcome::Validated)
+}
+
+/// A thread's input, and its result.
+fn pair(form: &Form<'_>, at: &Addresses, thread: usize) -> (u64, u64) {
+    let (space, place) = (form.space(), Place::of(form.space(), Place::Shared(0)));
+    let [own, generic] = [space, ""].map(|space| place.start(at, space) + thread as u64);
+    let in_block = |block: usize| Place::Shared(block % 2).start(at, space) + thread as u64;
+    match form.opcode {
+        "cvta" if form.has("to") => (generic, own),
+        "cvta" => (own, generic),
+        "mapa" => (in_block(0), in_block(thread)),
+        "getctarank" => (in_block(thread), thread as u64 % 2),
+        _ if thread.is_multiple_of(2) => (generic, 1),
+        _ if place == Place::Parameter => (1 << 32, 0),
+        _ => (if place == Place::Local { Place::Shared(0) } else { Place::Local }.start(at, ""), 0),
+    }
 }

@@ -127,7 +127,7 @@ fn bulk(form: &Form<'_>, trial: &mut Trial<'_>, to_space: &str, from_space: &str
     for place in receivers(trial, to, to_space, SIZE)? {
         let destination = &mut place.bytes(&mut wanted)[TO..][..SIZE];
         match form.has("reduce") {
-            true => reduce(form, form.last_type(), destination, &source, to == Place::Global),
+            true => reduce(form, form.last_type(), destination, &source, false),
             false => destination.copy_from_slice(&source),
         }
     }

@@ -95,10 +95,10 @@ pub fn values(own: Type, length: usize, random: &mut fastrand::Rng) -> Vec<u8> {
     bytes
 }
 
-/// Combines each element of `bytes` with that of `other`. In global memory a sum of f32 flushes subnormals.
-pub fn reduce(form: &Form<'_>, own: Type, bytes: &mut [u8], other: &[u8], is_global: bool) {
+/// Combines each element of `bytes` with that of `other`. In global memory an atomic sum of f32 `flushes` subnormals.
+pub fn reduce(form: &Form<'_>, own: Type, bytes: &mut [u8], other: &[u8], flushes: bool) {
     let own = Type { lanes: 1, ..own };
-    let flush = |word: u64| own.flush(word, is_global && own.kind == Kind::F32 && !form.has("noftz"));
+    let flush = |word: u64| own.flush(word, flushes && own.kind == Kind::F32 && !form.has("noftz"));
     for (element, b) in bytes.chunks_mut(own.bytes()).zip(other.chunks(own.bytes()).map(word_of)) {
         let a = word_of(element);
         let is_less = || {

@@ -11,7 +11,7 @@ use super::{executes, no_reference};
 use crate::bundle::Outcome;
 use crate::control::{GLOBAL, TENSOR_MAP};
 use crate::device::{Number, Tensor};
-use crate::trial::Trial;
+use crate::trial::{Trial, same_bytes};
 
 const SIZES: [u64; 5] = [8, 4, 3, 3, 2];
 const BOX: [u32; 5] = [4, 2, 2, 1, 1];
@@ -134,6 +134,12 @@ pub fn edit(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     place.bytes(&mut wanted)[..128].copy_from_slice(&after);
     if matches!(field, "rank" | "interleave_layout" | "swizzle_atomicity") {
         return executes("The driver cannot encode a map that differs in this field alone.");
+    }
+    if matches!(field, "box_dim" | "element_stride" | "swizzle_mode") {
+        same_bytes("the map", &place.bytes(&mut trial.memory)[..64], &after[..64])?;
+        return executes(
+            "The first half of the map matches the driver's. In the second the driver derives values from this field, and the form does not.",
+        );
     }
     trial.expect_memory(&wanted).map(|()| Outcome::Validated)
 }

@@ -24,7 +24,19 @@ pub fn image(form: &Form<'_>) -> (Image, usize) {
         _ => ([16, 8, 4], 3),
     };
     let (layered, cube) = (geometry.starts_with('a'), geometry.ends_with("cube"));
-    (Image { size, layered, cube, number: Number::Unsigned, channels: 4, channel_bytes: 4, surface: false }, rank)
+    (
+        Image {
+            size,
+            layered,
+            cube,
+            number: Number::Unsigned,
+            channels: 4,
+            channel_bytes: 4,
+            surface: false,
+            linear: false,
+        },
+        rank,
+    )
 }
 
 pub fn sample(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
@@ -36,7 +48,8 @@ pub fn sample(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         _ => (Number::Float, Type::F32),
     };
     let (image, rank) = image(form);
-    let image = Image { number, ..image };
+    // A row is read by index only from linear memory.
+    let image = Image { number, linear: by_index && form.has("1d"), ..image };
     let mut levels = [0, 1].map(|level| vec![0; image.bytes(level)]);
     for channel in levels.iter_mut().flat_map(|level| level.chunks_mut(4)) {
         write_word(channel, stored.nearest(trial.random.u16(..2048).into()));
@@ -45,7 +58,7 @@ pub fn sample(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     trial.offer("a", handle)?;
 
     // Each thread's level, and its texel, which leaves room for an offset and for the neighbours that are gathered.
-    let level = |thread: usize| thread % 2 * usize::from(form.has("level"));
+    let level = |thread: usize| thread % 2 * usize::from(form.has("level") && !image.linear);
     let offset = if trial.takes("e") { [1, 0, 0] } else { [0; 3] };
     let mut draw = |thread: usize| {
         let extent = image.extent(level(thread));
@@ -79,6 +92,10 @@ pub fn sample(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     trial.run()?;
     if trial.takes("f") {
         return executes("CUDA cannot make a texture that compares depths.");
+    }
+
+    if by_index && form.has("grad") {
+        return executes("The manual does not say which texel whole-number coordinates with gradients name.");
     }
 
     let component = ["r", "g", "b", "a"].iter().position(|name| form.has(name)).unwrap_or(0);

@@ -21,7 +21,7 @@ pub struct Manual {
 pub struct Source {
     /// What the page was, for people: its address, its file name or a description.
     pub origin: String,
-    /// The hash of its text.
+    /// The hash of what was read from it, which does not depend on how the page was saved.
     pub sha256: String,
     /// Where NVIDIA publishes this version. A section's link is this, `#` and its anchor.
     pub url: String,

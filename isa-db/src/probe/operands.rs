@@ -116,12 +116,17 @@ impl Statement {
         let (gives, takes) = (layout.starts_with('('), layout.rfind('(').is_some_and(|at| at > 0));
         let when = |condition: bool, text: &'static str| if condition { text } else { "" };
         let callee = format!("callee{}{}", when(gives, "_giving"), when(takes, "_taking"));
+        // A call can pass a register, as it could in every version.
+        if symbol == Symbol::FunctionParameter && layout.contains('(') {
+            return self.register(0, &Operand { bits: 32, ..operand.clone() });
+        }
         let mut declare = |declaration: String| {
             self.declaration = Some(format!("targets: {declaration};"));
             "targets"
         };
         let name = match symbol {
             Symbol::Variable => variable(form, operand),
+
             Symbol::FunctionParameter if results(form).next().is_some() => "argument",
             Symbol::FunctionParameter => "result",
             Symbol::Function => &callee,

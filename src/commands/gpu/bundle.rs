@@ -21,6 +21,7 @@ use crate::output::counted;
 use crate::progress::Bar;
 
 const DEFAULT_TARGET: Target = Target::new(90, Flavor::Arch);
+const CUBIN: &str = ".cubin.gz";
 const KERNELS_IN_A_MODULE: usize = 40;
 /// The form whose operands are also passed the wrong way round.
 const PLANTED: &str = "sub.s32";
@@ -91,8 +92,13 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
             )?;
             let lane = work.join(format!("target-{}", rayon::current_thread_index().unwrap_or(0)));
             let module = Builder::new(&folder, target).ptx(version).target_dir(lane).quiet(true).build()?;
-            let cubin = module.assemble(&ptxas, target).with_context(|| format!("in {}", folder.display()))?.cubin;
-            bundle::write_compressed(&staged.path().join(bundle::module_file(index)), &cubin)
+            let cubins = kernels.iter().map(|own| (cubin_name(index, own), own.name.clone())).into_group_map();
+            cubins.iter().try_for_each(|(name, kernels)| {
+                let assembly = module
+                    .assemble_some(&ptxas, target, kernels)
+                    .with_context(|| format!("in {}", folder.display()))?;
+                bundle::write_compressed(&staged.path().join(name), &assembly.cubin)
+            })
         },
     )?;
     bar.clear();
@@ -111,6 +117,10 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         "Wrote {out}: {cases} for {target}, {:.1} MB. On the GPU, start {out}/run.",
         bytes as f64 / 1e6
     )?)
+}
+
+fn cubin_name(module: usize, kernel: &Kernel<'_>) -> String {
+    format!("{module}{}{CUBIN}", if kernel.is_alone() { &kernel.name } else { "" })
 }
 
 fn sample(forms: Vec<&Form>, most: Option<u32>) -> Vec<&Form> {
@@ -134,7 +144,7 @@ fn cases(modules: &[(usize, &[Kernel<'_>])], skipped: &[&Form], isa: &Isa) -> Ve
     for (module, kernel) in modules.iter().flat_map(|&(module, kernels)| kernels.iter().map(move |own| (module, own))) {
         cases.extend((0..).zip(&kernel.calls).map(|(index, call)| Case {
             planted: kernel.name == "planted",
-            module,
+            cubin: cubin_name(module, kernel),
             kernel: kernel.name.clone(),
             index,
             inputs: call.inputs.clone(),
@@ -149,9 +159,7 @@ fn cases(modules: &[(usize, &[Kernel<'_>])], skipped: &[&Form], isa: &Isa) -> Ve
 /// Replaces the files of any earlier bundle, and returns the size of the new ones.
 fn publish(staged: &Path, out: &Path) -> std::io::Result<u64> {
     fs::create_dir_all(out)?;
-    (0..)
-        .map(|module| out.join(bundle::module_file(module)))
-        .take_while(|old| old.exists())
-        .try_for_each(fs::remove_file)?;
+    let files = fs::read_dir(out)?.flatten().map(|entry| entry.path());
+    files.filter(|old| old.to_string_lossy().ends_with(CUBIN)).try_for_each(fs::remove_file)?;
     fs::read_dir(staged)?.map(|entry| entry.and_then(|own| fs::copy(own.path(), out.join(own.file_name())))).sum()
 }

@@ -41,9 +41,22 @@ static FIGURE: LazyLock<Regex> = LazyLock::new(|| {
 impl Module {
     /// Runs ptxas for the chip `architecture`, which is the module's own target or a later one.
     pub fn assemble(&self, ptxas: &Ptxas, architecture: Target) -> Result<Assembly, BuildError> {
-        let mut report = ptxas.run(&self.ptx, Arch::Real(architecture), &["--verbose"])?;
+        self.assemble_some(ptxas, architecture, &self.kernels)
+    }
+
+    /// The same, with only these kernels in the cubin.
+    pub fn assemble_some(
+        &self,
+        ptxas: &Ptxas,
+        architecture: Target,
+        kernels: &[String],
+    ) -> Result<Assembly, BuildError> {
+        let entries = format!("--entry={}", kernels.join(","));
+        let options = ["--verbose", &entries];
+        let options = if kernels == self.kernels { &options[..1] } else { &options };
+        let mut report = ptxas.run(&self.ptx, Arch::Real(architecture), options)?;
         let Some(cubin) = report.cubin.take() else { return Err(self.refusal(&report)) };
-        let kernels = self.kernels.iter().map(|name| resources(name, &report.log)).collect();
+        let kernels = kernels.iter().map(|name| resources(name, &report.log)).collect();
         Ok(Assembly { cubin, kernels, warnings: report.log.lines().filter_map(warning).collect() })
     }
 

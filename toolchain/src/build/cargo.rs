@@ -27,6 +27,7 @@ const RUSTC_FLAGS: [&str; 5] = [
 
 const PROFILE: [&str; 4] = ["lto='fat'", "codegen-units=1", "panic='abort'", "debug=false"];
 
+const WRAPPERS: &str = "ptx-intrinsics";
 const PROGRESS: [&str; 5] = ["Compiling", "Downloading", "Downloaded", "Updating", "Blocking"];
 
 /// Failures whose own words do not name the cure.
@@ -131,6 +132,11 @@ impl Cargo<'_> {
         cargo.args(["rustc", "--lib", "--crate-type=staticlib", "--target", TRIPLE, "--message-format=json"]);
         cargo.args(["--color=never", "-Zlockfile-path", &format!("--profile={profile}")]);
         cargo.args(PROFILE.map(|setting| format!("--config=profile.{profile}.{setting}")));
+        // The wrappers are tens of thousands of small functions, which rustc can check side by side.
+        cargo.args([
+            "-Zprofile-rustflags",
+            &format!("--config=profile.{profile}.package.{WRAPPERS}.rustflags=['-Zthreads=0']"),
+        ]);
         cargo.args(features.iter().map(|feature| format!("--features={feature}")));
         cargo.args((!self.builder.default_features).then_some("--no-default-features"));
         cargo.env("CARGO_TARGET_DIR", &self.target_dir).env("CARGO_BUILD_BUILD_DIR", &self.target_dir);

@@ -3,6 +3,7 @@
 mod bits;
 mod compare;
 mod convert;
+mod findings;
 mod float;
 mod integer;
 #[cfg(test)]
@@ -12,8 +13,8 @@ mod video;
 use anyhow::{Result, ensure};
 
 use super::form::Form;
-use super::no_reference;
 use super::number::{Kind, Type};
+use super::{executes, no_reference};
 use crate::bundle::Outcome;
 use crate::trial::Trial;
 
@@ -72,6 +73,13 @@ impl Want {
 }
 
 pub fn compute(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
+    match (try_inputs(form, trial, |name, word| within_domain(form, name, word)), findings::finding(form)) {
+        (Err(_), Some(finding)) => try_inputs(form, trial, findings::tame).and_then(|_| executes(finding)),
+        (outcome, _) => outcome,
+    }
+}
+
+fn try_inputs(form: &Form<'_>, trial: &mut Trial<'_>, restrict: impl Fn(&str, u64) -> u64) -> Result<Outcome> {
     let case = trial.case;
     let mut draw = |_| {
         let mut words: Vec<(&str, Vec<u64>)> = Vec::new();
@@ -81,7 +89,7 @@ pub fn compute(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
                 words.first().filter(|(first, _)| input_type(form, first, *count) == own && trial.random.u8(..8) == 0);
             let twin = twin.map(|(_, words)| words.clone());
             let drawn = twin.unwrap_or_else(|| (0..*count).map(|_| own.sample(&mut trial.random)).collect());
-            words.push((name, drawn.into_iter().map(|word| within_domain(form, name, word)).collect()));
+            words.push((name, drawn.into_iter().map(|word| restrict(name, word)).collect()));
         }
         Inputs { words, constants: &case.constants, result_words: case.result_words }
     };

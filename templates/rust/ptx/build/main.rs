@@ -1,6 +1,7 @@
 //! Finds out what the build is for, and so which forms it can use.
 
 mod build;
+mod functions;
 mod isa;
 mod needs;
 
@@ -11,6 +12,7 @@ use build::Build;
 
 fn main() {
     println!("cargo::rerun-if-changed=build");
+    println!("cargo::rerun-if-changed=src");
     if env::var("CARGO_CFG_TARGET_ARCH").as_deref() != Ok("nvptx64") {
         return;
     }
@@ -24,6 +26,10 @@ fn configure() -> Result<(), String> {
     if let Some(fault) = build.as_ref().and_then(|build| build.unprotected.as_ref()) {
         println!("cargo::warning=convergent forms cannot be used in this build: {fault}");
     }
-    let path = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?).join("needs.rs");
-    fs::write(&path, needs::source(build.as_ref())).map_err(|error| format!("cannot write {}: {error}", path.display()))
+    let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
+    let write = || {
+        fs::write(folder.join("needs.rs"), needs::source(build.as_ref()))?;
+        fs::write(folder.join("functions.rs"), functions::source(&needs::available(build.as_ref()))?)
+    };
+    write().map_err(|error| format!("cannot write the functions in {}: {error}", folder.display()))
 }

@@ -1,10 +1,16 @@
 //! Writes the module that tells the functions and the macros what this build can use.
 
+use std::collections::HashSet;
+
 use crate::build::{Build, parse_version};
 use crate::isa::{NEEDS, Needs, TARGETS, VERSIONS};
 
 const NO_TARGET: &str = "this build names no target: set PTX_TARGET (such as sm_90a) and PTX_VERSION, \
                          or add `-C target-cpu=sm_90a` to RUSTFLAGS, or build with `ptxgen build --target sm_90a`";
+
+pub fn available(build: Option<&Build>) -> HashSet<&'static str> {
+    NEEDS.iter().filter(|needs| fault(needs, build).is_none()).map(|needs| needs.name).collect()
+}
 
 pub fn source(build: Option<&Build>) -> String {
     let mut items = String::new();
@@ -15,15 +21,11 @@ pub fn source(build: Option<&Build>) -> String {
     };
     for needs in NEEDS {
         let name = needs.name;
-        let Some(fault) = fault(needs, build) else {
-            items += &format!("pub(crate) use crate::functions::available as {name};\n");
-            continue;
-        };
+        let Some(fault) = fault(needs, build) else { continue };
         refuse(name, &fault);
         let message = format!("{{FORM}} {fault}");
         items += &format!(
-            "pub(crate) use crate::functions::unavailable as {name};\n\
-             #[diagnostic::on_unimplemented(message = {message:?}, label = \"not in this build\")]\n\
+            "#[diagnostic::on_unimplemented(message = {message:?}, label = \"not in this build\")]\n\
              pub trait {name}<const FORM: &'static str> {{}}\n"
         );
     }

@@ -1,16 +1,14 @@
-//! Turns a group of named functions into what the build needs.
+//! The notation of the modules of named functions, as the host reads it.
 //!
-//! A group shares its floors and most of its documentation. The host gets the documentation and no bodies. A GPU build
-//! gets the bodies, or else functions that are an error to call; it is spared the documentation, for speed.
+//! A group of functions shares its floors and most of its documentation, and many functions share a body but for their
+//! `$spelling`. The host gets the documentation and no bodies. For a GPU, `build/functions.rs` reads the same files and
+//! writes plain functions, which rustc takes in a third of the time that expanding macros would cost it.
 
-#![allow(unused_imports, unused_macros, reason = "a build may have no function of some kind")]
-
-#[cfg(not(target_arch = "nvptx64"))]
 macro_rules! functions {
     (needs = $needs:ident; about = $about:tt; $(
-        #[doc = $statement:tt] $(#[spelling = $spelling:tt])? $(#[opcode = $opcode:tt])?
+        #[doc = $statement:tt] #[body = $body:tt, $(spelling = $spelling:literal)? $(opcode = $opcode:literal)?]
         pub $first:ident $second:ident $($third:ident)? $(<$($generic:ident $($name:ident: $type:ident)?),*>)?
-        ($($parameters:tt)*) $(-> $result:ty)? { $($body:tt)* }
+        ($($parameters:tt)*) $(-> $result:ty)?;
     )*) => {$(
         #[doc = $statement]
         #[doc = ""]
@@ -23,41 +21,8 @@ macro_rules! functions {
     )*};
 }
 
-#[cfg(target_arch = "nvptx64")]
-macro_rules! functions {
-    (needs = $needs:ident; about = $about:tt; $($functions:tt)*) => {
-        crate::__private::needs::$needs! { $needs $($functions)* }
-    };
+macro_rules! bodies {
+    ($($number:literal => $body:tt)*) => {};
 }
 
-macro_rules! available {
-    ($needs:ident $(
-        # $statement:tt # $spelling:tt
-        pub $first:ident $second:ident $($third:ident)? $(<$($generic:ident $($name:ident: $type:ident)?),*>)?
-        ($($parameters:tt)*) $(-> $result:ty)? { $($body:tt)* }
-    )*) => {$(
-        #[inline(always)]
-        pub $first $second $($third)? $(<$($generic $($name: $type)?),*>)? ($($parameters)*) $(-> $result)? {
-            unsafe { $($body)* }
-        }
-    )*};
-}
-
-// Nothing implements the bound. Its lifetime keeps rustc from seeing that until the function is called.
-macro_rules! unavailable {
-    ($needs:ident $(
-        # $statement:tt #[$kind:ident = $spelling:tt]
-        pub $first:ident $second:ident $($third:ident)? $(<$($generic:ident $($name:ident: $type:ident)?),*>)?
-        ($($parameters:tt)*) $(-> $result:ty)? { $($body:tt)* }
-    )*) => {$(
-        #[inline]
-        pub $first $second $($third)? $(<$($generic $($name: $type)?),*>)? ($($parameters)*) $(-> $result)?
-        where
-            for<'a> &'a Build: needs::$needs<$spelling>,
-        {
-            loop {}
-        }
-    )*};
-}
-
-pub(crate) use {available, functions, unavailable};
+pub(crate) use {bodies, functions};

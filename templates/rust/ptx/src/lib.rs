@@ -15,6 +15,7 @@
 
 mod address;
 mod asynchronous;
+#[cfg(not(target_arch = "nvptx64"))]
 mod functions;
 mod macros;
 mod types;
@@ -24,8 +25,12 @@ mod value;
 #[path = "private.rs"]
 pub mod __private;
 pub mod kernel;
+#[cfg(not(target_arch = "nvptx64"))]
 pub mod opcodes;
+#[cfg(not(target_arch = "nvptx64"))]
 pub mod sreg;
+#[cfg(target_arch = "nvptx64")]
+include!(concat!(env!("OUT_DIR"), "/functions.rs"));
 
 pub use address::{Const, Global, Local, Param, Shared, SharedCluster, Tmem};
 pub use asynchronous::{Accumulator, Pending, Registers};

@@ -21,7 +21,7 @@ pub const fn within(value: i64, mut runs: &[(i64, i64, i64)], message: &'static 
 #[cfg(target_arch = "nvptx64")]
 mod platform {
     /// What `build/needs.rs` wrote for this build.
-    #[allow(unused_imports, reason = "a selection leaves some needs without functions")]
+    
     pub mod needs {
         include!(concat!(env!("OUT_DIR"), "/needs.rs"));
     }

@@ -1,0 +1,29 @@
+name: test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt,rust-src
+      - run: rustup default 1.95.0
+      # The pages are NVIDIA's, so the repository has none. The variable names a .tar.gz of them: see docs/testing.md.
+      - name: Fetch the manuals
+        env:
+          MANUALS_URL: ${{ secrets.MANUALS_URL || vars.MANUALS_URL }}
+        run: |
+          mkdir "$RUNNER_TEMP/manuals"
+          curl --fail --silent --show-error --location "${MANUALS_URL:?set it as docs/testing.md says}" |
+            tar -xz -C "$RUNNER_TEMP/manuals"
+      - run: scripts/test
+        env:
+          PTXGEN_MANUALS: ${{ runner.temp }}/manuals

@@ -1,0 +1,9 @@
+//! The program as a whole: its help, its completions, and the examples in the docs.
+
+mod answers;
+mod census;
+mod check;
+mod docs;
+mod help;
+#[path = "../support/mod.rs"]
+mod support;

@@ -1,0 +1,7 @@
+//! `emit`, and its outputs other than the Rust crates.
+
+mod coverage;
+mod files;
+mod others;
+#[path = "../support/mod.rs"]
+mod support;

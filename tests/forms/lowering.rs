@@ -1,0 +1,84 @@
+use itertools::Itertools;
+
+use crate::support::{assert_has, json_lines, ptxgen, ptxgen_with_tools, root, succeeds};
+use crate::{CURATED, ISA, forms_of};
+
+const INT4: &str = "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32";
+const XOR: &str = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc";
+const AND: &str = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc";
+const FP8: &str = "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32";
+const QUADS: &str = "mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16";
+const ALL: &str = "75 89 90 100 120";
+
+/// Read off nvdisasm's listings apart from this program: targets, class, least and most instructions, and an opcode.
+const TABLE: &[(&str, &str, &str, [u64; 2], &str)] = &[
+    (INT4, "75 80 89", "native", [1, 1], "IMMA.8832.S4.S4.SAT"),
+    (INT4, "90", "emulated", [74, 74], "IMMA.8816.S8.S8"),
+    (INT4, "100", "emulated", [74, 74], "IMMA.16816.S8.S8"),
+    (INT4, "107 120", "emulated", [66, 66], "IMMA.16816.S8.S8"),
+    (XOR, "75 80 89", "native", [1, 1], "BMMA.88128.XOR.POPC"),
+    (XOR, "90", "emulated", [6, 6], "BMMA.88128.AND.POPC"),
+    (XOR, "100 107 120", "emulated", [59, 61], "IMMA.16832.U8.U8"),
+    (AND, "80 89 90", "native", [1, 1], "BMMA.88128.AND.POPC"),
+    (AND, "100 107 120", "emulated", [27, 27], "IMMA.16832.U8.U8"),
+    (FP8, "89 120", "native", [1, 1], "QMMA.16832.F32.E4M3.E4M3"),
+    (FP8, "90 100 107", "emulated", [18, 18], "HMMA.16816.F32"),
+    (QUADS, "75", "native", [2, 2], "HMMA"),
+    (QUADS, "89 90 100 120", "emulated", [41, 42], ""),
+    ("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32", ALL, "native", [2, 4], "HMMA"),
+    ("add.s32", ALL, "native", [1, 1], ""),
+    ("sin.approx.f32", ALL, "sequence", [2, 2], "MUFU.SIN"),
+    ("vadd4.u32.u32.u32", ALL, "sequence", [5, 5], ""),
+    ("vabsdiff4.u32.u32.u32", "75 89 90 100", "native", [1, 1], "VABSDIFF4"),
+    ("vabsdiff4.u32.u32.u32", "120", "sequence", [3, 3], ""),
+    ("div.rn.f32", ALL, "sequence", [8, 12], "MUFU.RCP"),
+    ("div.u32", ALL, "emulated", [15, 18], ""),
+    ("ld.global.v4.f32", ALL, "native", [1, 1], "LDG"),
+    ("ld.const.u32", ALL, "native", [1, 1], "LDC"),
+    ("st.shared.v2.b16", ALL, "native", [1, 1], "STS"),
+    ("mov.b32", ALL, "native", [0, 1], ""),
+    ("shfl.sync.up.b32", ALL, "native", [1, 1], "SHFL"),
+    ("atom.global.add.u32", ALL, "native", [1, 1], "ATOMG"),
+];
+
+#[test]
+fn lower_and_the_snapshot_give_the_known_table() {
+    let mut wrong = Vec::new();
+    for &(spelling, targets, class, [least, most], opcode) in TABLE {
+        let measured = json_lines(
+            ptxgen_with_tools(root()).args(["lower", spelling, "--format=json", "--target"]).args(targets.split(' ')),
+        );
+        for target in targets.split(' ') {
+            let own = &measured[0]["lowering"][format!("sm_{target}")];
+            let stored = forms_of(spelling)[0].lowering.as_ref().and_then(|all| all.get(&target.parse().unwrap()));
+            let has_count = own["count"].as_u64().is_some_and(|count| (least..=most).contains(&count));
+            let is_right = own["class"] == class && has_count && own["opcodes"].to_string().contains(opcode);
+            if !is_right || own["slow_path"] != (spelling == "div.rn.f32") || *own != serde_json::json!(stored) {
+                wrong.push(format!("{spelling} on {target}: {own}, stored {stored:?}"));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn every_matrix_form_and_each_operation_and_type_is_measured_on_every_target_from_sm_75() {
+    let forms = ptxgen_toolchain::lower::representatives(&ISA, &CURATED.vocabulary);
+    let forms = forms.into_iter().filter(|form| form.evidence() >= ptxgen_isa_db::Evidence::Assembles);
+    let gaps = forms.flat_map(|form| {
+        let is_measured = |target| form.lowering.as_ref().is_some_and(|all| all.contains_key(&target));
+        form.floors
+            .iter()
+            .filter(move |&(own, _)| own.number >= 75 && !is_measured(own))
+            .map(move |(own, _)| format!("{} {own}", form.syntax()))
+    });
+    assert_eq!(gaps.take(20).collect_vec(), [""; 0]);
+}
+
+#[test]
+fn without_cuda_the_stored_lowering_answers_and_an_unmeasured_form_says_so() {
+    let without_tools = |args: &[&str]| succeeds(ptxgen(root()).env("PATH", "").args(args));
+    assert_has(&without_tools(&["lower", INT4, "--target", "9.0"]), &["sm_90 emulated 74"]);
+    assert_has(&without_tools(&["show", "ld.global.cs.L2::64B.u8"]), &["not measured"]);
+    assert_has(&without_tools(&["query", "--lowering=emulated", "--target=sm_100", "--format=plain"]), &[INT4, FP8]);
+}

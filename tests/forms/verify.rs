@@ -1,0 +1,108 @@
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::{TempDir, tempdir};
+
+use crate::support::*;
+
+/// `verify --force` through a ptxas that first runs some shell, in which `$module` is its input.
+fn verify(folder: &TempDir, opcodes: &str, shell: &str) -> Command {
+    let path = folder.path().join("ptxas");
+    script(
+        &path,
+        &format!(
+            "for module; do :; done\n[ -f \"$module\" ] && {{ {shell}\n}}\nexec '{}' \"$@\"",
+            tool("ptxas").display()
+        ),
+    );
+    let mut command = ptxgen(folder.path());
+    command.args(["verify", "--force", "--opcode", opcodes, "--ptxas"]).arg(path);
+    command
+}
+
+fn form(folder: &TempDir, spelling: &str) -> Value {
+    json_lines(ptxgen(folder.path()).args(["show", "--format=json", spelling]))[0]["forms"][0].take()
+}
+
+#[test]
+fn a_crash_costs_only_its_form_and_the_rest_come_out_as_stored() {
+    let (folder, empty) = (tempdir().unwrap(), tempdir().unwrap());
+    let crash = "grep -q 'popc.b64' \"$module\" && kill -SEGV $$; grep -q 'clz.b64' \"$module\" && grep -q volatile \"$module\" && kill -SEGV $$";
+    assert_has(
+        &succeeds(&mut verify(&folder, "popc,clz,shfl,mbarrier.arrive_drop", crash)),
+        &["1 do not compile, 1 are refused"],
+    );
+    assert_has(&fails(ptxgen(folder.path()).args(["show", "popc.b64"])), &["ptxas says", "SIGSEGV"]);
+    assert_eq!(form(&folder, "clz.b64")["ptxas"], "13.4.92");
+    for spelling in ["popc.b32", "shfl.up.b32", "mbarrier.arrive_drop.b64"] {
+        assert_eq!(form(&folder, spelling), form(&empty, spelling));
+    }
+}
+
+#[test]
+fn a_killed_run_writes_no_database_and_the_next_resumes() {
+    let folder = tempdir().unwrap();
+    let kill = "grep -q volatile \"$module\" && kill -KILL $PPID";
+    assert!(!verify(&folder, "sad", kill).status().unwrap().success());
+    assert!(!folder.path().join("ptxgen.db").exists());
+    let only_compiling = "grep -q sad \"$module\" && ! grep -q volatile \"$module\" && kill -KILL $PPID";
+    assert_has(&succeeds(&mut verify(&folder, "sad", only_compiling)), &["Resumed after 46", "6 assemble"]);
+}
+
+#[test]
+fn a_full_disk_leaves_no_database() {
+    let folder = tempdir().unwrap();
+    succeeds(ptxgen(folder.path()).arg("targets"));
+    assert_has(&fails(&mut with_file_limit(&verify(&folder, "brev", ":"), 2000)), &["ptxgen.db"]);
+    assert_eq!(files_in(folder.path()).into_keys().collect::<Vec<_>>(), ["ptxas"]);
+}
+
+#[test]
+fn an_old_ptxas_leaves_what_it_cannot_judge() {
+    let folder = tempdir().unwrap();
+    let old = "grep -q '^.version 9.[1-4]' \"$module\" && echo 'ptxas fatal : Unsupported .version' >&2 && exit 255";
+    assert_has(
+        &succeeds(&mut verify(&folder, "clmad,fns", old)),
+        &["up to 9.0", "2 forms unjudged", "Measured 1 candidate"],
+    );
+    assert_eq!(form(&folder, "clmad.lo.u64")["floors"]["sm_90"], "9.3");
+    assert_eq!(form(&folder, "fns.b32")["floors"]["sm_107"], "9.4");
+}
+
+#[test]
+fn ptxas_is_found_under_cuda_home_or_else_the_cure_is_named() {
+    let folder = tempdir().unwrap();
+    let bare = || {
+        let mut command = ptxgen(folder.path());
+        command.env("PATH", "").env("HOME", folder.path()).args(["verify", "--opcode=brev"]);
+        command
+    };
+    assert_has(&succeeds(bare().env("CUDA_HOME", cuda_home())), &["ptxas 13.4.92", "--force"]);
+    assert_has(&fails(bare().args(["--ptxas", "/bin/true"])), &["does not work as ptxas"]);
+    if !std::path::Path::new("/usr/local/cuda").exists() {
+        assert_has(&fails(&mut bare()), &["pip install nvidia-cuda-nvcc"]);
+    }
+}
+
+#[test]
+fn the_committed_fixtures_pass_and_a_wrong_one_fails() {
+    let folder = tempdir().unwrap();
+    let run = |set: &std::path::Path| {
+        let mut command = ptxgen_with_tools(folder.path());
+        command.args(["verify", "--fixtures"]).arg(set);
+        command
+    };
+    assert_has(&succeeds(&mut run(&root().join("generated/fixtures"))), &[" 0 failed, 0 too new"]);
+    succeeds(ptxgen(folder.path()).args(["emit", "fixtures", "--all", "--opcode=redux", "--out=."]));
+    succeeds(&mut run(folder.path()));
+    for (file, from, to) in [("at-floor", "redux.sync", "redux"), ("wrong-target", "sm_75", "sm_80")] {
+        let files = files_in(&folder.path().join("fixtures").join(file));
+        let (name, text) = files.into_iter().find(|(_, text)| String::from_utf8_lossy(text).contains(from)).unwrap();
+        std::fs::write(
+            folder.path().join("fixtures").join(file).join(&name),
+            String::from_utf8_lossy(&text).replace(from, to),
+        )
+        .unwrap();
+        assert_has(&fails(&mut run(folder.path())), &[&format!("{file}/{name}")]);
+    }
+}

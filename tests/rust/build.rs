@@ -1,0 +1,145 @@
+use std::fs;
+use std::process::Command;
+
+use ptxgen::build::default_version;
+use tempfile::tempdir;
+
+use crate::support::*;
+use crate::{PTXAS, SMALL, builder, kernel_crate};
+
+#[test]
+fn the_examples_assemble_and_the_gemm_has_no_stack_and_no_warning() {
+    for name in ["vector-add", "reduction", "mma-tile", "gemm"] {
+        let folder = root().join("examples").join(name);
+        let builder = builder(&folder, "90a").ptx("9.4".parse().unwrap()).target_dir(scratch("lane-sm_90a-9.4"));
+        let module = builder.build().unwrap();
+        let assembly = module.assemble(&PTXAS, module.target).unwrap();
+        assert_eq!([module.warnings, assembly.warnings], [[""; 0]; 2], "{name}");
+        assert!(name == "reduction" || assembly.kernels[0].stack == 0, "{name}");
+        assert!(
+            files_in(&folder)
+                .values()
+                .all(|text| !["asm!", "ptx_raw!"].iter().any(|own| String::from_utf8_lossy(text).contains(own)))
+        );
+    }
+}
+
+#[test]
+fn plain_rust_with_panics_calls_and_memcmp_builds_for_a_target_that_llvm_lacks() {
+    let source = "#[inline(never)] fn same(a: &[u8], b: &[u8]) -> bool { a == b }
+        kernel fn k(a: &[u8; 64], b: &mut [u8; 64], n: usize) {
+            ptx::attributes!(max_threads = (8, 4), min_blocks = 2);
+            b[n] = same(&a[..n], &b[..n]).into();
+        }";
+    let (folder, out) = (kernel_crate("plain", &SMALL, source), tempdir().unwrap());
+    let build = |target: &str| {
+        let mut command = ptxgen_with_tools(out.path());
+        command
+            .arg("build")
+            .arg(&folder)
+            .args(["--target", target, "--out=k.ptx", "--target-dir"])
+            .arg(scratch("build-107a"));
+        command
+    };
+    assert_has(&succeeds(&mut build("10.7a")), &["sm_107a, PTX 9.4", "k:", "registers", "0 bytes spill stores"]);
+    assert_has(
+        &fs::read_to_string(out.path().join("k.ptx")).unwrap(),
+        &["memcmp", "trap;", "call", ".maxntid 8, 4 .minnctapersm 2 {"],
+    );
+    assert_has(&fails(build("107a").arg("--ptx=8.7")), &["needs PTX 9.4"]);
+    assert_has(&fails(ptxgen(out.path()).args(["build", "nowhere", "--target=80", "--out=k.ptx"])), &["no Cargo.toml"]);
+}
+
+#[test]
+fn a_build_script_can_call_the_builder() {
+    const NAME: &str = "build::a_build_script_can_call_the_builder";
+    if std::env::var_os("AS_BUILD_SCRIPT").is_some() {
+        return drop(
+            builder(&kernel_crate("scripted", &SMALL, "kernel fn k() {}"), "80").build_in_script("k.ptx").unwrap(),
+        );
+    }
+    // This program runs again, with what cargo gives a build script.
+    let out = tempdir().unwrap();
+    let mut script = Command::new(std::env::current_exe().unwrap());
+    script.args(["--exact", NAME, "--nocapture"]).env("AS_BUILD_SCRIPT", "1").env("OUT_DIR", out.path());
+    script.env("CARGO_CFG_TARGET_ARCH", "x86_64").env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-cpu=native");
+    assert_has(&succeeds(&mut script), &["cargo::rerun-if-changed=", "scripted/src/lib.rs"]);
+    assert_has(&fs::read_to_string(out.path().join("k.ptx")).unwrap(), &[".entry k("]);
+}
+
+#[test]
+fn a_build_that_names_no_target_is_told_what_to_set() {
+    let folder = kernel_crate("untargeted", &SMALL, "pub fn f() -> i32 { ptx::add_s32(1, 2) }");
+    let builder = builder(&folder, "87").env("PTX_TARGET", "");
+    let sysroot = builder
+        .clone()
+        .build()
+        .map(|_| fs::read_dir(scratch("cache/sysroots")).unwrap().next().unwrap().unwrap().path())
+        .unwrap();
+    let flags = if sysroot.join("lib/rustlib/nvptx64-nvidia-cuda/lib/libcore.rlib").exists() {
+        format!("--sysroot={}", sysroot.display())
+    } else {
+        String::new()
+    };
+    assert_has(
+        &builder.env("CARGO_ENCODED_RUSTFLAGS", flags).build().unwrap_err().to_string(),
+        &["names no target", "PTX_TARGET", "target-cpu"],
+    );
+}
+
+#[test]
+fn the_default_version_of_each_target_has_that_target() {
+    for info in ISA.manual.targets.iter() {
+        assert_eq!(default_version(info.target), info.since.max("8.7".parse().unwrap()), "{}", info.target);
+    }
+}
+
+#[test]
+fn on_the_host_the_crate_passes_clippy_and_rustdoc_finds_a_spelling() {
+    let cargo = |args: &[&str]| {
+        let mut command = Command::new(env!("CARGO"));
+        command
+            .args(args)
+            .current_dir(&*SMALL)
+            .env("CARGO_TARGET_DIR", scratch("host"))
+            .env("RUSTDOCFLAGS", "-Dwarnings");
+        succeeds(&mut command)
+    };
+    cargo(&["clippy", "--all-features", "--", "-Dwarnings"]);
+    cargo(&["doc", "--no-deps"]);
+    let page = fs::read_to_string(scratch("host").join("doc/ptx/opcodes/redux/fn.redux_sync_add_s32.html")).unwrap();
+    assert_has(
+        &page,
+        &[
+            "redux.sync.add.s32 dst, src, membermask;",
+            "sm_80 and later from PTX 7.0",
+            "convergent",
+            "Evidence",
+            "Safety",
+            "docs.nvidia.com",
+        ],
+    );
+    let index = files_in(&scratch("host").join("doc/search.index")).into_values();
+    assert!(
+        index.map(|text| String::from_utf8_lossy(&text).into_owned()).any(|text| text.contains("redux.sync.add.s32"))
+    );
+}
+
+#[test]
+fn the_gpu_bundle_builds_and_says_that_it_needs_a_driver_or_runs() {
+    let folder = tempdir().unwrap();
+    let sample = if exhaustive() { "1000000" } else { "2" };
+    assert_has(
+        &succeeds(ptxgen_with_tools(folder.path()).args(["gpu", "bundle", "--out=suite", "--sample", sample])),
+        &["cases for sm_90a"],
+    );
+    let output = Command::new(folder.path().join("suite/run")).current_dir(&folder).output().unwrap();
+    assert!(
+        output.status.success() || String::from_utf8_lossy(&output.stderr).contains("no NVIDIA driver"),
+        "{output:?}"
+    );
+    assert_has(
+        &fails(ptxgen(folder.path()).args(["gpu", "record", "suite/suite.json.gz"])),
+        &["not what a bundle's `run` writes"],
+    );
+}

@@ -1,0 +1,76 @@
+//! The generated crates and `ptxgen build`, against rustc, ptxas and nvdisasm.
+
+mod build;
+mod convergence;
+mod cost;
+mod every_form;
+mod mistakes;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use ptxgen::build::{Builder, Module, Ptxas};
+use ptxgen_codegen::suite::{self, Kernel};
+use ptxgen_codegen::{output, templates::Templates};
+use ptxgen_isa_db::probe::Header;
+use support::*;
+
+static PTXAS: LazyLock<Ptxas> = LazyLock::new(|| Ptxas::find(Some(&tool("ptxas"))).unwrap());
+
+/// A crate with few named functions, which builds in a moment.
+static SMALL: LazyLock<PathBuf> = LazyLock::new(|| {
+    let folder = scratch("small");
+    succeeds(ptxgen(&folder).args([
+        "emit",
+        "rust",
+        "--out=.",
+        "--opcode=add,addc,activemask,bar,shfl.sync,ldmatrix,lop3,redux,spcompress",
+    ]));
+    folder.join("ptx")
+});
+
+/// Builds of one target share a folder, and so the wrappers.
+fn builder(folder: &Path, target: &str) -> Builder {
+    let builder = Builder::new(folder, target.parse().unwrap()).cache(scratch("cache")).quiet(true);
+    let builder = builder.target_dir(scratch(&format!("build-{target}")));
+    Some(root().join(".tools/rust-src")).into_iter().filter(|source| source.exists()).fold(builder, Builder::rust_src)
+}
+
+/// A `no_std` crate whose `ptx` is at that path.
+fn kernel_crate(name: &str, ptx: &Path, source: &str) -> PathBuf {
+    let folder = scratch(&format!("crates/{name}"));
+    let manifest = format!(
+        "[package]\nname = \"{name}\"\nedition = \"2024\"\n[dependencies]\nptx-intrinsics.path = {ptx:?}\n[workspace]\n"
+    );
+    fs::create_dir_all(folder.join("src")).and(fs::write(folder.join("Cargo.toml"), manifest)).unwrap();
+    let source = source.replace("kernel fn", "#[unsafe(no_mangle)] pub unsafe extern \"ptx-kernel\" fn");
+    fs::write(folder.join("src/lib.rs"), format!("#![no_std]\n#![allow(unsafe_op_in_unsafe_fn)]\n{source}")).unwrap();
+    folder
+}
+
+/// Compiles kernels that call the committed crate.
+fn build_kernels(name: &str, kernels: &[Kernel<'_>], header: Header) -> Module {
+    let (folder, ptx) = (scratch(&format!("crates/{name}")), root().join("generated/ptx"));
+    let templates =
+        Templates::new(ptxgen::builtin::template_files().into_iter().filter(|(name, _)| name.starts_with("suite/")))
+            .unwrap();
+    let files = suite::generate(kernels, ptx.to_str().unwrap(), None, &CURATED.vocabulary, &templates).unwrap();
+    output::write(&folder, &[files]).unwrap();
+    let lane = scratch(&format!("lane-{}-{}", header.target, header.version));
+    let builder = builder(&folder, &header.target.to_string()).ptx(header.version).target_dir(lane);
+    builder
+        .build()
+        .unwrap_or_else(|error| panic!("{name}: {}", error.to_string().chars().take(3000).collect::<String>()))
+}
+
+/// How often some text stands in a module, outside the marks of collectives.
+fn count(module: &Module, spelling: &str) -> usize {
+    module
+        .ptx
+        .split("/* collective ")
+        .flat_map(|part| part.split_once("*/").map_or(part, |it| it.1).matches(spelling))
+        .count()
+}
