@@ -20,7 +20,7 @@ pub trait Device {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("ptxas compiles it, but the driver refuses to load it as not supported.")]
+#[error("ptxas compiles it, but the driver refuses to load it.")]
 pub struct Unsupported;
 
 /// What constant memory holds. The kernel's first parameter holds its first 128 bytes.

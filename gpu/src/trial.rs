@@ -20,6 +20,8 @@ pub struct Trial<'a> {
     pub state_operand: Option<&'static str>,
     /// Whether the first input is an offset from the generic address of the kernel's parameter.
     pub in_parameter: bool,
+    /// Whether to keep away from a known difference between the GPU and the manual.
+    pub is_tame: bool,
     /// How many threads run the case. They fill the first block, of 32 or 128, before the second.
     pub threads: usize,
     rows: Vec<u64>,
@@ -49,6 +51,7 @@ impl<'a> Trial<'a> {
             tensor_map: [0; 128],
             state_operand: None,
             in_parameter: false,
+            is_tame: false,
             threads: 0,
             rows: Vec::new(),
             unset: Vec::new(),

@@ -7,9 +7,6 @@ use crate::ptxas::{accepted_with_any_operands, operand_count};
 use crate::support::manual;
 use crate::{ISA, forms_of};
 
-/// What ptxas lets pass although it is not PTX, and why it is not.
-const NOT_PTX: [(&str, &str); 1] = [("fma.rz.sat.f32.f16.sat", "It gives `.sat` twice; with one it is a form.")];
-
 /// Each statement under an Examples rubric, as its spelling and the number of its operands.
 fn statements(html: &str) -> BTreeSet<(String, usize)> {
     let comment = Regex::new(r"(?s)//[^\n]*|/\*.*?\*/").unwrap();
@@ -43,5 +40,5 @@ fn every_example_that_ptxas_accepts_is_a_form() {
     let others: Vec<_> = others.map(|(spelling, count)| (spelling.as_str(), Some(*count))).collect();
     let accepted = accepted_with_any_operands(&others);
     let accepted: Vec<&str> = accepted.iter().filter_map(|statement| statement.split(' ').next()).collect();
-    assert_eq!(accepted, NOT_PTX.map(|(spelling, _)| spelling));
+    assert_eq!(accepted, [""; 0]);
 }

@@ -24,9 +24,10 @@ const TABLE: &[(&str, &str, &str, [u64; 2], &str)] = &[
     (FP8, "89 120", "native", [1, 1], "QMMA.16832.F32.E4M3.E4M3"),
     (FP8, "90 100 107", "emulated", [18, 18], "HMMA.16816.F32"),
     (QUADS, "75", "native", [2, 2], "HMMA"),
-    (QUADS, "89 90 100 120", "emulated", [41, 42], ""),
+    // With the same operands in every lane, ptxas drops the shuffles and leaves about 41.
+    (QUADS, "89 90 100 120", "emulated", [121, 122], "SHFL"),
     ("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32", ALL, "native", [2, 4], "HMMA"),
-    ("add.s32", ALL, "native", [1, 1], ""),
+    ("add.s32", "75 80 86 87 88 89 90 100 103 107 110 120 121", "native", [1, 1], ""),
     ("sin.approx.f32", ALL, "sequence", [2, 2], "MUFU.SIN"),
     ("vadd4.u32.u32.u32", ALL, "sequence", [5, 5], ""),
     ("vabsdiff4.u32.u32.u32", "75 89 90 100", "native", [1, 1], "VABSDIFF4"),

@@ -10,7 +10,7 @@ use crate::support::tool;
 /// Together they have every form that the newest version has.
 pub const TARGETS: [&str; 4] = ["107a", "100a", "120a", "90a"];
 
-/// A form's operand list in the registers that [`accepted`] declares, unless it needs a name.
+/// A form's operand list in the registers that [`accepted`] declares, unless it needs a name or a texturing mode.
 pub fn operands(form: &Form) -> Option<String> {
     let mut count = 0;
     let list = form.signature.render(|_, operand, _| {
@@ -22,7 +22,8 @@ pub fn operands(form: &Form) -> Option<String> {
             _ => format!("r{}_{count}{}", operand.bits, selector.collect::<String>()),
         }
     });
-    form.signature.operands.iter().all(|operand| operand.symbol.is_none()).then_some(list)
+    let has_names = form.signature.operands.iter().any(|operand| operand.symbol.is_some());
+    (!has_names && ptxgen_isa_db::probe::Setting::of(form).option.is_none()).then_some(list)
 }
 
 /// Whether ptxas accepts each statement on `sm_{target}`.

@@ -38,7 +38,7 @@ fn all_of_9_4_is_read_every_curated_rule_matches_and_nothing_is_lost_unexplained
     let deprecated = manual.sections.iter().filter(|section| section.deprecated).map(|section| section.names.join(" "));
     assert_eq!(deprecated.collect::<Vec<_>>(), ["shfl", "vote", ".maxnctapersm"]);
     assert!(manual.sections.iter().all(|section| section.summary.is_some()));
-    assert_eq!((manual.targets.iter().len(), manual.releases.len()), (46, 48));
+    assert_eq!((manual.targets.iter().len(), manual.releases.len()), (46, 47));
     assert_eq!(manual.targets.get(target("101a")).unwrap().family, "sm_11x");
     assert_eq!(manual.targets.current_name(target("101f")), target("110f"));
     assert_eq!(manual.version_of_cuda(Version::new(12, 6)), Some(Version::new(8, 5)));

@@ -8,29 +8,17 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "The thread's position in its block.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-tid)";
+    about = "The thread's position in its block.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-tid)";
 
     /// `%tid`
     #[body = 0, spelling = "%tid"]
     pub fn tid() -> [u32; 4];
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "The thread's position in its block.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-tid)";
-
     /// `%tid.x`
     #[body = 1, spelling = "%tid.x"]
     pub fn tid_x() -> u32;
     /// `%tid.y`
     #[body = 1, spelling = "%tid.y"]
     pub fn tid_y() -> u32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "The thread's position in its block.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-tid)";
-
     /// `%tid.z`
     #[body = 1, spelling = "%tid.z"]
     pub fn tid_z() -> u32;
@@ -38,7 +26,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "The size of a block, in threads along each axis.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-ntid)";
+    about = "The size of a block, in threads along each axis.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-ntid)";
 
     /// `%ntid`
     #[body = 0, spelling = "%ntid"]
@@ -56,7 +44,7 @@ functions! {
 
 functions! {
     needs = NeedsE3425A2685;
-    about = "The thread's position in its warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-laneid)";
+    about = "The thread's position in its warp.\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-laneid)";
 
     /// `%laneid`
     #[body = 1, spelling = "%laneid"]
@@ -65,7 +53,7 @@ functions! {
 
 functions! {
     needs = NeedsE3425A2685;
-    about = "The slot in which the warp is running now, which can change.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: has other effects; safe\n- Evidence: assembles\n- Manual: [section 10.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-warpid)";
+    about = "The slot in which the warp is running now, which can change.\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 10.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-warpid)";
 
     /// `%warpid`
     #[body = 2, spelling = "%warpid"]
@@ -74,7 +62,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "The number of slots for warps.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nwarpid)";
+    about = "The number of slots for warps.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 10.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nwarpid)";
 
     /// `%nwarpid`
     #[body = 1, spelling = "%nwarpid"]
@@ -83,17 +71,11 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "The block's position in the grid.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-ctaid)";
+    about = "The block's position in the grid.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-ctaid)";
 
     /// `%ctaid`
     #[body = 0, spelling = "%ctaid"]
     pub fn ctaid() -> [u32; 4];
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "The block's position in the grid.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-ctaid)";
-
     /// `%ctaid.x`
     #[body = 1, spelling = "%ctaid.x"]
     pub fn ctaid_x() -> u32;
@@ -107,7 +89,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "The size of the grid, in blocks along each axis.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nctaid)";
+    about = "The size of the grid, in blocks along each axis.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nctaid)";
 
     /// `%nctaid`
     #[body = 0, spelling = "%nctaid"]
@@ -125,7 +107,7 @@ functions! {
 
 functions! {
     needs = NeedsE3425A2685;
-    about = "The multiprocessor on which the thread is running now, which can change.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: has other effects; safe\n- Evidence: assembles\n- Manual: [section 10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-smid)";
+    about = "The multiprocessor on which the thread is running now, which can change.\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-smid)";
 
     /// `%smid`
     #[body = 2, spelling = "%smid"]
@@ -134,7 +116,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "A bound on the numbers of the multiprocessors, which can have gaps.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nsmid)";
+    about = "A bound on the numbers of the multiprocessors, which can have gaps.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nsmid)";
 
     /// `%nsmid`
     #[body = 1, spelling = "%nsmid"]
@@ -143,7 +125,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "The number of this launch within its context.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-gridid)";
+    about = "The number of this launch within its context.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 10.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-gridid)";
 
     /// `%gridid`
     #[body = 3, spelling = "%gridid"]
@@ -152,7 +134,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Whether the launch asked for clusters.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-is-explicit-cluster)";
+    about = "Whether the launch asked for clusters.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-is-explicit-cluster)";
 
     /// `%is_explicit_cluster`
     #[body = 4, spelling = "%is_explicit_cluster"]
@@ -161,7 +143,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "The cluster's position in the grid.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 37 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clusterid)";
+    about = "The cluster's position in the grid.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 37 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clusterid)";
 
     /// `%clusterid`
     #[body = 0, spelling = "%clusterid"]
@@ -170,7 +152,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "The cluster's position in the grid.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 23 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clusterid)";
+    about = "The cluster's position in the grid.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 23 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clusterid)";
 
     /// `%clusterid.x`
     #[body = 1, spelling = "%clusterid.x"]
@@ -179,7 +161,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "The cluster's position in the grid.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clusterid)";
+    about = "The cluster's position in the grid.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clusterid)";
 
     /// `%clusterid.y`
     #[body = 1, spelling = "%clusterid.y"]
@@ -191,7 +173,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "The size of the grid, in clusters along each axis.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nclusterid)";
+    about = "The size of the grid, in clusters along each axis.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-nclusterid)";
 
     /// `%nclusterid`
     #[body = 0, spelling = "%nclusterid"]
@@ -209,7 +191,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "The block's position in its cluster.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 32 to 49 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-ctaid)";
+    about = "The block's position in its cluster.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 32 to 49 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-ctaid)";
 
     /// `%cluster_ctaid`
     #[body = 0, spelling = "%cluster_ctaid"]
@@ -218,7 +200,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "The block's position in its cluster.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 25 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-ctaid)";
+    about = "The block's position in its cluster.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 25 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-ctaid)";
 
     /// `%cluster_ctaid.x`
     #[body = 1, spelling = "%cluster_ctaid.x"]
@@ -227,7 +209,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "The block's position in its cluster.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-ctaid)";
+    about = "The block's position in its cluster.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-ctaid)";
 
     /// `%cluster_ctaid.y`
     #[body = 1, spelling = "%cluster_ctaid.y"]
@@ -239,7 +221,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "The size of a cluster, in blocks along each axis.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-nctaid)";
+    about = "The size of a cluster, in blocks along each axis.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-nctaid)";
 
     /// `%cluster_nctaid`
     #[body = 0, spelling = "%cluster_nctaid"]
@@ -257,7 +239,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "The block's position in its cluster, as one number.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-ctarank)";
+    about = "The block's position in its cluster, as one number.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-ctarank)";
 
     /// `%cluster_ctarank`
     #[body = 1, spelling = "%cluster_ctarank"]
@@ -266,7 +248,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "The number of blocks in a cluster.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-nctarank)";
+    about = "The number of blocks in a cluster.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-cluster-nctarank)";
 
     /// `%cluster_nctarank`
     #[body = 1, spelling = "%cluster_nctarank"]
@@ -275,7 +257,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "A mask of the thread's own lane.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.18](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-eq)";
+    about = "A mask of the thread's own lane.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.18](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-eq)";
 
     /// `%lanemask_eq`
     #[body = 1, spelling = "%lanemask_eq"]
@@ -284,7 +266,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "A mask of the thread's lane and those below it.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-le)";
+    about = "A mask of the thread's lane and those below it.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-le)";
 
     /// `%lanemask_le`
     #[body = 1, spelling = "%lanemask_le"]
@@ -293,7 +275,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "A mask of the lanes below the thread's.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-lt)";
+    about = "A mask of the lanes below the thread's.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-lt)";
 
     /// `%lanemask_lt`
     #[body = 1, spelling = "%lanemask_lt"]
@@ -302,7 +284,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "A mask of the thread's lane and those above it.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-ge)";
+    about = "A mask of the thread's lane and those above it.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-ge)";
 
     /// `%lanemask_ge`
     #[body = 1, spelling = "%lanemask_ge"]
@@ -311,7 +293,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "A mask of the lanes above the thread's.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-gt)";
+    about = "A mask of the lanes above the thread's.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-lanemask-gt)";
 
     /// `%lanemask_gt`
     #[body = 1, spelling = "%lanemask_gt"]
@@ -320,7 +302,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "The low and the high half of the cycle counter.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: has other effects; safe\n- Evidence: assembles\n- Manual: [section 10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clock)";
+    about = "The low and the high half of the cycle counter.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clock)";
 
     /// `%clock`
     #[body = 2, spelling = "%clock"]
@@ -329,7 +311,7 @@ functions! {
 
 functions! {
     needs = NeedsB37D903A23;
-    about = "The low and the high half of the cycle counter.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 5.0\n- Contract: has other effects; safe\n- Evidence: assembles\n- Manual: [section 10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clock)";
+    about = "The low and the high half of the cycle counter.\n\n- Floors: sm_20 and later from PTX 5.0\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clock)";
 
     /// `%clock_hi`
     #[body = 2, spelling = "%clock_hi"]
@@ -338,7 +320,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "The cycle counter, all 64 bits.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: has other effects; safe\n- Evidence: assembles\n- Manual: [section 10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clock64)";
+    about = "The cycle counter, all 64 bits.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-clock64)";
 
     /// `%clock64`
     #[body = 5, spelling = "%clock64"]
@@ -347,7 +329,7 @@ functions! {
 
 functions! {
     needs = NeedsE3425A2685;
-    about = "The low halves of eight performance counters, whose meaning is unspecified.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: has other effects; safe\n- Evidence: assembles\n- Manual: [section 10.25](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-pm0-pm7)";
+    about = "The low halves of eight performance counters, whose meaning is unspecified.\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 10.25](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-pm0-pm7)";
 
     /// `%pm0`
     #[body = 2, spelling = "%pm0"]
@@ -365,7 +347,7 @@ functions! {
 
 functions! {
     needs = NeedsEE7D7034F7;
-    about = "The low halves of eight performance counters, whose meaning is unspecified.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: has other effects; safe\n- Evidence: assembles\n- Manual: [section 10.25](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-pm0-pm7)";
+    about = "The low halves of eight performance counters, whose meaning is unspecified.\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 10.25](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-pm0-pm7)";
 
     /// `%pm4`
     #[body = 2, spelling = "%pm4"]
@@ -383,7 +365,7 @@ functions! {
 
 functions! {
     needs = Needs71D872DC7F;
-    about = "Eight 64-bit performance counters, whose meaning is unspecified.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_50 and later from PTX 4.0\n- Contract: has other effects; safe\n- Evidence: assembles\n- Manual: [section 10.26](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-pm0-64-pm7-64)";
+    about = "Eight 64-bit performance counters, whose meaning is unspecified.\n\n- Floors: sm_50 and later from PTX 4.0\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 10.26](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-pm0-64-pm7-64)";
 
     /// `%pm0_64`
     #[body = 5, spelling = "%pm0_64"]
@@ -413,7 +395,7 @@ functions! {
 
 functions! {
     needs = NeedsF6FC1D27C2;
-    about = "Thirty-two values that the driver sets before a launch.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.27](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-envreg-32)";
+    about = "Thirty-two values that the driver sets before a launch.\n\n- Floors: sm_20 from PTX 2.0; sm_10 and later from 2.1\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 10.27](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-envreg-32)";
 
     /// `%envreg0`
     #[body = 6, spelling = "%envreg0"]
@@ -515,7 +497,7 @@ functions! {
 
 functions! {
     needs = Needs516960FDFD;
-    about = "A timer in nanoseconds that the whole device shares, whole or in halves.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.1\n- Contract: has other effects; safe\n- Evidence: assembles\n- Manual: [section 10.28](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-globaltimer)";
+    about = "A timer in nanoseconds that the whole device shares, whole or in halves.\n\n- Floors: sm_30 and later from PTX 3.1\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 10.28](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-globaltimer)";
 
     /// `%globaltimer`
     #[body = 5, spelling = "%globaltimer"]
@@ -530,40 +512,28 @@ functions! {
 
 functions! {
     needs = NeedsD1558AF696;
-    about = "The bounds of the shared memory that system software keeps for itself.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.6\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-reserved-smem)";
+    about = "The bounds of the shared memory that system software keeps for itself.\n\n- Floors: sm_80 and later from PTX 7.6\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-reserved-smem)";
 
     /// `%reserved_smem_offset_begin`
     #[body = 6, spelling = "%reserved_smem_offset_begin"]
     pub fn reserved_smem_offset_begin() -> u32;
-    /// `%reserved_smem_offset_0`
-    #[body = 6, spelling = "%reserved_smem_offset_0"]
-    pub fn reserved_smem_offset_0() -> u32;
-}
-
-functions! {
-    needs = NeedsD1558AF696;
-    about = "The bounds of the shared memory that system software keeps for itself.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.6\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-reserved-smem)";
-
     /// `%reserved_smem_offset_end`
     #[body = 6, spelling = "%reserved_smem_offset_end"]
     pub fn reserved_smem_offset_end() -> u32;
+    /// `%reserved_smem_offset_cap`
+    #[body = 6, spelling = "%reserved_smem_offset_cap"]
+    pub fn reserved_smem_offset_cap() -> u32;
+    /// `%reserved_smem_offset_0`
+    #[body = 6, spelling = "%reserved_smem_offset_0"]
+    pub fn reserved_smem_offset_0() -> u32;
     /// `%reserved_smem_offset_1`
     #[body = 6, spelling = "%reserved_smem_offset_1"]
     pub fn reserved_smem_offset_1() -> u32;
 }
 
 functions! {
-    needs = NeedsD1558AF696;
-    about = "The bounds of the shared memory that system software keeps for itself.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.6\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-reserved-smem)";
-
-    /// `%reserved_smem_offset_cap`
-    #[body = 6, spelling = "%reserved_smem_offset_cap"]
-    pub fn reserved_smem_offset_cap() -> u32;
-}
-
-functions! {
     needs = Needs6C4693AC9B;
-    about = "The bytes of static and dynamic shared memory that the block has, rounded up.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.1\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.30](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-total-smem-size)";
+    about = "The bytes of static and dynamic shared memory that the block has, rounded up.\n\n- Floors: sm_20 and later from PTX 4.1\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 10.30](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-total-smem-size)";
 
     /// `%total_smem_size`
     #[body = 1, spelling = "%total_smem_size"]
@@ -572,7 +542,7 @@ functions! {
 
 functions! {
     needs = Needs4D36B993E1;
-    about = "The bytes of shared memory that the block has, counting the system's part.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.31](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-aggr-smem-size)";
+    about = "The bytes of shared memory that the block has, counting the system's part.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 10.31](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-aggr-smem-size)";
 
     /// `%aggr_smem_size`
     #[body = 1, spelling = "%aggr_smem_size"]
@@ -581,7 +551,7 @@ functions! {
 
 functions! {
     needs = Needs6C4693AC9B;
-    about = "The bytes of dynamic shared memory that the launch asked for.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.1\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.32](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-dynamic-smem-size)";
+    about = "The bytes of dynamic shared memory that the launch asked for.\n\n- Floors: sm_20 and later from PTX 4.1\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.32](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-dynamic-smem-size)";
 
     /// `%dynamic_smem_size`
     #[body = 1, spelling = "%dynamic_smem_size"]
@@ -590,7 +560,7 @@ functions! {
 
 functions! {
     needs = NeedsC16E609F5E;
-    about = "The device graph that is running the kernel, or zero.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_50 and later from PTX 8.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.33](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-current-graph-exec)";
+    about = "The device graph that is running the kernel, or zero.\n\n- Floors: sm_50 and later from PTX 8.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 10.33](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-current-graph-exec)";
 
     /// `%current_graph_exec`
     #[body = 3, spelling = "%current_graph_exec"]
@@ -599,7 +569,7 @@ functions! {
 
 functions! {
     needs = Needs5297C81420;
-    about = "Where the block's own slice of global memory starts, in a kernel with `.minperctamemory`.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 9.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.34](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-perctamemoryoffset)";
+    about = "Where the block's own slice of global memory starts, in a kernel with `.minperctamemory`.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89: 13 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 9.4\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 10.34](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-perctamemoryoffset)";
 
     /// `%perctamemoryoffset`
     #[body = 3, spelling = "%perctamemoryoffset"]
@@ -608,7 +578,7 @@ functions! {
 
 functions! {
     needs = Needs5297C81420;
-    about = "The bytes in each block's own slice of global memory, in a kernel with `.minperctamemory`.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 9.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 10.35](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-perctamemorysize)";
+    about = "The bytes in each block's own slice of global memory, in a kernel with `.minperctamemory`.\n\n- Floors: sm_80 and later from PTX 9.4\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 10.35](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#special-registers-perctamemorysize)";
 
     /// `%perctamemorysize`
     #[body = 1, spelling = "%perctamemorysize"]

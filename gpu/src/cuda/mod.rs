@@ -88,7 +88,11 @@ impl Gpu {
         let kernel = self.kernels.entry(case.kernel.clone()).or_insert((null_mut(), None));
         if kernel.0.is_null() {
             // SAFETY: the module is loaded, and the name ends in a NUL.
-            unsafe { sys::cuModuleGetFunction(&mut kernel.0, module, CString::new(&*case.kernel)?.as_ptr()).result()? };
+            let found =
+                unsafe { sys::cuModuleGetFunction(&mut kernel.0, module, CString::new(&*case.kernel)?.as_ptr()) };
+            // So it answers for a kernel that needs a symbol of the driver's, which the driver lacks.
+            ensure!(found != sys::CUresult::CUDA_ERROR_NOT_FOUND, Unsupported);
+            found.result()?;
         }
         Ok(kernel)
     }

@@ -16,7 +16,7 @@ const THREADS: usize = 32;
 
 /// Sets the address `a`. Returns the place, and each thread's offset in it.
 fn aim(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<(Place, impl Fn(usize) -> usize + use<>)> {
-    let place = Place::of(form.space(), Place::Global);
+    let place = if trial.is_tame { Place::Shared(0) } else { Place::of(form.space(), Place::Global) };
     let slots = match place {
         _ if form.opcode == "ldu" => 1,
         Place::Parameter => 128 / SLOT,

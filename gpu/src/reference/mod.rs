@@ -3,6 +3,7 @@
 mod address;
 mod barrier;
 mod copy;
+mod findings;
 mod form;
 mod matrix;
 mod mbarrier;
@@ -53,7 +54,14 @@ pub fn judge(case: &Case, others: &[Case], device: &mut dyn Device) -> Result<Ou
         "exit" | "fence" | "membar" | "griddepcontrol" | "nanosleep" | "pmevent" | "setmaxnreg" => special::control,
         _ => scalar::compute,
     };
-    reference(&form, &mut Trial::new(case, others, device)?)
+    match (reference(&form, &mut Trial::new(case, others, device)?), findings::finding(&form)) {
+        (Err(_), Some(finding)) => {
+            let mut again = Trial::new(case, others, device)?;
+            again.is_tame = true;
+            reference(&form, &mut again).and_then(|_| executes(finding))
+        }
+        (outcome, _) => outcome,
+    }
 }
 
 fn executes(why: &str) -> Result<Outcome> {

@@ -59,7 +59,7 @@ pub fn sample(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
 
     // Each thread's level, and its texel, which leaves room for an offset and for the neighbours that are gathered.
     let level = |thread: usize| thread % 2 * usize::from(form.has("level") && !image.linear);
-    let offset = if trial.takes("e") { [1, 0, 0] } else { [0; 3] };
+    let right = usize::from(trial.takes("e") && !trial.is_tame);
     let mut draw = |thread: usize| {
         let extent = image.extent(level(thread));
         std::array::from_fn(|axis| trial.random.usize(..extent[axis] - if axis < rank.min(2) { 2 } else { 0 }))
@@ -84,7 +84,7 @@ pub fn sample(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         trial.set("lod", |thread| vec![form.type_at(1).nearest(level(thread) as f64)])?;
     }
     if offsets > 0 {
-        trial.set("e", |_| (0..offsets).map(|axis| (axis == 0).into()).collect())?;
+        trial.set("e", |_| (0..offsets).map(|axis| if axis == 0 { right as u64 } else { 0 }).collect())?;
     }
     // With no slope, the first level is sampled.
     ["dPdx", "dPdy"].into_iter().filter(|_| slopes > 0).try_for_each(|name| trial.set(name, |_| vec![0; slopes]))?;
@@ -101,8 +101,8 @@ pub fn sample(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     let component = ["r", "g", "b", "a"].iter().position(|name| form.has(name)).unwrap_or(0);
     trial.expect(|thread| {
         let ([x, y, z], level) = (texels[thread], level(thread));
-        let channel = |[right, up]: [usize; 2], channel: usize| {
-            let at = image.offset(level, [x + offset[0] + right, y + up, z]) + 4 * channel;
+        let channel = |[across, up]: [usize; 2], channel: usize| {
+            let at = image.offset(level, [x + right + across, y + up, z]) + 4 * channel;
             Type { lanes: 1, ..result }.nearest(stored.real(word_of(&levels[level][at..][..4])))
         };
         let four = match gathers {

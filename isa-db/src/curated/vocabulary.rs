@@ -96,6 +96,6 @@ impl Vocabulary {
         let mnemonic = self.mnemonic(spelling);
         let qualifiers = spelling[mnemonic.len()..].split('.').skip(1);
         let sorted = qualifiers.sorted_by_cached_key(|qualifier| self.order_class(qualifier).ok_or(*qualifier));
-        std::iter::once(mnemonic).chain(sorted).join(".")
+        std::iter::once(mnemonic).chain(sorted).join(" ")
     }
 }

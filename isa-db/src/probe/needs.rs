@@ -72,6 +72,11 @@ pub struct Setting {
 }
 
 impl Setting {
+    /// Whether ptxas can refuse the function's head, and so blame no form.
+    pub fn has_floors(&self) -> bool {
+        self.function || !self.directives.is_empty()
+    }
+
     pub fn of(form: &Form) -> Self {
         let symbols = || form.signature.operands.iter().filter_map(|operand| operand.symbol);
         let mut setting = Self {

@@ -98,6 +98,15 @@ impl Statement {
                 _ => decorated(statement.register(index, operand), operand, change),
             }
         });
+        // An address's selector follows its bracket.
+        let text = match variation {
+            Some(Variation { operand, change: Change::Selector(suffix) })
+                if form.signature.is_dereferenced(*operand) =>
+            {
+                text.replace(&format!("{suffix}]"), &format!("]{suffix}"))
+            }
+            _ => text,
+        };
         Self { text, ..statement }
     }
 

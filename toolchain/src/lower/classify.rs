@@ -64,6 +64,12 @@ fn takes_inputs(form: &Form, product: &Instruction<'_>) -> bool {
 }
 
 fn own_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruction<'a>> {
+    // On sm_87 every kernel starts with a test, a branch and moves that clear the convergence barriers.
+    let prologue = run.iter().position(|instruction| instruction.text == "BMOV.32 B15, 0x0").map_or(0, |last| last + 1);
+    let is_prologue = |(at, instruction): &(usize, &Instruction<'_>)| {
+        *at < prologue && (matches!(instruction.base(), "BRA" | "BMOV") || instruction.operands.contains("RZ, UR2,"))
+    };
+    let run = run.iter().enumerate().filter(|own| !is_prologue(own)).map(|(_, &instruction)| instruction).collect_vec();
     let mark = format!("{MARK:#x}");
     // The registers that hold the probe's own constant, with which it moves predicates and carries.
     let mut marked: Vec<&str> = Vec::new();
@@ -98,7 +104,8 @@ fn own_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruction
 }
 
 fn is_move(instruction: &Instruction<'_>) -> bool {
-    MOVES.iter().any(|name| instruction.opcode.starts_with(name) && instruction.base() != "MOVM")
+    let from_uniform = instruction.opcode == "IMAD.U32" && instruction.operands.contains(", RZ, RZ, UR");
+    from_uniform || MOVES.iter().any(|name| instruction.opcode.starts_with(name) && instruction.base() != "MOVM")
 }
 
 /// A load from a constant bank at an address in a register is `ld.const` or `ld.param` itself.

@@ -2,7 +2,8 @@
 //!
 //! A candidate is tried at the newest version, and on both sides of each change that the manual gives. Where the
 //! oldest and the newest verdicts differ, the change between them is found by halving. That is exact as long as ptxas
-//! changes its mind once at most, or just where the manual says.
+//! changes its mind once at most. A candidate that the manual gives and ptxas has so far refused is tried at every
+//! version from the manual's floor.
 
 use std::collections::BTreeMap;
 
@@ -40,6 +41,13 @@ impl Row {
         let has = |bits: u128, at: usize| bits >> at & 1 == 1;
         let start = match (self.accepted.trailing_zeros(), hint) {
             (_, Some((min, _))) if !has(self.tried, min) => Some(min),
+            // ptxas may have had it for a while, though not where the manual says.
+            (_, Some((min, _)))
+                if self.accepted == 0
+                    && let Some(at) = (min..count).find(|&at| !has(self.tried, at)) =>
+            {
+                Some(at)
+            }
             _ if self.accepted == 0 => may_be_old.then_some(0),
             (first, _) if self.tried.trailing_zeros() < first => None,
             (first, Some((min, _))) if first as usize == min => min.checked_sub(1),
@@ -130,7 +138,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn any_span_that_reaches_an_end_is_found_whatever_the_manual_says() {
+    fn any_span_is_found_that_reaches_an_end_or_starts_no_sooner_than_the_manual_says() {
         let versions = (0..9).map(|minor| Version::new(1, minor)).collect_vec();
         let spans = || (0..9usize).flat_map(|min| (min..9).map(move |max| (min, max)));
         for ((min, max), hint) in spans().cartesian_product(spans().map(Some).chain([None]).collect_vec()) {
@@ -139,7 +147,7 @@ mod tests {
                 row.tried |= 1 << at;
                 row.accepted |= u128::from((min..=max).contains(&at)) << at;
             }
-            if min == 0 || max == 8 || hint == Some((min, max)) {
+            if min == 0 || max == 8 || hint.is_some_and(|(first, _)| first <= min) {
                 let floor = Floor { min: versions[min], max: (max < 8).then(|| versions[max]) };
                 assert_eq!(row.floor(&versions), Some(floor), "{hint:?}");
             }

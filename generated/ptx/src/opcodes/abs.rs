@@ -8,26 +8,14 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Gives the magnitude of a signed integer.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-abs)";
+    about = "Gives the magnitude of a signed integer.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-abs)";
 
     /// `abs.s16 d, a;`
     #[body = 0, spelling = "abs.s16"]
     pub fn abs_s16(a: i16) -> i16;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives the magnitude of a signed integer.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-abs)";
-
     /// `abs.s32 d, a;`
     #[body = 1, spelling = "abs.s32"]
     pub fn abs_s32(a: i32) -> i32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives the magnitude of a signed integer.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-abs)";
-
     /// `abs.s64 d, a;`
     #[body = 2, spelling = "abs.s64"]
     pub fn abs_s64(a: i64) -> i64;
@@ -35,7 +23,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Gives the magnitude of a float.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-abs)";
+    about = "Gives the magnitude of a float.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-abs)";
 
     /// `abs.f32 d, a;`
     #[body = 3, spelling = "abs.f32"]
@@ -44,7 +32,7 @@ functions! {
 
 functions! {
     needs = NeedsF89413BDCB;
-    about = "Gives the magnitude of a float.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-abs)";
+    about = "Gives the magnitude of a float.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-abs)";
 
     /// `abs.ftz.f32 d, a;`
     #[body = 3, spelling = "abs.ftz.f32"]
@@ -53,7 +41,7 @@ functions! {
 
 functions! {
     needs = Needs8C55AEE477;
-    about = "Gives the magnitude of a float.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-abs)";
+    about = "Gives the magnitude of a float.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-abs)";
 
     /// `abs.f64 d, a;`
     #[body = 4, spelling = "abs.f64"]
@@ -62,7 +50,7 @@ functions! {
 
 functions! {
     needs = Needs8F82DB1E55;
-    about = "Gives the magnitude of a 16-bit float, or of both in a pair.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 6.5\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-abs)";
+    about = "Gives the magnitude of a 16-bit float, or of both in a pair.\n\n- Floors: sm_53 and later from PTX 6.5\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-abs)";
 
     /// `abs.f16 d, a;`
     #[body = 5, spelling = "abs.f16"]
@@ -70,21 +58,9 @@ functions! {
     /// `abs.ftz.f16 d, a;`
     #[body = 5, spelling = "abs.ftz.f16"]
     pub fn abs_ftz_f16(a: F16) -> F16;
-}
-
-functions! {
-    needs = Needs8F82DB1E55;
-    about = "Gives the magnitude of a 16-bit float, or of both in a pair.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 6.5\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-abs)";
-
     /// `abs.f16x2 d, a;`
     #[body = 6, spelling = "abs.f16x2"]
     pub fn abs_f16x2(a: F16x2) -> F16x2;
-}
-
-functions! {
-    needs = Needs8F82DB1E55;
-    about = "Gives the magnitude of a 16-bit float, or of both in a pair.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 6.5\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-abs)";
-
     /// `abs.ftz.f16x2 d, a;`
     #[body = 6, spelling = "abs.ftz.f16x2"]
     pub fn abs_ftz_f16x2(a: F16x2) -> F16x2;
@@ -92,7 +68,7 @@ functions! {
 
 functions! {
     needs = NeedsFF23B91129;
-    about = "Gives the magnitude of a 16-bit float, or of both in a pair.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-abs)";
+    about = "Gives the magnitude of a 16-bit float, or of both in a pair.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-abs)";
 
     /// `abs.bf16 d, a;`
     #[body = 7, spelling = "abs.bf16"]

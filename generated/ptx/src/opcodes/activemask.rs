@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs5075FC2DEE;
-    about = "Gives the mask of the lanes that are running together with this one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 6.2\n- Contract: has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-activemask)\n\n# Safety\n\n- Which lanes are active together is the compiler's and the scheduler's choice: soundness must not rest on it.";
+    about = "Gives the mask of the lanes that are running together with this one.\n\n- Floors: sm_30 and later from PTX 6.2\n- Contract: has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-activemask)\n\n# Safety\n\n- Which lanes are active together is the compiler's and the scheduler's choice: soundness must not rest on it.";
 
     /// `activemask.b32 d;`
     #[body = 0, spelling = "activemask.b32"]

@@ -8,37 +8,34 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Adds two integers, or their packed lanes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-add)";
+    about = "Adds two integers, or their packed lanes.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-add)";
 
     /// `add.s16 d, a, b;`
     #[body = 0, spelling = "add.s16"]
     pub fn add_s16(a: i16, b: i16) -> i16;
+    /// `add.s64 d, a, b;`
+    #[body = 1, spelling = "add.s64"]
+    pub fn add_s64(a: i64, b: i64) -> i64;
     /// `add.u16 d, a, b;`
     #[body = 2, spelling = "add.u16"]
     pub fn add_u16(a: u16, b: u16) -> u16;
+    /// `add.u64 d, a, b;`
+    #[body = 3, spelling = "add.u64"]
+    pub fn add_u64(a: u64, b: u64) -> u64;
     /// `add.s32 d, a, b;`
     #[body = 5, spelling = "add.s32"]
     pub fn add_s32(a: i32, b: i32) -> i32;
+    /// `add.sat.s32 d, a, b;`
+    #[body = 5, spelling = "add.sat.s32"]
+    pub fn add_sat_s32(a: i32, b: i32) -> i32;
     /// `add.u32 d, a, b;`
     #[body = 8, spelling = "add.u32"]
     pub fn add_u32(a: u32, b: u32) -> u32;
 }
 
 functions! {
-    needs = Needs57F8201AE3;
-    about = "Adds two integers, or their packed lanes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-add)";
-
-    /// `add.s64 d, a, b;`
-    #[body = 1, spelling = "add.s64"]
-    pub fn add_s64(a: i64, b: i64) -> i64;
-    /// `add.u64 d, a, b;`
-    #[body = 3, spelling = "add.u64"]
-    pub fn add_u64(a: u64, b: u64) -> u64;
-}
-
-functions! {
     needs = Needs39A85E0813;
-    about = "Adds two integers, or their packed lanes.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-add)";
+    about = "Adds two integers, or their packed lanes.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-add)";
 
     /// `add.s16x2 d, a, b;`
     #[body = 4, spelling = "add.s16x2"]
@@ -76,17 +73,8 @@ functions! {
 }
 
 functions! {
-    needs = Needs57F8201AE3;
-    about = "Adds two integers, or their packed lanes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-add)";
-
-    /// `add.sat.s32 d, a, b;`
-    #[body = 5, spelling = "add.sat.s32"]
-    pub fn add_sat_s32(a: i32, b: i32) -> i32;
-}
-
-functions! {
     needs = Needs0F01977878;
-    about = "Adds two integers and sets the carry flag.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.2\n- Contract: pure, writes the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-add-cc)";
+    about = "Adds two integers and sets the carry flag.\n\n- Floors: sm_10 and later from PTX 1.2\n- Contract: pure, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-add-cc)";
 
     /// `add.cc.s32 d, a, b;`
     #[body = 10, spelling = "add.cc.s32"]
@@ -98,7 +86,7 @@ functions! {
 
 functions! {
     needs = NeedsED09E4FADF;
-    about = "Adds two integers and sets the carry flag.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, writes the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-add-cc)";
+    about = "Adds two integers and sets the carry flag.\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-add-cc)";
 
     /// `add.cc.s64 d, a, b;`
     #[body = 11, spelling = "add.cc.s64"]
@@ -110,7 +98,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Adds two floats, or two pairs of them.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-add)";
+    about = "Adds two floats, or two pairs of them.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-add)";
 
     /// `add.f32 d, a, b;`
     #[body = 14, spelling = "add.f32"]
@@ -134,7 +122,7 @@ functions! {
 
 functions! {
     needs = NeedsF89413BDCB;
-    about = "Adds two floats, or two pairs of them.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-add)";
+    about = "Adds two floats, or two pairs of them.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-add)";
 
     /// `add.ftz.f32 d, a, b;`
     #[body = 14, spelling = "add.ftz.f32"]
@@ -158,7 +146,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Adds two floats, or two pairs of them.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-add)";
+    about = "Adds two floats, or two pairs of them.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-add)";
 
     /// `add.rm.f32 d, a, b;`
     #[body = 14, spelling = "add.rm.f32"]
@@ -224,7 +212,7 @@ functions! {
 
 functions! {
     needs = Needs8C55AEE477;
-    about = "Adds two floats, or two pairs of them.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-add)";
+    about = "Adds two floats, or two pairs of them.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-add)";
 
     /// `add.f64 d, a, b;`
     #[body = 16, spelling = "add.f64"]
@@ -245,7 +233,7 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Adds two 16-bit floats, or two pairs of them.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-add)";
+    about = "Adds two 16-bit floats, or two pairs of them.\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-add)";
 
     /// `add.f16 d, a, b;`
     #[body = 17, spelling = "add.f16"]
@@ -299,7 +287,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Adds two 16-bit floats, or two pairs of them.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-add)";
+    about = "Adds two 16-bit floats, or two pairs of them.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-add)";
 
     /// `add.bf16 d, a, b;`
     #[body = 19, spelling = "add.bf16"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs0F01977878;
-    about = "Adds two integers and the carry flag, and can set the flag anew.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.2\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-addc)";
+    about = "Adds two integers and the carry flag, and can set the flag anew.\n\n- Floors: sm_10 and later from PTX 1.2\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-addc)";
 
     /// `addc.cc.s32 d, a, b;`
     #[body = 0, spelling = "addc.cc.s32"]
@@ -20,7 +20,7 @@ functions! {
 
 functions! {
     needs = NeedsED09E4FADF;
-    about = "Adds two integers and the carry flag, and can set the flag anew.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-addc)";
+    about = "Adds two integers and the carry flag, and can set the flag anew.\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-addc)";
 
     /// `addc.cc.s64 d, a, b;`
     #[body = 1, spelling = "addc.cc.s64"]
@@ -32,7 +32,7 @@ functions! {
 
 functions! {
     needs = Needs0F01977878;
-    about = "Adds two integers and the carry flag, and can set the flag anew.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.2\n- Contract: pure, reads the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-addc)";
+    about = "Adds two integers and the carry flag, and can set the flag anew.\n\n- Floors: sm_10 and later from PTX 1.2\n- Contract: pure, reads the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-addc)";
 
     /// `addc.s32 d, a, b;`
     #[body = 4, spelling = "addc.s32"]
@@ -44,7 +44,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Adds two integers and the carry flag, and can set the flag anew.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure, reads the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-addc)";
+    about = "Adds two integers and the carry flag, and can set the flag anew.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure, reads the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-addc)";
 
     /// `addc.s64 d, a, b;`
     #[body = 5, spelling = "addc.s64"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Keeps the bits that are set in both values, or ANDs two predicates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.9.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-and)";
+    about = "Keeps the bits that are set in both values, or ANDs two predicates.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.9.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-and)";
 
     /// `and.b16 d, a, b;`
     #[body = 0, spelling = "and.b16"]
@@ -16,21 +16,9 @@ functions! {
     /// `and.b32 d, a, b;`
     #[body = 1, spelling = "and.b32"]
     pub fn and_b32(a: u32, b: u32) -> u32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Keeps the bits that are set in both values, or ANDs two predicates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.9.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-and)";
-
     /// `and.b64 d, a, b;`
     #[body = 2, spelling = "and.b64"]
     pub fn and_b64(a: u64, b: u64) -> u64;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Keeps the bits that are set in both values, or ANDs two predicates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.9.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-and)";
-
     /// `and.pred d, a, b;`
     #[body = 3, spelling = "and.pred"]
     pub fn and_pred(a: bool, b: bool) -> bool;

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs41EAAE9946;
-    about = "Sets the eviction priority of 128 bytes in the L2 cache back to normal.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- `SIZE`: 128\n- Manual: [section 9.7.10.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority)\n\n# Safety\n\n- `a` must point to 128 bytes of global memory, aligned to 128.";
+    about = "Sets the eviction priority of 128 bytes in the L2 cache back to normal.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: reads memory, has other effects; unsafe\n- Evidence: executes\n- `SIZE`: 128\n- Manual: [section 9.7.10.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority)\n\n# Safety\n\n- `a` must point to 128 bytes of global memory, aligned to 128.";
 
     /// `applypriority.L2::evict_normal [a], 128;`
     #[body = 0, spelling = "applypriority.L2::evict_normal"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.acq_rel.cluster.global.add.f32 d, [a], b;`
     #[body = 0, spelling = "atom.acq_rel.cluster.global.add.f32"]
@@ -692,7 +692,7 @@ functions! {
 
 functions! {
     needs = Needs162116512B;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.acq_rel.cta.global.add.f32 d, [a], b;`
     #[body = 0, spelling = "atom.acq_rel.cta.global.add.f32"]
@@ -1898,7 +1898,7 @@ functions! {
 
 functions! {
     needs = Needs162116512B;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `atom.acq_rel.gpu.add.f32 d, [a], b;`
     #[body = 12, spelling = "atom.acq_rel.gpu.add.f32"]
@@ -2504,7 +2504,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a: 13 to 33 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a: 13 to 16 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `atom.add.f32 d, [a], b;`
     #[body = 12, spelling = "atom.add.f32"]
@@ -2513,7 +2513,7 @@ functions! {
 
 functions! {
     needs = Needs7E0416B7CE;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 to 34 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 5.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a: 14 to 17 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 5.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `atom.add.f64 d, [a], b;`
     #[body = 13, spelling = "atom.add.f64"]
@@ -2522,7 +2522,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `atom.add.s32 d, [a], b;`
     #[body = 14, spelling = "atom.add.s32"]
@@ -2560,14 +2560,20 @@ functions! {
     /// `atom.cas.b32 d, [a], b, c;`
     #[body = 28, spelling = "atom.cas.b32"]
     pub unsafe fn atom_cas_b32(a: *const impl Sized, b: u32, c: u32) -> u32;
+    /// `atom.cas.b64 d, [a], b, c;`
+    #[body = 29, spelling = "atom.cas.b64"]
+    pub unsafe fn atom_cas_b64(a: *const impl Sized, b: u64, c: u64) -> u64;
     /// `atom.exch.b32 d, [a], b;`
     #[body = 15, spelling = "atom.exch.b32"]
     pub unsafe fn atom_exch_b32(a: *const impl Sized, b: u32) -> u32;
+    /// `atom.exch.b64 d, [a], b;`
+    #[body = 16, spelling = "atom.exch.b64"]
+    pub unsafe fn atom_exch_b64(a: *const impl Sized, b: u64) -> u64;
 }
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 to 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 to 18 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `atom.add.u64 d, [a], b;`
     #[body = 16, spelling = "atom.add.u64"]
@@ -2576,7 +2582,7 @@ functions! {
 
 functions! {
     needs = NeedsAEC1FC74A4;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 35 instructions.\n\n</div>\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 18 instructions.\n\n</div>\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `atom.and.b64 d, [a], b;`
     #[body = 16, spelling = "atom.and.b64"]
@@ -2591,11 +2597,17 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.global.add.f32 d, [a], b;`
     #[body = 0, spelling = "atom.global.add.f32"]
     pub unsafe fn atom_global_add_f32(a: Global<impl Sized>, b: f32) -> f32;
+    /// `atom.shared.add.f32 d, [a], b;`
+    #[body = 6, spelling = "atom.shared.add.f32"]
+    pub unsafe fn atom_shared_add_f32(a: Shared<impl Sized>, b: f32) -> f32;
+    /// `atom.shared.add.u64 d, [a], b;`
+    #[body = 10, spelling = "atom.shared.add.u64"]
+    pub unsafe fn atom_shared_add_u64(a: Shared<impl Sized>, b: u64) -> u64;
     /// `atom.shared.cas.b64 d, [a], b, c;`
     #[body = 25, spelling = "atom.shared.cas.b64"]
     pub unsafe fn atom_shared_cas_b64(a: Shared<impl Sized>, b: u64, c: u64) -> u64;
@@ -2606,16 +2618,19 @@ functions! {
 
 functions! {
     needs = Needs7E0416B7CE;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 5.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_60 and later from PTX 5.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.global.add.f64 d, [a], b;`
     #[body = 1, spelling = "atom.global.add.f64"]
     pub unsafe fn atom_global_add_f64(a: Global<impl Sized>, b: f64) -> f64;
+    /// `atom.shared.add.f64 d, [a], b;`
+    #[body = 7, spelling = "atom.shared.add.f64"]
+    pub unsafe fn atom_shared_add_f64(a: Shared<impl Sized>, b: f64) -> f64;
 }
 
 functions! {
     needs = Needs21AF5790F8;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_11 and later from PTX 1.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_11 and later from PTX 1.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.global.add.s32 d, [a], b;`
     #[body = 2, spelling = "atom.global.add.s32"]
@@ -2660,7 +2675,7 @@ functions! {
 
 functions! {
     needs = NeedsA4666303BA;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_12 and later from PTX 1.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_12 and later from PTX 1.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.global.add.u64 d, [a], b;`
     #[body = 4, spelling = "atom.global.add.u64"]
@@ -2714,7 +2729,7 @@ functions! {
 
 functions! {
     needs = NeedsAEC1FC74A4;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.global.and.b64 d, [a], b;`
     #[body = 4, spelling = "atom.global.and.b64"]
@@ -2737,11 +2752,32 @@ functions! {
     /// `atom.global.xor.b64 d, [a], b;`
     #[body = 4, spelling = "atom.global.xor.b64"]
     pub unsafe fn atom_global_xor_b64(a: Global<impl Sized>, b: u64) -> u64;
+    /// `atom.shared.and.b64 d, [a], b;`
+    #[body = 10, spelling = "atom.shared.and.b64"]
+    pub unsafe fn atom_shared_and_b64(a: Shared<impl Sized>, b: u64) -> u64;
+    /// `atom.shared.max.s64 d, [a], b;`
+    #[body = 11, spelling = "atom.shared.max.s64"]
+    pub unsafe fn atom_shared_max_s64(a: Shared<impl Sized>, b: i64) -> i64;
+    /// `atom.shared.max.u64 d, [a], b;`
+    #[body = 10, spelling = "atom.shared.max.u64"]
+    pub unsafe fn atom_shared_max_u64(a: Shared<impl Sized>, b: u64) -> u64;
+    /// `atom.shared.min.s64 d, [a], b;`
+    #[body = 11, spelling = "atom.shared.min.s64"]
+    pub unsafe fn atom_shared_min_s64(a: Shared<impl Sized>, b: i64) -> i64;
+    /// `atom.shared.min.u64 d, [a], b;`
+    #[body = 10, spelling = "atom.shared.min.u64"]
+    pub unsafe fn atom_shared_min_u64(a: Shared<impl Sized>, b: u64) -> u64;
+    /// `atom.shared.or.b64 d, [a], b;`
+    #[body = 10, spelling = "atom.shared.or.b64"]
+    pub unsafe fn atom_shared_or_b64(a: Shared<impl Sized>, b: u64) -> u64;
+    /// `atom.shared.xor.b64 d, [a], b;`
+    #[body = 10, spelling = "atom.shared.xor.b64"]
+    pub unsafe fn atom_shared_xor_b64(a: Shared<impl Sized>, b: u64) -> u64;
 }
 
 functions! {
     needs = NeedsAEC1FC74A4;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 36 instructions.\n\n</div>\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 19 instructions.\n\n</div>\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `atom.max.s64 d, [a], b;`
     #[body = 17, spelling = "atom.max.s64"]
@@ -2758,83 +2794,17 @@ functions! {
 }
 
 functions! {
-    needs = NeedsC708A7CF07;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `atom.shared.add.f32 d, [a], b;`
-    #[body = 6, spelling = "atom.shared.add.f32"]
-    pub unsafe fn atom_shared_add_f32(a: Shared<impl Sized>, b: f32) -> f32;
-}
-
-functions! {
-    needs = Needs7E0416B7CE;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 5.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `atom.shared.add.f64 d, [a], b;`
-    #[body = 7, spelling = "atom.shared.add.f64"]
-    pub unsafe fn atom_shared_add_f64(a: Shared<impl Sized>, b: f64) -> f64;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `atom.shared.add.u64 d, [a], b;`
-    #[body = 10, spelling = "atom.shared.add.u64"]
-    pub unsafe fn atom_shared_add_u64(a: Shared<impl Sized>, b: u64) -> u64;
-}
-
-functions! {
-    needs = NeedsAEC1FC74A4;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `atom.shared.and.b64 d, [a], b;`
-    #[body = 10, spelling = "atom.shared.and.b64"]
-    pub unsafe fn atom_shared_and_b64(a: Shared<impl Sized>, b: u64) -> u64;
-    /// `atom.shared.or.b64 d, [a], b;`
-    #[body = 10, spelling = "atom.shared.or.b64"]
-    pub unsafe fn atom_shared_or_b64(a: Shared<impl Sized>, b: u64) -> u64;
-    /// `atom.shared.xor.b64 d, [a], b;`
-    #[body = 10, spelling = "atom.shared.xor.b64"]
-    pub unsafe fn atom_shared_xor_b64(a: Shared<impl Sized>, b: u64) -> u64;
-}
-
-functions! {
-    needs = NeedsAEC1FC74A4;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `atom.shared.max.s64 d, [a], b;`
-    #[body = 11, spelling = "atom.shared.max.s64"]
-    pub unsafe fn atom_shared_max_s64(a: Shared<impl Sized>, b: i64) -> i64;
-    /// `atom.shared.max.u64 d, [a], b;`
-    #[body = 10, spelling = "atom.shared.max.u64"]
-    pub unsafe fn atom_shared_max_u64(a: Shared<impl Sized>, b: u64) -> u64;
-    /// `atom.shared.min.s64 d, [a], b;`
-    #[body = 11, spelling = "atom.shared.min.s64"]
-    pub unsafe fn atom_shared_min_s64(a: Shared<impl Sized>, b: i64) -> i64;
-    /// `atom.shared.min.u64 d, [a], b;`
-    #[body = 10, spelling = "atom.shared.min.u64"]
-    pub unsafe fn atom_shared_min_u64(a: Shared<impl Sized>, b: u64) -> u64;
-}
-
-functions! {
     needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 15 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 14 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.shared::cluster.add.f32 d, [a], b;`
     #[body = 6, spelling = "atom.shared::cluster.add.f32"]
     pub unsafe fn atom_shared_cluster_add_f32(a: SharedCluster<impl Sized>, b: f32) -> f32;
-    /// `atom.shared::cluster.add.noftz.bf16x2 d, [a], b;`
-    #[body = 42, spelling = "atom.shared::cluster.add.noftz.bf16x2"]
-    pub unsafe fn atom_shared_cluster_add_noftz_bf16x2(a: SharedCluster<impl Sized>, b: Bf16x2) -> Bf16x2;
-    /// `atom.shared::cluster.add.noftz.f16x2 d, [a], b;`
-    #[body = 44, spelling = "atom.shared::cluster.add.noftz.f16x2"]
-    pub unsafe fn atom_shared_cluster_add_noftz_f16x2(a: SharedCluster<impl Sized>, b: F16x2) -> F16x2;
 }
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 16 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 15 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.shared::cluster.add.f64 d, [a], b;`
     #[body = 7, spelling = "atom.shared::cluster.add.f64"]
@@ -2843,7 +2813,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 17 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 16 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.shared::cluster.add.u64 d, [a], b;`
     #[body = 10, spelling = "atom.shared::cluster.add.u64"]
@@ -2852,7 +2822,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 17 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 16 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.shared::cluster.and.b64 d, [a], b;`
     #[body = 10, spelling = "atom.shared::cluster.and.b64"]
@@ -2867,7 +2837,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 18 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 17 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.shared::cluster.max.s64 d, [a], b;`
     #[body = 11, spelling = "atom.shared::cluster.max.s64"]
@@ -2885,32 +2855,20 @@ functions! {
 
 functions! {
     needs = Needs7F29CAAF44;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.shared::cta.add.f32 d, [a], b;`
     #[body = 6, spelling = "atom.shared::cta.add.f32"]
     pub unsafe fn atom_shared_cta_add_f32(a: Shared<impl Sized>, b: f32) -> f32;
-}
-
-functions! {
-    needs = Needs64E4230666;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `atom.shared::cta.add.f64 d, [a], b;`
-    #[body = 7, spelling = "atom.shared::cta.add.f64"]
-    pub unsafe fn atom_shared_cta_add_f64(a: Shared<impl Sized>, b: f64) -> f64;
-}
-
-functions! {
-    needs = Needs7F29CAAF44;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
     /// `atom.shared::cta.add.s32 d, [a], b;`
     #[body = 8, spelling = "atom.shared::cta.add.s32"]
     pub unsafe fn atom_shared_cta_add_s32(a: Shared<impl Sized>, b: i32) -> i32;
     /// `atom.shared::cta.add.u32 d, [a], b;`
     #[body = 9, spelling = "atom.shared::cta.add.u32"]
     pub unsafe fn atom_shared_cta_add_u32(a: Shared<impl Sized>, b: u32) -> u32;
+    /// `atom.shared::cta.add.u64 d, [a], b;`
+    #[body = 10, spelling = "atom.shared::cta.add.u64"]
+    pub unsafe fn atom_shared_cta_add_u64(a: Shared<impl Sized>, b: u64) -> u64;
     /// `atom.shared::cta.and.b32 d, [a], b;`
     #[body = 9, spelling = "atom.shared::cta.and.b32"]
     pub unsafe fn atom_shared_cta_and_b32(a: Shared<impl Sized>, b: u32) -> u32;
@@ -2953,33 +2911,24 @@ functions! {
 }
 
 functions! {
-    needs = Needs7F29CAAF44;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    needs = Needs64E4230666;
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_60 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
-    /// `atom.shared::cta.add.u64 d, [a], b;`
-    #[body = 10, spelling = "atom.shared::cta.add.u64"]
-    pub unsafe fn atom_shared_cta_add_u64(a: Shared<impl Sized>, b: u64) -> u64;
+    /// `atom.shared::cta.add.f64 d, [a], b;`
+    #[body = 7, spelling = "atom.shared::cta.add.f64"]
+    pub unsafe fn atom_shared_cta_add_f64(a: Shared<impl Sized>, b: f64) -> f64;
+    /// `atom.shared::cta.add.noftz.f16x2 d, [a], b;`
+    #[body = 44, spelling = "atom.shared::cta.add.noftz.f16x2"]
+    pub unsafe fn atom_shared_cta_add_noftz_f16x2(a: Shared<impl Sized>, b: F16x2) -> F16x2;
 }
 
 functions! {
     needs = NeedsBF7C93ECE6;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_32 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_32 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.shared::cta.and.b64 d, [a], b;`
     #[body = 10, spelling = "atom.shared::cta.and.b64"]
     pub unsafe fn atom_shared_cta_and_b64(a: Shared<impl Sized>, b: u64) -> u64;
-    /// `atom.shared::cta.or.b64 d, [a], b;`
-    #[body = 10, spelling = "atom.shared::cta.or.b64"]
-    pub unsafe fn atom_shared_cta_or_b64(a: Shared<impl Sized>, b: u64) -> u64;
-    /// `atom.shared::cta.xor.b64 d, [a], b;`
-    #[body = 10, spelling = "atom.shared::cta.xor.b64"]
-    pub unsafe fn atom_shared_cta_xor_b64(a: Shared<impl Sized>, b: u64) -> u64;
-}
-
-functions! {
-    needs = NeedsBF7C93ECE6;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_32 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
     /// `atom.shared::cta.max.s64 d, [a], b;`
     #[body = 11, spelling = "atom.shared::cta.max.s64"]
     pub unsafe fn atom_shared_cta_max_s64(a: Shared<impl Sized>, b: i64) -> i64;
@@ -2992,11 +2941,17 @@ functions! {
     /// `atom.shared::cta.min.u64 d, [a], b;`
     #[body = 10, spelling = "atom.shared::cta.min.u64"]
     pub unsafe fn atom_shared_cta_min_u64(a: Shared<impl Sized>, b: u64) -> u64;
+    /// `atom.shared::cta.or.b64 d, [a], b;`
+    #[body = 10, spelling = "atom.shared::cta.or.b64"]
+    pub unsafe fn atom_shared_cta_or_b64(a: Shared<impl Sized>, b: u64) -> u64;
+    /// `atom.shared::cta.xor.b64 d, [a], b;`
+    #[body = 10, spelling = "atom.shared::cta.xor.b64"]
+    pub unsafe fn atom_shared_cta_xor_b64(a: Shared<impl Sized>, b: u64) -> u64;
 }
 
 functions! {
     needs = Needs9695C4E43C;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.acq_rel.cluster.global.cas.b128 d, [a], b, c;`
     #[body = 18, spelling = "atom.acq_rel.cluster.global.cas.b128"]
@@ -3146,7 +3101,7 @@ functions! {
 
 functions! {
     needs = Needs9F6E8D5414;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.acq_rel.cta.global.cas.b16 d, [a], b, c;`
     #[body = 19, spelling = "atom.acq_rel.cta.global.cas.b16"]
@@ -3200,7 +3155,7 @@ functions! {
 
 functions! {
     needs = Needs9695C4E43C;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `atom.acq_rel.gpu.cas.b128 d, [a], b, c;`
     #[body = 26, spelling = "atom.acq_rel.gpu.cas.b128"]
@@ -3236,7 +3191,7 @@ functions! {
 
 functions! {
     needs = Needs9F6E8D5414;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `atom.acq_rel.gpu.cas.b16 d, [a], b, c;`
     #[body = 27, spelling = "atom.acq_rel.gpu.cas.b16"]
@@ -3266,7 +3221,7 @@ functions! {
 
 functions! {
     needs = Needs7BF36BFAF8;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 8.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 8.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `atom.acq_rel.sys.cas.b128 d, [a], b, c;`
     #[body = 26, spelling = "atom.acq_rel.sys.cas.b128"]
@@ -3296,7 +3251,7 @@ functions! {
 
 functions! {
     needs = Needs7BF36BFAF8;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 8.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 8.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.acq_rel.sys.global.cas.b128 d, [a], b, c;`
     #[body = 18, spelling = "atom.acq_rel.sys.global.cas.b128"]
@@ -3326,7 +3281,7 @@ functions! {
 
 functions! {
     needs = Needs9F6E8D5414;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 35 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `atom.cas.b16 d, [a], b, c;`
     #[body = 27, spelling = "atom.cas.b16"]
@@ -3334,17 +3289,8 @@ functions! {
 }
 
 functions! {
-    needs = NeedsC708A7CF07;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
-
-    /// `atom.cas.b64 d, [a], b, c;`
-    #[body = 29, spelling = "atom.cas.b64"]
-    pub unsafe fn atom_cas_b64(a: *const impl Sized, b: u64, c: u64) -> u64;
-}
-
-functions! {
     needs = Needs9F6E8D5414;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 35 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.global.cas.b16 d, [a], b, c;`
     #[body = 19, spelling = "atom.global.cas.b16"]
@@ -3356,7 +3302,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 18 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.shared::cluster.cas.b16 d, [a], b, c;`
     #[body = 23, spelling = "atom.shared::cluster.cas.b16"]
@@ -3365,7 +3311,7 @@ functions! {
 
 functions! {
     needs = Needs45C5BE3C97;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 35 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.shared::cta.cas.b16 d, [a], b, c;`
     #[body = 23, spelling = "atom.shared::cta.cas.b16"]
@@ -3373,17 +3319,8 @@ functions! {
 }
 
 functions! {
-    needs = NeedsC708A7CF07;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
-
-    /// `atom.exch.b64 d, [a], b;`
-    #[body = 16, spelling = "atom.exch.b64"]
-    pub unsafe fn atom_exch_b64(a: *const impl Sized, b: u64) -> u64;
-}
-
-functions! {
     needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `atom.add.noftz.bf16 d, [a], b;`
     #[body = 33, spelling = "atom.add.noftz.bf16"]
@@ -3392,7 +3329,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a: 14 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a: 13 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.\n- `a` must not point into the shared memory of another CTA: ptxas 13.4 compiles that wrongly.";
 
     /// `atom.add.noftz.bf16x2 d, [a], b;`
     #[body = 34, spelling = "atom.add.noftz.bf16x2"]
@@ -3401,7 +3338,7 @@ functions! {
 
 functions! {
     needs = Needs9F6E8D5414;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `atom.add.noftz.f16 d, [a], b;`
     #[body = 35, spelling = "atom.add.noftz.f16"]
@@ -3410,7 +3347,7 @@ functions! {
 
 functions! {
     needs = NeedsD6406E99C0;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 6.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a: 13 to 16 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 6.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.\n- `a` must not point into the shared memory of another CTA: ptxas 13.4 compiles that wrongly.";
 
     /// `atom.add.noftz.f16x2 d, [a], b;`
     #[body = 36, spelling = "atom.add.noftz.f16x2"]
@@ -3419,7 +3356,7 @@ functions! {
 
 functions! {
     needs = Needs0F5412BE06;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `atom.add.noftz.f32 d, [a], b;`
     #[body = 12, spelling = "atom.add.noftz.f32"]
@@ -3428,7 +3365,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.global.add.noftz.bf16 d, [a], b;`
     #[body = 37, spelling = "atom.global.add.noftz.bf16"]
@@ -3443,7 +3380,7 @@ functions! {
 
 functions! {
     needs = Needs9F6E8D5414;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.global.add.noftz.f16 d, [a], b;`
     #[body = 39, spelling = "atom.global.add.noftz.f16"]
@@ -3455,16 +3392,19 @@ functions! {
 
 functions! {
     needs = NeedsD6406E99C0;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 6.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_60 and later from PTX 6.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.global.add.noftz.f16x2 d, [a], b;`
     #[body = 40, spelling = "atom.global.add.noftz.f16x2"]
     pub unsafe fn atom_global_add_noftz_f16x2(a: Global<impl Sized>, b: F16x2) -> F16x2;
+    /// `atom.shared.add.noftz.f16x2 d, [a], b;`
+    #[body = 44, spelling = "atom.shared.add.noftz.f16x2"]
+    pub unsafe fn atom_shared_add_noftz_f16x2(a: Shared<impl Sized>, b: F16x2) -> F16x2;
 }
 
 functions! {
     needs = Needs0F5412BE06;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.global.add.noftz.f32 d, [a], b;`
     #[body = 0, spelling = "atom.global.add.noftz.f32"]
@@ -3487,17 +3427,8 @@ functions! {
 }
 
 functions! {
-    needs = NeedsD6406E99C0;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 6.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `atom.shared.add.noftz.f16x2 d, [a], b;`
-    #[body = 44, spelling = "atom.shared.add.noftz.f16x2"]
-    pub unsafe fn atom_shared_add_noftz_f16x2(a: Shared<impl Sized>, b: F16x2) -> F16x2;
-}
-
-functions! {
     needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.shared::cluster.add.noftz.bf16 d, [a], b;`
     #[body = 41, spelling = "atom.shared::cluster.add.noftz.bf16"]
@@ -3508,8 +3439,20 @@ functions! {
 }
 
 functions! {
+    needs = Needs7391CBB166;
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 14 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: executes\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must not point into the shared memory of another CTA: ptxas 13.4 compiles that wrongly.";
+
+    /// `atom.shared::cluster.add.noftz.bf16x2 d, [a], b;`
+    #[body = 42, spelling = "atom.shared::cluster.add.noftz.bf16x2"]
+    pub unsafe fn atom_shared_cluster_add_noftz_bf16x2(a: SharedCluster<impl Sized>, b: Bf16x2) -> Bf16x2;
+    /// `atom.shared::cluster.add.noftz.f16x2 d, [a], b;`
+    #[body = 44, spelling = "atom.shared::cluster.add.noftz.f16x2"]
+    pub unsafe fn atom_shared_cluster_add_noftz_f16x2(a: SharedCluster<impl Sized>, b: F16x2) -> F16x2;
+}
+
+functions! {
     needs = Needs45C5BE3C97;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.shared::cta.add.noftz.f16 d, [a], b;`
     #[body = 43, spelling = "atom.shared::cta.add.noftz.f16"]
@@ -3517,17 +3460,8 @@ functions! {
 }
 
 functions! {
-    needs = Needs64E4230666;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `atom.shared::cta.add.noftz.f16x2 d, [a], b;`
-    #[body = 44, spelling = "atom.shared::cta.add.noftz.f16x2"]
-    pub unsafe fn atom_shared_cta_add_noftz_f16x2(a: Shared<impl Sized>, b: F16x2) -> F16x2;
-}
-
-functions! {
     needs = Needs0F5412BE06;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global memory.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global memory.";
 
     /// `atom.add.noftz.v2.f32 d, [a], b;`
     #[body = 45, spelling = "atom.add.noftz.v2.f32"]
@@ -3539,7 +3473,7 @@ functions! {
 
 functions! {
     needs = Needs4D36B993E1;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global memory.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global memory.";
 
     /// `atom.add.v2.f32 d, [a], b;`
     #[body = 45, spelling = "atom.add.v2.f32"]
@@ -3641,7 +3575,7 @@ functions! {
 
 functions! {
     needs = Needs4D36B993E1;
-    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, and gives the old one.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `atom.global.add.v2.f32 d, [a], b;`
     #[body = 47, spelling = "atom.global.add.v2.f32"]

@@ -8,50 +8,11 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsA8C108B2CB;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
 
     /// `bar.cta.sync a;`
     #[body = 0, spelling = "bar.cta.sync"]
     pub unsafe fn bar_cta_sync(a: u32);
-}
-
-functions! {
-    needs = NeedsA8C108B2CB;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `bar.cta.sync a, b;`
-    #[body = 1, spelling = "bar.cta.sync"]
-    pub unsafe fn bar_cta_sync_count(a: u32, b: u32);
-    /// `bar.cta.arrive a, b;`
-    #[body = 1, spelling = "bar.cta.arrive"]
-    pub unsafe fn bar_cta_arrive(a: u32, b: u32);
-}
-
-functions! {
-    needs = Needs79CAC51E50;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `bar.sync a;`
-    #[body = 0, spelling = "bar.sync"]
-    pub unsafe fn bar_sync(a: u32);
-}
-
-functions! {
-    needs = NeedsFA76F4E0DD;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `bar.sync a, b;`
-    #[body = 1, spelling = "bar.sync"]
-    pub unsafe fn bar_sync_count(a: u32, b: u32);
-    /// `bar.arrive a, b;`
-    #[body = 1, spelling = "bar.arrive"]
-    pub unsafe fn bar_arrive(a: u32, b: u32);
-}
-
-functions! {
-    needs = NeedsA8C108B2CB;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
     /// `bar.cta.red.popc.u32 d, a, c;`
     #[body = 2, spelling = "bar.cta.red.popc.u32"]
     pub unsafe fn bar_cta_red_popc_u32(a: u32, c: bool) -> u32;
@@ -65,8 +26,11 @@ functions! {
 
 functions! {
     needs = NeedsA8C108B2CB;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
 
+    /// `bar.cta.sync a, b;`
+    #[body = 1, spelling = "bar.cta.sync"]
+    pub unsafe fn bar_cta_sync_count(a: u32, b: u32);
     /// `bar.cta.red.popc.u32 d, a, b, c;`
     #[body = 3, spelling = "bar.cta.red.popc.u32"]
     pub unsafe fn bar_cta_red_popc_u32_count(a: u32, b: u32, c: bool) -> u32;
@@ -79,8 +43,53 @@ functions! {
 }
 
 functions! {
+    needs = Needs79CAC51E50;
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
+
+    /// `bar.sync a;`
+    #[body = 0, spelling = "bar.sync"]
+    pub unsafe fn bar_sync(a: u32);
+}
+
+functions! {
     needs = NeedsFA76F4E0DD;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
+
+    /// `bar.sync a, b;`
+    #[body = 1, spelling = "bar.sync"]
+    pub unsafe fn bar_sync_count(a: u32, b: u32);
+    /// `bar.red.popc.u32 d, a, b, c;`
+    #[body = 3, spelling = "bar.red.popc.u32"]
+    pub unsafe fn bar_red_popc_u32_count(a: u32, b: u32, c: bool) -> u32;
+    /// `bar.red.and.pred p, a, b, c;`
+    #[body = 5, spelling = "bar.red.and.pred"]
+    pub unsafe fn bar_red_and_pred_count(a: u32, b: u32, c: bool) -> bool;
+    /// `bar.red.or.pred p, a, b, c;`
+    #[body = 5, spelling = "bar.red.or.pred"]
+    pub unsafe fn bar_red_or_pred_count(a: u32, b: u32, c: bool) -> bool;
+}
+
+functions! {
+    needs = NeedsFA76F4E0DD;
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: executes\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
+
+    /// `bar.arrive a, b;`
+    #[body = 1, spelling = "bar.arrive"]
+    pub unsafe fn bar_arrive(a: u32, b: u32);
+}
+
+functions! {
+    needs = NeedsA8C108B2CB;
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: executes\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
+
+    /// `bar.cta.arrive a, b;`
+    #[body = 1, spelling = "bar.cta.arrive"]
+    pub unsafe fn bar_cta_arrive(a: u32, b: u32);
+}
+
+functions! {
+    needs = NeedsFA76F4E0DD;
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
 
     /// `bar.red.popc.u32 d, a, c;`
     #[body = 2, spelling = "bar.red.popc.u32"]
@@ -94,23 +103,8 @@ functions! {
 }
 
 functions! {
-    needs = NeedsFA76F4E0DD;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `bar.red.popc.u32 d, a, b, c;`
-    #[body = 3, spelling = "bar.red.popc.u32"]
-    pub unsafe fn bar_red_popc_u32_count(a: u32, b: u32, c: bool) -> u32;
-    /// `bar.red.and.pred p, a, b, c;`
-    #[body = 5, spelling = "bar.red.and.pred"]
-    pub unsafe fn bar_red_and_pred_count(a: u32, b: u32, c: bool) -> bool;
-    /// `bar.red.or.pred p, a, b, c;`
-    #[body = 5, spelling = "bar.red.or.pred"]
-    pub unsafe fn bar_red_or_pred_count(a: u32, b: u32, c: bool) -> bool;
-}
-
-functions! {
     needs = Needs1B2B4BA609;
-    about = "Waits for some threads of the warp, and orders memory among them.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar-warp-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.\n- Before sm\\_70, those lanes must execute this same call together, and no lane outside a mask may be active.";
+    about = "Waits for some threads of the warp, and orders memory among them.\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar-warp-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.\n- Before sm\\_70, those lanes must execute this same call together, and no lane outside a mask may be active.";
 
     /// `bar.warp.sync membermask;`
     #[body = 6, spelling = "bar.warp.sync"]

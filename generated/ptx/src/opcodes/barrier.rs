@@ -8,122 +8,11 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs0C2C0F0D94;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
 
     /// `barrier.cta.sync a;`
     #[body = 0, spelling = "barrier.cta.sync"]
     pub unsafe fn barrier_cta_sync(a: u32);
-}
-
-functions! {
-    needs = Needs0C2C0F0D94;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
-
-    /// `barrier.cta.sync a, b;`
-    #[body = 1, spelling = "barrier.cta.sync"]
-    pub unsafe fn barrier_cta_sync_count(a: u32, b: u32);
-    /// `barrier.cta.arrive a, b;`
-    #[body = 1, spelling = "barrier.cta.arrive"]
-    pub unsafe fn barrier_cta_arrive(a: u32, b: u32);
-}
-
-functions! {
-    needs = Needs0C2C0F0D94;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `barrier.cta.sync.aligned a;`
-    #[body = 0, spelling = "barrier.cta.sync.aligned"]
-    pub unsafe fn barrier_cta_sync_aligned(a: u32);
-}
-
-functions! {
-    needs = Needs0C2C0F0D94;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `barrier.cta.sync.aligned a, b;`
-    #[body = 1, spelling = "barrier.cta.sync.aligned"]
-    pub unsafe fn barrier_cta_sync_aligned_count(a: u32, b: u32);
-    /// `barrier.cta.arrive.aligned a, b;`
-    #[body = 1, spelling = "barrier.cta.arrive.aligned"]
-    pub unsafe fn barrier_cta_arrive_aligned(a: u32, b: u32);
-}
-
-functions! {
-    needs = Needs1B2B4BA609;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
-
-    /// `barrier.sync a;`
-    #[body = 0, spelling = "barrier.sync"]
-    pub unsafe fn barrier_sync(a: u32);
-}
-
-functions! {
-    needs = Needs1B2B4BA609;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
-
-    /// `barrier.sync a, b;`
-    #[body = 1, spelling = "barrier.sync"]
-    pub unsafe fn barrier_sync_count(a: u32, b: u32);
-    /// `barrier.arrive a, b;`
-    #[body = 1, spelling = "barrier.arrive"]
-    pub unsafe fn barrier_arrive(a: u32, b: u32);
-}
-
-functions! {
-    needs = Needs1B2B4BA609;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `barrier.sync.aligned a;`
-    #[body = 0, spelling = "barrier.sync.aligned"]
-    pub unsafe fn barrier_sync_aligned(a: u32);
-}
-
-functions! {
-    needs = Needs1B2B4BA609;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `barrier.sync.aligned a, b;`
-    #[body = 1, spelling = "barrier.sync.aligned"]
-    pub unsafe fn barrier_sync_aligned_count(a: u32, b: u32);
-    /// `barrier.arrive.aligned a, b;`
-    #[body = 1, spelling = "barrier.arrive.aligned"]
-    pub unsafe fn barrier_arrive_aligned(a: u32, b: u32);
-}
-
-functions! {
-    needs = Needs0C2C0F0D94;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `barrier.cta.red.popc.aligned.u32 d, a, c;`
-    #[body = 2, spelling = "barrier.cta.red.popc.aligned.u32"]
-    pub unsafe fn barrier_cta_red_popc_aligned_u32(a: u32, c: bool) -> u32;
-    /// `barrier.cta.red.and.aligned.pred p, a, c;`
-    #[body = 4, spelling = "barrier.cta.red.and.aligned.pred"]
-    pub unsafe fn barrier_cta_red_and_aligned_pred(a: u32, c: bool) -> bool;
-    /// `barrier.cta.red.or.aligned.pred p, a, c;`
-    #[body = 4, spelling = "barrier.cta.red.or.aligned.pred"]
-    pub unsafe fn barrier_cta_red_or_aligned_pred(a: u32, c: bool) -> bool;
-}
-
-functions! {
-    needs = Needs0C2C0F0D94;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
-
-    /// `barrier.cta.red.popc.aligned.u32 d, a, b, c;`
-    #[body = 3, spelling = "barrier.cta.red.popc.aligned.u32"]
-    pub unsafe fn barrier_cta_red_popc_aligned_u32_count(a: u32, b: u32, c: bool) -> u32;
-    /// `barrier.cta.red.and.aligned.pred p, a, b, c;`
-    #[body = 5, spelling = "barrier.cta.red.and.aligned.pred"]
-    pub unsafe fn barrier_cta_red_and_aligned_pred_count(a: u32, b: u32, c: bool) -> bool;
-    /// `barrier.cta.red.or.aligned.pred p, a, b, c;`
-    #[body = 5, spelling = "barrier.cta.red.or.aligned.pred"]
-    pub unsafe fn barrier_cta_red_or_aligned_pred_count(a: u32, b: u32, c: bool) -> bool;
-}
-
-functions! {
-    needs = Needs0C2C0F0D94;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
-
     /// `barrier.cta.red.popc.u32 d, a, c;`
     #[body = 2, spelling = "barrier.cta.red.popc.u32"]
     pub unsafe fn barrier_cta_red_popc_u32(a: u32, c: bool) -> u32;
@@ -137,8 +26,11 @@ functions! {
 
 functions! {
     needs = Needs0C2C0F0D94;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
 
+    /// `barrier.cta.sync a, b;`
+    #[body = 1, spelling = "barrier.cta.sync"]
+    pub unsafe fn barrier_cta_sync_count(a: u32, b: u32);
     /// `barrier.cta.red.popc.u32 d, a, b, c;`
     #[body = 3, spelling = "barrier.cta.red.popc.u32"]
     pub unsafe fn barrier_cta_red_popc_u32_count(a: u32, b: u32, c: bool) -> u32;
@@ -151,39 +43,48 @@ functions! {
 }
 
 functions! {
-    needs = Needs1B2B4BA609;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
+    needs = Needs0C2C0F0D94;
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
 
-    /// `barrier.red.popc.aligned.u32 d, a, c;`
-    #[body = 2, spelling = "barrier.red.popc.aligned.u32"]
-    pub unsafe fn barrier_red_popc_aligned_u32(a: u32, c: bool) -> u32;
-    /// `barrier.red.and.aligned.pred p, a, c;`
-    #[body = 4, spelling = "barrier.red.and.aligned.pred"]
-    pub unsafe fn barrier_red_and_aligned_pred(a: u32, c: bool) -> bool;
-    /// `barrier.red.or.aligned.pred p, a, c;`
-    #[body = 4, spelling = "barrier.red.or.aligned.pred"]
-    pub unsafe fn barrier_red_or_aligned_pred(a: u32, c: bool) -> bool;
+    /// `barrier.cta.sync.aligned a;`
+    #[body = 0, spelling = "barrier.cta.sync.aligned"]
+    pub unsafe fn barrier_cta_sync_aligned(a: u32);
+    /// `barrier.cta.red.popc.aligned.u32 d, a, c;`
+    #[body = 2, spelling = "barrier.cta.red.popc.aligned.u32"]
+    pub unsafe fn barrier_cta_red_popc_aligned_u32(a: u32, c: bool) -> u32;
+    /// `barrier.cta.red.and.aligned.pred p, a, c;`
+    #[body = 4, spelling = "barrier.cta.red.and.aligned.pred"]
+    pub unsafe fn barrier_cta_red_and_aligned_pred(a: u32, c: bool) -> bool;
+    /// `barrier.cta.red.or.aligned.pred p, a, c;`
+    #[body = 4, spelling = "barrier.cta.red.or.aligned.pred"]
+    pub unsafe fn barrier_cta_red_or_aligned_pred(a: u32, c: bool) -> bool;
+}
+
+functions! {
+    needs = Needs0C2C0F0D94;
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
+
+    /// `barrier.cta.sync.aligned a, b;`
+    #[body = 1, spelling = "barrier.cta.sync.aligned"]
+    pub unsafe fn barrier_cta_sync_aligned_count(a: u32, b: u32);
+    /// `barrier.cta.red.popc.aligned.u32 d, a, b, c;`
+    #[body = 3, spelling = "barrier.cta.red.popc.aligned.u32"]
+    pub unsafe fn barrier_cta_red_popc_aligned_u32_count(a: u32, b: u32, c: bool) -> u32;
+    /// `barrier.cta.red.and.aligned.pred p, a, b, c;`
+    #[body = 5, spelling = "barrier.cta.red.and.aligned.pred"]
+    pub unsafe fn barrier_cta_red_and_aligned_pred_count(a: u32, b: u32, c: bool) -> bool;
+    /// `barrier.cta.red.or.aligned.pred p, a, b, c;`
+    #[body = 5, spelling = "barrier.cta.red.or.aligned.pred"]
+    pub unsafe fn barrier_cta_red_or_aligned_pred_count(a: u32, b: u32, c: bool) -> bool;
 }
 
 functions! {
     needs = Needs1B2B4BA609;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
 
-    /// `barrier.red.popc.aligned.u32 d, a, b, c;`
-    #[body = 3, spelling = "barrier.red.popc.aligned.u32"]
-    pub unsafe fn barrier_red_popc_aligned_u32_count(a: u32, b: u32, c: bool) -> u32;
-    /// `barrier.red.and.aligned.pred p, a, b, c;`
-    #[body = 5, spelling = "barrier.red.and.aligned.pred"]
-    pub unsafe fn barrier_red_and_aligned_pred_count(a: u32, b: u32, c: bool) -> bool;
-    /// `barrier.red.or.aligned.pred p, a, b, c;`
-    #[body = 5, spelling = "barrier.red.or.aligned.pred"]
-    pub unsafe fn barrier_red_or_aligned_pred_count(a: u32, b: u32, c: bool) -> bool;
-}
-
-functions! {
-    needs = Needs1B2B4BA609;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
-
+    /// `barrier.sync a;`
+    #[body = 0, spelling = "barrier.sync"]
+    pub unsafe fn barrier_sync(a: u32);
     /// `barrier.red.popc.u32 d, a, c;`
     #[body = 2, spelling = "barrier.red.popc.u32"]
     pub unsafe fn barrier_red_popc_u32(a: u32, c: bool) -> u32;
@@ -197,8 +98,11 @@ functions! {
 
 functions! {
     needs = Needs1B2B4BA609;
-    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
 
+    /// `barrier.sync a, b;`
+    #[body = 1, spelling = "barrier.sync"]
+    pub unsafe fn barrier_sync_count(a: u32, b: u32);
     /// `barrier.red.popc.u32 d, a, b, c;`
     #[body = 3, spelling = "barrier.red.popc.u32"]
     pub unsafe fn barrier_red_popc_u32_count(a: u32, b: u32, c: bool) -> u32;
@@ -211,8 +115,80 @@ functions! {
 }
 
 functions! {
+    needs = Needs1B2B4BA609;
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- Every thread of the CTA that has not exited must arrive.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
+
+    /// `barrier.sync.aligned a;`
+    #[body = 0, spelling = "barrier.sync.aligned"]
+    pub unsafe fn barrier_sync_aligned(a: u32);
+    /// `barrier.red.popc.aligned.u32 d, a, c;`
+    #[body = 2, spelling = "barrier.red.popc.aligned.u32"]
+    pub unsafe fn barrier_red_popc_aligned_u32(a: u32, c: bool) -> u32;
+    /// `barrier.red.and.aligned.pred p, a, c;`
+    #[body = 4, spelling = "barrier.red.and.aligned.pred"]
+    pub unsafe fn barrier_red_and_aligned_pred(a: u32, c: bool) -> bool;
+    /// `barrier.red.or.aligned.pred p, a, c;`
+    #[body = 4, spelling = "barrier.red.or.aligned.pred"]
+    pub unsafe fn barrier_red_or_aligned_pred(a: u32, c: bool) -> bool;
+}
+
+functions! {
+    needs = Needs1B2B4BA609;
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
+
+    /// `barrier.sync.aligned a, b;`
+    #[body = 1, spelling = "barrier.sync.aligned"]
+    pub unsafe fn barrier_sync_aligned_count(a: u32, b: u32);
+    /// `barrier.red.popc.aligned.u32 d, a, b, c;`
+    #[body = 3, spelling = "barrier.red.popc.aligned.u32"]
+    pub unsafe fn barrier_red_popc_aligned_u32_count(a: u32, b: u32, c: bool) -> u32;
+    /// `barrier.red.and.aligned.pred p, a, b, c;`
+    #[body = 5, spelling = "barrier.red.and.aligned.pred"]
+    pub unsafe fn barrier_red_and_aligned_pred_count(a: u32, b: u32, c: bool) -> bool;
+    /// `barrier.red.or.aligned.pred p, a, b, c;`
+    #[body = 5, spelling = "barrier.red.or.aligned.pred"]
+    pub unsafe fn barrier_red_or_aligned_pred_count(a: u32, b: u32, c: bool) -> bool;
+}
+
+functions! {
+    needs = Needs1B2B4BA609;
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: executes\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
+
+    /// `barrier.arrive a, b;`
+    #[body = 1, spelling = "barrier.arrive"]
+    pub unsafe fn barrier_arrive(a: u32, b: u32);
+}
+
+functions! {
+    needs = Needs1B2B4BA609;
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: executes\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
+
+    /// `barrier.arrive.aligned a, b;`
+    #[body = 1, spelling = "barrier.arrive.aligned"]
+    pub unsafe fn barrier_arrive_aligned(a: u32, b: u32);
+}
+
+functions! {
+    needs = Needs0C2C0F0D94;
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: executes\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- Before sm\\_70, the threads of a warp must all execute this same call together.";
+
+    /// `barrier.cta.arrive a, b;`
+    #[body = 1, spelling = "barrier.cta.arrive"]
+    pub unsafe fn barrier_cta_arrive(a: u32, b: u32);
+}
+
+functions! {
+    needs = Needs0C2C0F0D94;
+    about = "Arrives at one of a CTA's sixteen barriers, and may wait there and combine a predicate.\n\n- Floors: sm_30 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: executes\n- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Safety\n\n- `a` must be below 16; a warp must arrive there only once before it completes, and reductions must not share it with other arrivals.\n- `b` must be a multiple of the warp size above zero, and that many threads must arrive with the same `b`.\n- The threads of a warp must all execute this same call, and a condition around it must be the same for all that take part.";
+
+    /// `barrier.cta.arrive.aligned a, b;`
+    #[body = 1, spelling = "barrier.cta.arrive.aligned"]
+    pub unsafe fn barrier_cta_arrive_aligned(a: u32, b: u32);
+}
+
+functions! {
     needs = Needs226F3C109C;
-    about = "Arrives at the cluster's barrier, or waits for all its threads to have arrived.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-barrier-cluster)\n\n# Safety\n\n- Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.";
+    about = "Arrives at the cluster's barrier, or waits for all its threads to have arrived.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-barrier-cluster)\n\n# Safety\n\n- Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.";
 
     /// `barrier.cluster.arrive;`
     #[body = 6, spelling = "barrier.cluster.arrive"]
@@ -224,7 +200,7 @@ functions! {
 
 functions! {
     needs = Needs226F3C109C;
-    about = "Arrives at the cluster's barrier, or waits for all its threads to have arrived.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-barrier-cluster)\n\n# Safety\n\n- Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.\n- Every thread of the warp must execute this same call.";
+    about = "Arrives at the cluster's barrier, or waits for all its threads to have arrived.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-barrier-cluster)\n\n# Safety\n\n- Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.\n- Every thread of the warp must execute this same call.";
 
     /// `barrier.cluster.arrive.aligned;`
     #[body = 6, spelling = "barrier.cluster.arrive.aligned"]
@@ -236,7 +212,7 @@ functions! {
 
 functions! {
     needs = NeedsB1A7B21688;
-    about = "Arrives at the cluster's barrier, or waits for all its threads to have arrived.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-barrier-cluster)\n\n# Safety\n\n- Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.";
+    about = "Arrives at the cluster's barrier, or waits for all its threads to have arrived.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-barrier-cluster)\n\n# Safety\n\n- Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.";
 
     /// `barrier.cluster.arrive.relaxed;`
     #[body = 6, spelling = "barrier.cluster.arrive.relaxed"]
@@ -251,7 +227,7 @@ functions! {
 
 functions! {
     needs = NeedsB1A7B21688;
-    about = "Arrives at the cluster's barrier, or waits for all its threads to have arrived.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-barrier-cluster)\n\n# Safety\n\n- Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.\n- Every thread of the warp must execute this same call.";
+    about = "Arrives at the cluster's barrier, or waits for all its threads to have arrived.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-barrier-cluster)\n\n# Safety\n\n- Every thread of the cluster that has not exited must arrive exactly once, and then wait, before it arrives again.\n- Every thread of the warp must execute this same call.";
 
     /// `barrier.cluster.arrive.relaxed.aligned;`
     #[body = 6, spelling = "barrier.cluster.arrive.relaxed.aligned"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Takes a run of bits out of an integer, extending it with zeros or its sign.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfe)";
+    about = "Takes a run of bits out of an integer, extending it with zeros or its sign.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfe)";
 
     /// `bfe.s32 d, a, b, c;`
     #[body = 0, spelling = "bfe.s32"]
@@ -16,24 +16,18 @@ functions! {
     /// `bfe.u32 d, a, b, c;`
     #[body = 2, spelling = "bfe.u32"]
     pub fn bfe_u32(a: u32, b: u32, c: u32) -> u32;
+    /// `bfe.u64 d, a, b, c;`
+    #[body = 3, spelling = "bfe.u64"]
+    pub fn bfe_u64(a: u64, b: u32, c: u32) -> u64;
 }
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Takes a run of bits out of an integer, extending it with zeros or its sign.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 34 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfe)";
+    about = "Takes a run of bits out of an integer, extending it with zeros or its sign.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfe)";
 
     /// `bfe.s64 d, a, b, c;`
     #[body = 1, spelling = "bfe.s64"]
     pub fn bfe_s64(a: i64, b: u32, c: u32) -> i64;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Takes a run of bits out of an integer, extending it with zeros or its sign.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfe)";
-
-    /// `bfe.u64 d, a, b, c;`
-    #[body = 3, spelling = "bfe.u64"]
-    pub fn bfe_u64(a: u64, b: u32, c: u32) -> u64;
 }
 
 bodies! {

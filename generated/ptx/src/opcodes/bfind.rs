@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Finds the highest bit that differs from the sign.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfind)";
+    about = "Finds the highest bit that differs from the sign.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfind)";
 
     /// `bfind.s32 d, a;`
     #[body = 0, spelling = "bfind.s32"]
@@ -16,48 +16,30 @@ functions! {
     /// `bfind.u32 d, a;`
     #[body = 0, spelling = "bfind.u32"]
     pub fn bfind_u32(a: u32) -> u32;
+    /// `bfind.u64 d, a;`
+    #[body = 1, spelling = "bfind.u64"]
+    pub fn bfind_u64(a: u64) -> u32;
     /// `bfind.shiftamt.s32 d, a;`
     #[body = 0, spelling = "bfind.shiftamt.s32"]
     pub fn bfind_shiftamt_s32(a: i32) -> u32;
+    /// `bfind.shiftamt.s64 d, a;`
+    #[body = 1, spelling = "bfind.shiftamt.s64"]
+    pub fn bfind_shiftamt_s64(a: i64) -> u32;
     /// `bfind.shiftamt.u32 d, a;`
     #[body = 0, spelling = "bfind.shiftamt.u32"]
     pub fn bfind_shiftamt_u32(a: u32) -> u32;
+    /// `bfind.shiftamt.u64 d, a;`
+    #[body = 1, spelling = "bfind.shiftamt.u64"]
+    pub fn bfind_shiftamt_u64(a: u64) -> u32;
 }
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Finds the highest bit that differs from the sign.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_87: 13 to 30 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfind)";
+    about = "Finds the highest bit that differs from the sign.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75: 13 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfind)";
 
     /// `bfind.s64 d, a;`
     #[body = 1, spelling = "bfind.s64"]
     pub fn bfind_s64(a: i64) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Finds the highest bit that differs from the sign.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfind)";
-
-    /// `bfind.u64 d, a;`
-    #[body = 1, spelling = "bfind.u64"]
-    pub fn bfind_u64(a: u64) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Finds the highest bit that differs from the sign.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfind)";
-
-    /// `bfind.shiftamt.s64 d, a;`
-    #[body = 1, spelling = "bfind.shiftamt.s64"]
-    pub fn bfind_shiftamt_s64(a: i64) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Finds the highest bit that differs from the sign.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-bfind)";
-
-    /// `bfind.shiftamt.u64 d, a;`
-    #[body = 1, spelling = "bfind.shiftamt.u64"]
-    pub fn bfind_shiftamt_u64(a: u64) -> u32;
 }
 
 bodies! {

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsFD7A243CDF;
-    about = "Stops at a breakpoint, for a debugger.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_11 and later from PTX 1.0\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.21.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-brkpt)";
+    about = "Stops at a breakpoint, for a debugger.\n\n- Floors: sm_11 and later from PTX 1.0\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.21.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-brkpt)";
 
     /// `brkpt;`
     #[body = 0, opcode = "brkpt"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs4DACDC25C1;
-    about = "Multiplies without carries, and XORs half of the product with a third value.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 9.3\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-clmad)";
+    about = "Multiplies without carries, and XORs half of the product with a third value.\n\n- Floors: sm_80 and later from PTX 9.3\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-clmad)";
 
     /// `clmad.hi.u64 d, a, b, c;`
     #[body = 0, spelling = "clmad.hi.u64"]

@@ -8,26 +8,14 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Gives one for zero, and zero for anything else.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.9.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-cnot)";
+    about = "Gives one for zero, and zero for anything else.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.9.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-cnot)";
 
     /// `cnot.b16 d, a;`
     #[body = 0, spelling = "cnot.b16"]
     pub fn cnot_b16(a: u16) -> u16;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives one for zero, and zero for anything else.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.9.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-cnot)";
-
     /// `cnot.b32 d, a;`
     #[body = 1, spelling = "cnot.b32"]
     pub fn cnot_b32(a: u32) -> u32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives one for zero, and zero for anything else.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.9.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-cnot)";
-
     /// `cnot.b64 d, a;`
     #[body = 2, spelling = "cnot.b64"]
     pub fn cnot_b64(a: u64) -> u64;

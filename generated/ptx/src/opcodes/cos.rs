@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsF89413BDCB;
-    about = "Estimates the cosine of an angle in radians.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-cos)";
+    about = "Estimates the cosine of an angle in radians.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-cos)";
 
     /// `cos.approx.f32 d, a;`
     #[body = 0, spelling = "cos.approx.f32"]

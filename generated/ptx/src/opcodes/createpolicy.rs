@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs41EAAE9946;
-    about = "Makes the eviction policy that `.L2::cache_hint` accesses take.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 51 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-createpolicy)\n\n# Safety\n\n- `primary_size` must not exceed `total_size`.\n- `a` must point into global memory.";
+    about = "Makes the eviction policy that `.L2::cache_hint` accesses take.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: pure; unsafe\n- Evidence: executes\n- Manual: [section 9.7.10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-createpolicy)\n\n# Safety\n\n- `primary_size` must not exceed `total_size`.\n- `a` must point into global memory.";
 
     /// `createpolicy.range.L2::evict_first.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
     #[body = 0, spelling = "createpolicy.range.L2::evict_first.L2::evict_first.b64"]
@@ -86,7 +86,7 @@ functions! {
 
 functions! {
     needs = Needs7784CE2488;
-    about = "Makes the eviction policy that `.L2::cache_hint` accesses take.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 41 instructions.\n\n</div>\n\n- Floors: sm_100 and later from PTX 9.4\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-createpolicy)\n\n# Safety\n\n- `primary_size` must not exceed `total_size`.\n- `aLe` and `aOff` must name a logical endpoint and an offset within it.";
+    about = "Makes the eviction policy that `.L2::cache_hint` accesses take.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.\n\n</div>\n\n- Floors: sm_100 and later from PTX 9.4\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-createpolicy)\n\n# Safety\n\n- `primary_size` must not exceed `total_size`.\n- `aLe` and `aOff` must name a logical endpoint and an offset within it.";
 
     /// `createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
     #[body = 2, spelling = "createpolicy.range.fabric.L2::evict_first.L2::evict_first.b64"]
@@ -128,7 +128,7 @@ functions! {
 
 functions! {
     needs = Needs41EAAE9946;
-    about = "Makes the eviction policy that `.L2::cache_hint` accesses take.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-createpolicy)";
+    about = "Makes the eviction policy that `.L2::cache_hint` accesses take.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-createpolicy)";
 
     /// `createpolicy.fractional.L2::evict_first.L2::evict_first.b64 cache_policy;`
     #[body = 3, spelling = "createpolicy.fractional.L2::evict_first.L2::evict_first.b64"]
@@ -170,7 +170,7 @@ functions! {
 
 functions! {
     needs = Needs41EAAE9946;
-    about = "Makes the eviction policy that `.L2::cache_hint` accesses take.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 to 25 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-createpolicy)\n\n# Safety\n\n- `fraction` must be above 0 and at most 1.";
+    about = "Makes the eviction policy that `.L2::cache_hint` accesses take.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: pure; unsafe\n- Evidence: executes\n- Manual: [section 9.7.10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-createpolicy)\n\n# Safety\n\n- `fraction` must be above 0 and at most 1.";
 
     /// `createpolicy.fractional.L2::evict_first.L2::evict_first.b64 cache_policy, fraction;`
     #[body = 4, spelling = "createpolicy.fractional.L2::evict_first.L2::evict_first.b64"]
@@ -212,7 +212,7 @@ functions! {
 
 functions! {
     needs = Needs41EAAE9946;
-    about = "Makes the eviction policy that `.L2::cache_hint` accesses take.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-createpolicy)\n\n# Safety\n\n- `access_property` must be an access property that CUDA made.";
+    about = "Makes the eviction policy that `.L2::cache_hint` accesses take.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: pure; unsafe\n- Evidence: executes\n- Manual: [section 9.7.10.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-createpolicy)\n\n# Safety\n\n- `access_property` must be an access property that CUDA made.";
 
     /// `createpolicy.cvt.L2.b64 cache_policy, access_property;`
     #[body = 5, spelling = "createpolicy.cvt.L2.b64"]

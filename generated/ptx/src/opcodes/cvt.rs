@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
+    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
 
     /// `cvt.bf16.bf16 d, a;`
     #[body = 0, spelling = "cvt.bf16.bf16"]
@@ -293,47 +293,23 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Converts a number, or several packed ones, to another type.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
+    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
 
     /// `cvt.f16.f16 d, a;`
     #[body = 1, spelling = "cvt.f16.f16"]
     pub fn cvt_f16_f16(a: F16) -> F16;
-    /// `cvt.s16.s8 d, a;`
-    #[body = 32, spelling = "cvt.s16.s8"]
-    pub fn cvt_s16_s8(a: i8) -> i16;
-    /// `cvt.s64.s16 d, a;`
-    #[body = 35, spelling = "cvt.s64.s16"]
-    pub fn cvt_s64_s16(a: i16) -> i64;
-    /// `cvt.s64.s8 d, a;`
-    #[body = 36, spelling = "cvt.s64.s8"]
-    pub fn cvt_s64_s8(a: i8) -> i64;
-    /// `cvt.u16.s8 d, a;`
-    #[body = 40, spelling = "cvt.u16.s8"]
-    pub fn cvt_u16_s8(a: i8) -> u16;
-    /// `cvt.u64.s16 d, a;`
-    #[body = 43, spelling = "cvt.u64.s16"]
-    pub fn cvt_u64_s16(a: i16) -> u64;
-    /// `cvt.u64.s8 d, a;`
-    #[body = 44, spelling = "cvt.u64.s8"]
-    pub fn cvt_u64_s8(a: i8) -> u64;
-}
-
-functions! {
-    needs = NeedsB9804EB6BB;
-    about = "Converts a number, or several packed ones, to another type.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
-
-    /// `cvt.f32.bf16 d, a;`
-    #[body = 2, spelling = "cvt.f32.bf16"]
-    pub fn cvt_f32_bf16(a: Bf16) -> f32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Converts a number, or several packed ones, to another type.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
-
     /// `cvt.f32.f16 d, a;`
     #[body = 2, spelling = "cvt.f32.f16"]
     pub fn cvt_f32_f16(a: F16) -> f32;
+    /// `cvt.f32.f32 d, a;`
+    #[body = 3, spelling = "cvt.f32.f32"]
+    pub fn cvt_f32_f32(a: f32) -> f32;
+    /// `cvt.rmi.f16.f16 d, a;`
+    #[body = 1, spelling = "cvt.rmi.f16.f16"]
+    pub fn cvt_rmi_f16_f16(a: F16) -> F16;
+    /// `cvt.rmi.f32.f32 d, a;`
+    #[body = 3, spelling = "cvt.rmi.f32.f32"]
+    pub fn cvt_rmi_f32_f32(a: f32) -> f32;
     /// `cvt.rmi.s16.f16 d, a;`
     #[body = 15, spelling = "cvt.rmi.s16.f16"]
     pub fn cvt_rmi_s16_f16(a: F16) -> i16;
@@ -358,717 +334,6 @@ functions! {
     /// `cvt.rmi.s8.f32 d, a;`
     #[body = 10, spelling = "cvt.rmi.s8.f32"]
     pub fn cvt_rmi_s8_f32(a: f32) -> i8;
-    /// `cvt.rmi.u16.f16 d, a;`
-    #[body = 23, spelling = "cvt.rmi.u16.f16"]
-    pub fn cvt_rmi_u16_f16(a: F16) -> u16;
-    /// `cvt.rmi.u16.f32 d, a;`
-    #[body = 11, spelling = "cvt.rmi.u16.f32"]
-    pub fn cvt_rmi_u16_f32(a: f32) -> u16;
-    /// `cvt.rmi.u32.f16 d, a;`
-    #[body = 25, spelling = "cvt.rmi.u32.f16"]
-    pub fn cvt_rmi_u32_f16(a: F16) -> u32;
-    /// `cvt.rmi.u32.f32 d, a;`
-    #[body = 12, spelling = "cvt.rmi.u32.f32"]
-    pub fn cvt_rmi_u32_f32(a: f32) -> u32;
-    /// `cvt.rmi.u64.f16 d, a;`
-    #[body = 27, spelling = "cvt.rmi.u64.f16"]
-    pub fn cvt_rmi_u64_f16(a: F16) -> u64;
-    /// `cvt.rmi.u64.f32 d, a;`
-    #[body = 13, spelling = "cvt.rmi.u64.f32"]
-    pub fn cvt_rmi_u64_f32(a: f32) -> u64;
-    /// `cvt.rmi.u8.f16 d, a;`
-    #[body = 29, spelling = "cvt.rmi.u8.f16"]
-    pub fn cvt_rmi_u8_f16(a: F16) -> u8;
-    /// `cvt.rmi.u8.f32 d, a;`
-    #[body = 14, spelling = "cvt.rmi.u8.f32"]
-    pub fn cvt_rmi_u8_f32(a: f32) -> u8;
-    /// `cvt.s32.s16 d, a;`
-    #[body = 33, spelling = "cvt.s32.s16"]
-    pub fn cvt_s32_s16(a: i16) -> i32;
-    /// `cvt.s32.s8 d, a;`
-    #[body = 34, spelling = "cvt.s32.s8"]
-    pub fn cvt_s32_s8(a: i8) -> i32;
-    /// `cvt.s64.s32 d, a;`
-    #[body = 9, spelling = "cvt.s64.s32"]
-    pub fn cvt_s64_s32(a: i32) -> i64;
-    /// `cvt.u32.s16 d, a;`
-    #[body = 41, spelling = "cvt.u32.s16"]
-    pub fn cvt_u32_s16(a: i16) -> u32;
-    /// `cvt.u32.s8 d, a;`
-    #[body = 42, spelling = "cvt.u32.s8"]
-    pub fn cvt_u32_s8(a: i8) -> u32;
-    /// `cvt.u64.s32 d, a;`
-    #[body = 13, spelling = "cvt.u64.s32"]
-    pub fn cvt_u64_s32(a: i32) -> u64;
-    /// `cvt.rn.f16.f32 d, a;`
-    #[body = 51, spelling = "cvt.rn.f16.f32"]
-    pub fn cvt_rn_f16_f32(a: f32) -> F16;
-    /// `cvt.rn.f16.s16 d, a;`
-    #[body = 53, spelling = "cvt.rn.f16.s16"]
-    pub fn cvt_rn_f16_s16(a: i16) -> F16;
-    /// `cvt.rn.f16.s32 d, a;`
-    #[body = 51, spelling = "cvt.rn.f16.s32"]
-    pub fn cvt_rn_f16_s32(a: i32) -> F16;
-    /// `cvt.rn.f16.s64 d, a;`
-    #[body = 52, spelling = "cvt.rn.f16.s64"]
-    pub fn cvt_rn_f16_s64(a: i64) -> F16;
-    /// `cvt.rn.f16.s8 d, a;`
-    #[body = 54, spelling = "cvt.rn.f16.s8"]
-    pub fn cvt_rn_f16_s8(a: i8) -> F16;
-    /// `cvt.rn.f16.u16 d, a;`
-    #[body = 53, spelling = "cvt.rn.f16.u16"]
-    pub fn cvt_rn_f16_u16(a: u16) -> F16;
-    /// `cvt.rn.f16.u32 d, a;`
-    #[body = 51, spelling = "cvt.rn.f16.u32"]
-    pub fn cvt_rn_f16_u32(a: u32) -> F16;
-    /// `cvt.rn.f16.u64 d, a;`
-    #[body = 52, spelling = "cvt.rn.f16.u64"]
-    pub fn cvt_rn_f16_u64(a: u64) -> F16;
-    /// `cvt.rn.f16.u8 d, a;`
-    #[body = 54, spelling = "cvt.rn.f16.u8"]
-    pub fn cvt_rn_f16_u8(a: u8) -> F16;
-    /// `cvt.rn.f32.s16 d, a;`
-    #[body = 56, spelling = "cvt.rn.f32.s16"]
-    pub fn cvt_rn_f32_s16(a: i16) -> f32;
-    /// `cvt.rn.f32.s32 d, a;`
-    #[body = 3, spelling = "cvt.rn.f32.s32"]
-    pub fn cvt_rn_f32_s32(a: i32) -> f32;
-    /// `cvt.rn.f32.s64 d, a;`
-    #[body = 55, spelling = "cvt.rn.f32.s64"]
-    pub fn cvt_rn_f32_s64(a: i64) -> f32;
-    /// `cvt.rn.f32.s8 d, a;`
-    #[body = 57, spelling = "cvt.rn.f32.s8"]
-    pub fn cvt_rn_f32_s8(a: i8) -> f32;
-    /// `cvt.rn.f32.u16 d, a;`
-    #[body = 56, spelling = "cvt.rn.f32.u16"]
-    pub fn cvt_rn_f32_u16(a: u16) -> f32;
-    /// `cvt.rn.f32.u32 d, a;`
-    #[body = 3, spelling = "cvt.rn.f32.u32"]
-    pub fn cvt_rn_f32_u32(a: u32) -> f32;
-    /// `cvt.rn.f32.u64 d, a;`
-    #[body = 55, spelling = "cvt.rn.f32.u64"]
-    pub fn cvt_rn_f32_u64(a: u64) -> f32;
-    /// `cvt.rn.f32.u8 d, a;`
-    #[body = 57, spelling = "cvt.rn.f32.u8"]
-    pub fn cvt_rn_f32_u8(a: u8) -> f32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Converts a number, or several packed ones, to another type.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
-
-    /// `cvt.f32.f32 d, a;`
-    #[body = 3, spelling = "cvt.f32.f32"]
-    pub fn cvt_f32_f32(a: f32) -> f32;
-    /// `cvt.s16.s16 d, a;`
-    #[body = 31, spelling = "cvt.s16.s16"]
-    pub fn cvt_s16_s16(a: i16) -> i16;
-    /// `cvt.s16.s32 d, a;`
-    #[body = 7, spelling = "cvt.s16.s32"]
-    pub fn cvt_s16_s32(a: i32) -> i16;
-    /// `cvt.s16.s64 d, a;`
-    #[body = 16, spelling = "cvt.s16.s64"]
-    pub fn cvt_s16_s64(a: i64) -> i16;
-    /// `cvt.s16.u16 d, a;`
-    #[body = 31, spelling = "cvt.s16.u16"]
-    pub fn cvt_s16_u16(a: u16) -> i16;
-    /// `cvt.s16.u32 d, a;`
-    #[body = 7, spelling = "cvt.s16.u32"]
-    pub fn cvt_s16_u32(a: u32) -> i16;
-    /// `cvt.s16.u64 d, a;`
-    #[body = 16, spelling = "cvt.s16.u64"]
-    pub fn cvt_s16_u64(a: u64) -> i16;
-    /// `cvt.s16.u8 d, a;`
-    #[body = 32, spelling = "cvt.s16.u8"]
-    pub fn cvt_s16_u8(a: u8) -> i16;
-    /// `cvt.s32.s32 d, a;`
-    #[body = 8, spelling = "cvt.s32.s32"]
-    pub fn cvt_s32_s32(a: i32) -> i32;
-    /// `cvt.s32.s64 d, a;`
-    #[body = 18, spelling = "cvt.s32.s64"]
-    pub fn cvt_s32_s64(a: i64) -> i32;
-    /// `cvt.s32.u16 d, a;`
-    #[body = 33, spelling = "cvt.s32.u16"]
-    pub fn cvt_s32_u16(a: u16) -> i32;
-    /// `cvt.s32.u32 d, a;`
-    #[body = 8, spelling = "cvt.s32.u32"]
-    pub fn cvt_s32_u32(a: u32) -> i32;
-    /// `cvt.s32.u64 d, a;`
-    #[body = 18, spelling = "cvt.s32.u64"]
-    pub fn cvt_s32_u64(a: u64) -> i32;
-    /// `cvt.s32.u8 d, a;`
-    #[body = 34, spelling = "cvt.s32.u8"]
-    pub fn cvt_s32_u8(a: u8) -> i32;
-    /// `cvt.s64.s64 d, a;`
-    #[body = 20, spelling = "cvt.s64.s64"]
-    pub fn cvt_s64_s64(a: i64) -> i64;
-    /// `cvt.s64.u16 d, a;`
-    #[body = 35, spelling = "cvt.s64.u16"]
-    pub fn cvt_s64_u16(a: u16) -> i64;
-    /// `cvt.s64.u32 d, a;`
-    #[body = 9, spelling = "cvt.s64.u32"]
-    pub fn cvt_s64_u32(a: u32) -> i64;
-    /// `cvt.s64.u64 d, a;`
-    #[body = 20, spelling = "cvt.s64.u64"]
-    pub fn cvt_s64_u64(a: u64) -> i64;
-    /// `cvt.s64.u8 d, a;`
-    #[body = 36, spelling = "cvt.s64.u8"]
-    pub fn cvt_s64_u8(a: u8) -> i64;
-    /// `cvt.s8.s16 d, a;`
-    #[body = 37, spelling = "cvt.s8.s16"]
-    pub fn cvt_s8_s16(a: i16) -> i8;
-    /// `cvt.s8.s32 d, a;`
-    #[body = 10, spelling = "cvt.s8.s32"]
-    pub fn cvt_s8_s32(a: i32) -> i8;
-    /// `cvt.s8.s64 d, a;`
-    #[body = 22, spelling = "cvt.s8.s64"]
-    pub fn cvt_s8_s64(a: i64) -> i8;
-    /// `cvt.s8.s8 d, a;`
-    #[body = 38, spelling = "cvt.s8.s8"]
-    pub fn cvt_s8_s8(a: i8) -> i8;
-    /// `cvt.s8.u16 d, a;`
-    #[body = 37, spelling = "cvt.s8.u16"]
-    pub fn cvt_s8_u16(a: u16) -> i8;
-    /// `cvt.s8.u32 d, a;`
-    #[body = 10, spelling = "cvt.s8.u32"]
-    pub fn cvt_s8_u32(a: u32) -> i8;
-    /// `cvt.s8.u64 d, a;`
-    #[body = 22, spelling = "cvt.s8.u64"]
-    pub fn cvt_s8_u64(a: u64) -> i8;
-    /// `cvt.s8.u8 d, a;`
-    #[body = 38, spelling = "cvt.s8.u8"]
-    pub fn cvt_s8_u8(a: u8) -> i8;
-    /// `cvt.u16.s16 d, a;`
-    #[body = 39, spelling = "cvt.u16.s16"]
-    pub fn cvt_u16_s16(a: i16) -> u16;
-    /// `cvt.u16.s32 d, a;`
-    #[body = 11, spelling = "cvt.u16.s32"]
-    pub fn cvt_u16_s32(a: i32) -> u16;
-    /// `cvt.u16.s64 d, a;`
-    #[body = 24, spelling = "cvt.u16.s64"]
-    pub fn cvt_u16_s64(a: i64) -> u16;
-    /// `cvt.u16.u16 d, a;`
-    #[body = 39, spelling = "cvt.u16.u16"]
-    pub fn cvt_u16_u16(a: u16) -> u16;
-    /// `cvt.u16.u32 d, a;`
-    #[body = 11, spelling = "cvt.u16.u32"]
-    pub fn cvt_u16_u32(a: u32) -> u16;
-    /// `cvt.u16.u64 d, a;`
-    #[body = 24, spelling = "cvt.u16.u64"]
-    pub fn cvt_u16_u64(a: u64) -> u16;
-    /// `cvt.u16.u8 d, a;`
-    #[body = 40, spelling = "cvt.u16.u8"]
-    pub fn cvt_u16_u8(a: u8) -> u16;
-    /// `cvt.u32.s32 d, a;`
-    #[body = 12, spelling = "cvt.u32.s32"]
-    pub fn cvt_u32_s32(a: i32) -> u32;
-    /// `cvt.u32.s64 d, a;`
-    #[body = 26, spelling = "cvt.u32.s64"]
-    pub fn cvt_u32_s64(a: i64) -> u32;
-    /// `cvt.u32.u16 d, a;`
-    #[body = 41, spelling = "cvt.u32.u16"]
-    pub fn cvt_u32_u16(a: u16) -> u32;
-    /// `cvt.u32.u32 d, a;`
-    #[body = 12, spelling = "cvt.u32.u32"]
-    pub fn cvt_u32_u32(a: u32) -> u32;
-    /// `cvt.u32.u64 d, a;`
-    #[body = 26, spelling = "cvt.u32.u64"]
-    pub fn cvt_u32_u64(a: u64) -> u32;
-    /// `cvt.u32.u8 d, a;`
-    #[body = 42, spelling = "cvt.u32.u8"]
-    pub fn cvt_u32_u8(a: u8) -> u32;
-    /// `cvt.u64.s64 d, a;`
-    #[body = 28, spelling = "cvt.u64.s64"]
-    pub fn cvt_u64_s64(a: i64) -> u64;
-    /// `cvt.u64.u16 d, a;`
-    #[body = 43, spelling = "cvt.u64.u16"]
-    pub fn cvt_u64_u16(a: u16) -> u64;
-    /// `cvt.u64.u32 d, a;`
-    #[body = 13, spelling = "cvt.u64.u32"]
-    pub fn cvt_u64_u32(a: u32) -> u64;
-    /// `cvt.u64.u64 d, a;`
-    #[body = 28, spelling = "cvt.u64.u64"]
-    pub fn cvt_u64_u64(a: u64) -> u64;
-    /// `cvt.u64.u8 d, a;`
-    #[body = 44, spelling = "cvt.u64.u8"]
-    pub fn cvt_u64_u8(a: u8) -> u64;
-    /// `cvt.u8.s16 d, a;`
-    #[body = 45, spelling = "cvt.u8.s16"]
-    pub fn cvt_u8_s16(a: i16) -> u8;
-    /// `cvt.u8.s32 d, a;`
-    #[body = 14, spelling = "cvt.u8.s32"]
-    pub fn cvt_u8_s32(a: i32) -> u8;
-    /// `cvt.u8.s64 d, a;`
-    #[body = 30, spelling = "cvt.u8.s64"]
-    pub fn cvt_u8_s64(a: i64) -> u8;
-    /// `cvt.u8.s8 d, a;`
-    #[body = 46, spelling = "cvt.u8.s8"]
-    pub fn cvt_u8_s8(a: i8) -> u8;
-    /// `cvt.u8.u16 d, a;`
-    #[body = 45, spelling = "cvt.u8.u16"]
-    pub fn cvt_u8_u16(a: u16) -> u8;
-    /// `cvt.u8.u32 d, a;`
-    #[body = 14, spelling = "cvt.u8.u32"]
-    pub fn cvt_u8_u32(a: u32) -> u8;
-    /// `cvt.u8.u64 d, a;`
-    #[body = 30, spelling = "cvt.u8.u64"]
-    pub fn cvt_u8_u64(a: u64) -> u8;
-    /// `cvt.u8.u8 d, a;`
-    #[body = 46, spelling = "cvt.u8.u8"]
-    pub fn cvt_u8_u8(a: u8) -> u8;
-}
-
-functions! {
-    needs = Needs8C55AEE477;
-    about = "Converts a number, or several packed ones, to another type.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
-
-    /// `cvt.f64.f16 d, a;`
-    #[body = 4, spelling = "cvt.f64.f16"]
-    pub fn cvt_f64_f16(a: F16) -> f64;
-    /// `cvt.f64.f32 d, a;`
-    #[body = 5, spelling = "cvt.f64.f32"]
-    pub fn cvt_f64_f32(a: f32) -> f64;
-    /// `cvt.rmi.s16.f64 d, a;`
-    #[body = 16, spelling = "cvt.rmi.s16.f64"]
-    pub fn cvt_rmi_s16_f64(a: f64) -> i16;
-    /// `cvt.rmi.s32.f64 d, a;`
-    #[body = 18, spelling = "cvt.rmi.s32.f64"]
-    pub fn cvt_rmi_s32_f64(a: f64) -> i32;
-    /// `cvt.rmi.s64.f64 d, a;`
-    #[body = 20, spelling = "cvt.rmi.s64.f64"]
-    pub fn cvt_rmi_s64_f64(a: f64) -> i64;
-    /// `cvt.rmi.s8.f64 d, a;`
-    #[body = 22, spelling = "cvt.rmi.s8.f64"]
-    pub fn cvt_rmi_s8_f64(a: f64) -> i8;
-    /// `cvt.rmi.u16.f64 d, a;`
-    #[body = 24, spelling = "cvt.rmi.u16.f64"]
-    pub fn cvt_rmi_u16_f64(a: f64) -> u16;
-    /// `cvt.rmi.u32.f64 d, a;`
-    #[body = 26, spelling = "cvt.rmi.u32.f64"]
-    pub fn cvt_rmi_u32_f64(a: f64) -> u32;
-    /// `cvt.rmi.u64.f64 d, a;`
-    #[body = 28, spelling = "cvt.rmi.u64.f64"]
-    pub fn cvt_rmi_u64_f64(a: f64) -> u64;
-    /// `cvt.rmi.u8.f64 d, a;`
-    #[body = 30, spelling = "cvt.rmi.u8.f64"]
-    pub fn cvt_rmi_u8_f64(a: f64) -> u8;
-    /// `cvt.rn.f16.f64 d, a;`
-    #[body = 52, spelling = "cvt.rn.f16.f64"]
-    pub fn cvt_rn_f16_f64(a: f64) -> F16;
-    /// `cvt.rn.f32.f64 d, a;`
-    #[body = 55, spelling = "cvt.rn.f32.f64"]
-    pub fn cvt_rn_f32_f64(a: f64) -> f32;
-    /// `cvt.rn.f64.s16 d, a;`
-    #[body = 58, spelling = "cvt.rn.f64.s16"]
-    pub fn cvt_rn_f64_s16(a: i16) -> f64;
-    /// `cvt.rn.f64.s32 d, a;`
-    #[body = 5, spelling = "cvt.rn.f64.s32"]
-    pub fn cvt_rn_f64_s32(a: i32) -> f64;
-    /// `cvt.rn.f64.s64 d, a;`
-    #[body = 6, spelling = "cvt.rn.f64.s64"]
-    pub fn cvt_rn_f64_s64(a: i64) -> f64;
-    /// `cvt.rn.f64.s8 d, a;`
-    #[body = 59, spelling = "cvt.rn.f64.s8"]
-    pub fn cvt_rn_f64_s8(a: i8) -> f64;
-    /// `cvt.rn.f64.u16 d, a;`
-    #[body = 58, spelling = "cvt.rn.f64.u16"]
-    pub fn cvt_rn_f64_u16(a: u16) -> f64;
-    /// `cvt.rn.f64.u32 d, a;`
-    #[body = 5, spelling = "cvt.rn.f64.u32"]
-    pub fn cvt_rn_f64_u32(a: u32) -> f64;
-    /// `cvt.rn.f64.u64 d, a;`
-    #[body = 6, spelling = "cvt.rn.f64.u64"]
-    pub fn cvt_rn_f64_u64(a: u64) -> f64;
-    /// `cvt.rn.f64.u8 d, a;`
-    #[body = 59, spelling = "cvt.rn.f64.u8"]
-    pub fn cvt_rn_f64_u8(a: u8) -> f64;
-}
-
-functions! {
-    needs = Needs8C55AEE477;
-    about = "Converts a number, or several packed ones, to another type.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
-
-    /// `cvt.f64.f64 d, a;`
-    #[body = 6, spelling = "cvt.f64.f64"]
-    pub fn cvt_f64_f64(a: f64) -> f64;
-}
-
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
-
-    /// `cvt.ftz.f32.f16 d, a;`
-    #[body = 2, spelling = "cvt.ftz.f32.f16"]
-    pub fn cvt_ftz_f32_f16(a: F16) -> f32;
-    /// `cvt.ftz.f32.f32 d, a;`
-    #[body = 3, spelling = "cvt.ftz.f32.f32"]
-    pub fn cvt_ftz_f32_f32(a: f32) -> f32;
-    /// `cvt.ftz.sat.f32.f16 d, a;`
-    #[body = 2, spelling = "cvt.ftz.sat.f32.f16"]
-    pub fn cvt_ftz_sat_f32_f16(a: F16) -> f32;
-    /// `cvt.ftz.sat.f32.f32 d, a;`
-    #[body = 3, spelling = "cvt.ftz.sat.f32.f32"]
-    pub fn cvt_ftz_sat_f32_f32(a: f32) -> f32;
-    /// `cvt.rmi.ftz.f32.f32 d, a;`
-    #[body = 3, spelling = "cvt.rmi.ftz.f32.f32"]
-    pub fn cvt_rmi_ftz_f32_f32(a: f32) -> f32;
-    /// `cvt.rmi.ftz.s16.f32 d, a;`
-    #[body = 7, spelling = "cvt.rmi.ftz.s16.f32"]
-    pub fn cvt_rmi_ftz_s16_f32(a: f32) -> i16;
-    /// `cvt.rmi.ftz.s32.f32 d, a;`
-    #[body = 8, spelling = "cvt.rmi.ftz.s32.f32"]
-    pub fn cvt_rmi_ftz_s32_f32(a: f32) -> i32;
-    /// `cvt.rmi.ftz.s8.f32 d, a;`
-    #[body = 10, spelling = "cvt.rmi.ftz.s8.f32"]
-    pub fn cvt_rmi_ftz_s8_f32(a: f32) -> i8;
-    /// `cvt.rmi.ftz.sat.f32.f32 d, a;`
-    #[body = 3, spelling = "cvt.rmi.ftz.sat.f32.f32"]
-    pub fn cvt_rmi_ftz_sat_f32_f32(a: f32) -> f32;
-    /// `cvt.rmi.ftz.sat.s16.f32 d, a;`
-    #[body = 7, spelling = "cvt.rmi.ftz.sat.s16.f32"]
-    pub fn cvt_rmi_ftz_sat_s16_f32(a: f32) -> i16;
-    /// `cvt.rmi.ftz.sat.s32.f32 d, a;`
-    #[body = 8, spelling = "cvt.rmi.ftz.sat.s32.f32"]
-    pub fn cvt_rmi_ftz_sat_s32_f32(a: f32) -> i32;
-    /// `cvt.rmi.ftz.sat.s8.f32 d, a;`
-    #[body = 10, spelling = "cvt.rmi.ftz.sat.s8.f32"]
-    pub fn cvt_rmi_ftz_sat_s8_f32(a: f32) -> i8;
-    /// `cvt.rmi.ftz.sat.u16.f32 d, a;`
-    #[body = 11, spelling = "cvt.rmi.ftz.sat.u16.f32"]
-    pub fn cvt_rmi_ftz_sat_u16_f32(a: f32) -> u16;
-    /// `cvt.rmi.ftz.sat.u32.f32 d, a;`
-    #[body = 12, spelling = "cvt.rmi.ftz.sat.u32.f32"]
-    pub fn cvt_rmi_ftz_sat_u32_f32(a: f32) -> u32;
-    /// `cvt.rmi.ftz.sat.u8.f32 d, a;`
-    #[body = 14, spelling = "cvt.rmi.ftz.sat.u8.f32"]
-    pub fn cvt_rmi_ftz_sat_u8_f32(a: f32) -> u8;
-    /// `cvt.rmi.ftz.u16.f32 d, a;`
-    #[body = 11, spelling = "cvt.rmi.ftz.u16.f32"]
-    pub fn cvt_rmi_ftz_u16_f32(a: f32) -> u16;
-    /// `cvt.rmi.ftz.u32.f32 d, a;`
-    #[body = 12, spelling = "cvt.rmi.ftz.u32.f32"]
-    pub fn cvt_rmi_ftz_u32_f32(a: f32) -> u32;
-    /// `cvt.rmi.ftz.u8.f32 d, a;`
-    #[body = 14, spelling = "cvt.rmi.ftz.u8.f32"]
-    pub fn cvt_rmi_ftz_u8_f32(a: f32) -> u8;
-    /// `cvt.rni.ftz.f32.f32 d, a;`
-    #[body = 3, spelling = "cvt.rni.ftz.f32.f32"]
-    pub fn cvt_rni_ftz_f32_f32(a: f32) -> f32;
-    /// `cvt.rni.ftz.s16.f32 d, a;`
-    #[body = 7, spelling = "cvt.rni.ftz.s16.f32"]
-    pub fn cvt_rni_ftz_s16_f32(a: f32) -> i16;
-    /// `cvt.rni.ftz.s32.f32 d, a;`
-    #[body = 8, spelling = "cvt.rni.ftz.s32.f32"]
-    pub fn cvt_rni_ftz_s32_f32(a: f32) -> i32;
-    /// `cvt.rni.ftz.s8.f32 d, a;`
-    #[body = 10, spelling = "cvt.rni.ftz.s8.f32"]
-    pub fn cvt_rni_ftz_s8_f32(a: f32) -> i8;
-    /// `cvt.rni.ftz.sat.f32.f32 d, a;`
-    #[body = 3, spelling = "cvt.rni.ftz.sat.f32.f32"]
-    pub fn cvt_rni_ftz_sat_f32_f32(a: f32) -> f32;
-    /// `cvt.rni.ftz.sat.s16.f32 d, a;`
-    #[body = 7, spelling = "cvt.rni.ftz.sat.s16.f32"]
-    pub fn cvt_rni_ftz_sat_s16_f32(a: f32) -> i16;
-    /// `cvt.rni.ftz.sat.s32.f32 d, a;`
-    #[body = 8, spelling = "cvt.rni.ftz.sat.s32.f32"]
-    pub fn cvt_rni_ftz_sat_s32_f32(a: f32) -> i32;
-    /// `cvt.rni.ftz.sat.s8.f32 d, a;`
-    #[body = 10, spelling = "cvt.rni.ftz.sat.s8.f32"]
-    pub fn cvt_rni_ftz_sat_s8_f32(a: f32) -> i8;
-    /// `cvt.rni.ftz.sat.u16.f32 d, a;`
-    #[body = 11, spelling = "cvt.rni.ftz.sat.u16.f32"]
-    pub fn cvt_rni_ftz_sat_u16_f32(a: f32) -> u16;
-    /// `cvt.rni.ftz.sat.u32.f32 d, a;`
-    #[body = 12, spelling = "cvt.rni.ftz.sat.u32.f32"]
-    pub fn cvt_rni_ftz_sat_u32_f32(a: f32) -> u32;
-    /// `cvt.rni.ftz.sat.u8.f32 d, a;`
-    #[body = 14, spelling = "cvt.rni.ftz.sat.u8.f32"]
-    pub fn cvt_rni_ftz_sat_u8_f32(a: f32) -> u8;
-    /// `cvt.rni.ftz.u16.f32 d, a;`
-    #[body = 11, spelling = "cvt.rni.ftz.u16.f32"]
-    pub fn cvt_rni_ftz_u16_f32(a: f32) -> u16;
-    /// `cvt.rni.ftz.u32.f32 d, a;`
-    #[body = 12, spelling = "cvt.rni.ftz.u32.f32"]
-    pub fn cvt_rni_ftz_u32_f32(a: f32) -> u32;
-    /// `cvt.rni.ftz.u8.f32 d, a;`
-    #[body = 14, spelling = "cvt.rni.ftz.u8.f32"]
-    pub fn cvt_rni_ftz_u8_f32(a: f32) -> u8;
-    /// `cvt.rpi.ftz.f32.f32 d, a;`
-    #[body = 3, spelling = "cvt.rpi.ftz.f32.f32"]
-    pub fn cvt_rpi_ftz_f32_f32(a: f32) -> f32;
-    /// `cvt.rpi.ftz.s16.f32 d, a;`
-    #[body = 7, spelling = "cvt.rpi.ftz.s16.f32"]
-    pub fn cvt_rpi_ftz_s16_f32(a: f32) -> i16;
-    /// `cvt.rpi.ftz.s32.f32 d, a;`
-    #[body = 8, spelling = "cvt.rpi.ftz.s32.f32"]
-    pub fn cvt_rpi_ftz_s32_f32(a: f32) -> i32;
-    /// `cvt.rpi.ftz.s8.f32 d, a;`
-    #[body = 10, spelling = "cvt.rpi.ftz.s8.f32"]
-    pub fn cvt_rpi_ftz_s8_f32(a: f32) -> i8;
-    /// `cvt.rpi.ftz.sat.f32.f32 d, a;`
-    #[body = 3, spelling = "cvt.rpi.ftz.sat.f32.f32"]
-    pub fn cvt_rpi_ftz_sat_f32_f32(a: f32) -> f32;
-    /// `cvt.rpi.ftz.sat.s16.f32 d, a;`
-    #[body = 7, spelling = "cvt.rpi.ftz.sat.s16.f32"]
-    pub fn cvt_rpi_ftz_sat_s16_f32(a: f32) -> i16;
-    /// `cvt.rpi.ftz.sat.s32.f32 d, a;`
-    #[body = 8, spelling = "cvt.rpi.ftz.sat.s32.f32"]
-    pub fn cvt_rpi_ftz_sat_s32_f32(a: f32) -> i32;
-    /// `cvt.rpi.ftz.sat.s8.f32 d, a;`
-    #[body = 10, spelling = "cvt.rpi.ftz.sat.s8.f32"]
-    pub fn cvt_rpi_ftz_sat_s8_f32(a: f32) -> i8;
-    /// `cvt.rpi.ftz.sat.u16.f32 d, a;`
-    #[body = 11, spelling = "cvt.rpi.ftz.sat.u16.f32"]
-    pub fn cvt_rpi_ftz_sat_u16_f32(a: f32) -> u16;
-    /// `cvt.rpi.ftz.sat.u32.f32 d, a;`
-    #[body = 12, spelling = "cvt.rpi.ftz.sat.u32.f32"]
-    pub fn cvt_rpi_ftz_sat_u32_f32(a: f32) -> u32;
-    /// `cvt.rpi.ftz.sat.u8.f32 d, a;`
-    #[body = 14, spelling = "cvt.rpi.ftz.sat.u8.f32"]
-    pub fn cvt_rpi_ftz_sat_u8_f32(a: f32) -> u8;
-    /// `cvt.rpi.ftz.u16.f32 d, a;`
-    #[body = 11, spelling = "cvt.rpi.ftz.u16.f32"]
-    pub fn cvt_rpi_ftz_u16_f32(a: f32) -> u16;
-    /// `cvt.rpi.ftz.u32.f32 d, a;`
-    #[body = 12, spelling = "cvt.rpi.ftz.u32.f32"]
-    pub fn cvt_rpi_ftz_u32_f32(a: f32) -> u32;
-    /// `cvt.rpi.ftz.u8.f32 d, a;`
-    #[body = 14, spelling = "cvt.rpi.ftz.u8.f32"]
-    pub fn cvt_rpi_ftz_u8_f32(a: f32) -> u8;
-    /// `cvt.rzi.ftz.f32.f32 d, a;`
-    #[body = 3, spelling = "cvt.rzi.ftz.f32.f32"]
-    pub fn cvt_rzi_ftz_f32_f32(a: f32) -> f32;
-    /// `cvt.rzi.ftz.s16.f32 d, a;`
-    #[body = 7, spelling = "cvt.rzi.ftz.s16.f32"]
-    pub fn cvt_rzi_ftz_s16_f32(a: f32) -> i16;
-    /// `cvt.rzi.ftz.s32.f32 d, a;`
-    #[body = 8, spelling = "cvt.rzi.ftz.s32.f32"]
-    pub fn cvt_rzi_ftz_s32_f32(a: f32) -> i32;
-    /// `cvt.rzi.ftz.s8.f32 d, a;`
-    #[body = 10, spelling = "cvt.rzi.ftz.s8.f32"]
-    pub fn cvt_rzi_ftz_s8_f32(a: f32) -> i8;
-    /// `cvt.rzi.ftz.sat.f32.f32 d, a;`
-    #[body = 3, spelling = "cvt.rzi.ftz.sat.f32.f32"]
-    pub fn cvt_rzi_ftz_sat_f32_f32(a: f32) -> f32;
-    /// `cvt.rzi.ftz.sat.s16.f32 d, a;`
-    #[body = 7, spelling = "cvt.rzi.ftz.sat.s16.f32"]
-    pub fn cvt_rzi_ftz_sat_s16_f32(a: f32) -> i16;
-    /// `cvt.rzi.ftz.sat.s32.f32 d, a;`
-    #[body = 8, spelling = "cvt.rzi.ftz.sat.s32.f32"]
-    pub fn cvt_rzi_ftz_sat_s32_f32(a: f32) -> i32;
-    /// `cvt.rzi.ftz.sat.s8.f32 d, a;`
-    #[body = 10, spelling = "cvt.rzi.ftz.sat.s8.f32"]
-    pub fn cvt_rzi_ftz_sat_s8_f32(a: f32) -> i8;
-    /// `cvt.rzi.ftz.sat.u16.f32 d, a;`
-    #[body = 11, spelling = "cvt.rzi.ftz.sat.u16.f32"]
-    pub fn cvt_rzi_ftz_sat_u16_f32(a: f32) -> u16;
-    /// `cvt.rzi.ftz.sat.u32.f32 d, a;`
-    #[body = 12, spelling = "cvt.rzi.ftz.sat.u32.f32"]
-    pub fn cvt_rzi_ftz_sat_u32_f32(a: f32) -> u32;
-    /// `cvt.rzi.ftz.sat.u8.f32 d, a;`
-    #[body = 14, spelling = "cvt.rzi.ftz.sat.u8.f32"]
-    pub fn cvt_rzi_ftz_sat_u8_f32(a: f32) -> u8;
-    /// `cvt.rzi.ftz.u16.f32 d, a;`
-    #[body = 11, spelling = "cvt.rzi.ftz.u16.f32"]
-    pub fn cvt_rzi_ftz_u16_f32(a: f32) -> u16;
-    /// `cvt.rzi.ftz.u32.f32 d, a;`
-    #[body = 12, spelling = "cvt.rzi.ftz.u32.f32"]
-    pub fn cvt_rzi_ftz_u32_f32(a: f32) -> u32;
-    /// `cvt.rzi.ftz.u8.f32 d, a;`
-    #[body = 14, spelling = "cvt.rzi.ftz.u8.f32"]
-    pub fn cvt_rzi_ftz_u8_f32(a: f32) -> u8;
-    /// `cvt.rm.ftz.f16.f32 d, a;`
-    #[body = 51, spelling = "cvt.rm.ftz.f16.f32"]
-    pub fn cvt_rm_ftz_f16_f32(a: f32) -> F16;
-    /// `cvt.rm.ftz.f32.s16 d, a;`
-    #[body = 56, spelling = "cvt.rm.ftz.f32.s16"]
-    pub fn cvt_rm_ftz_f32_s16(a: i16) -> f32;
-    /// `cvt.rm.ftz.f32.s32 d, a;`
-    #[body = 3, spelling = "cvt.rm.ftz.f32.s32"]
-    pub fn cvt_rm_ftz_f32_s32(a: i32) -> f32;
-    /// `cvt.rm.ftz.f32.s64 d, a;`
-    #[body = 55, spelling = "cvt.rm.ftz.f32.s64"]
-    pub fn cvt_rm_ftz_f32_s64(a: i64) -> f32;
-    /// `cvt.rm.ftz.f32.u16 d, a;`
-    #[body = 56, spelling = "cvt.rm.ftz.f32.u16"]
-    pub fn cvt_rm_ftz_f32_u16(a: u16) -> f32;
-    /// `cvt.rm.ftz.f32.u32 d, a;`
-    #[body = 3, spelling = "cvt.rm.ftz.f32.u32"]
-    pub fn cvt_rm_ftz_f32_u32(a: u32) -> f32;
-    /// `cvt.rm.ftz.f32.u64 d, a;`
-    #[body = 55, spelling = "cvt.rm.ftz.f32.u64"]
-    pub fn cvt_rm_ftz_f32_u64(a: u64) -> f32;
-    /// `cvt.rm.ftz.sat.f16.f32 d, a;`
-    #[body = 51, spelling = "cvt.rm.ftz.sat.f16.f32"]
-    pub fn cvt_rm_ftz_sat_f16_f32(a: f32) -> F16;
-    /// `cvt.rm.ftz.sat.f32.s16 d, a;`
-    #[body = 56, spelling = "cvt.rm.ftz.sat.f32.s16"]
-    pub fn cvt_rm_ftz_sat_f32_s16(a: i16) -> f32;
-    /// `cvt.rm.ftz.sat.f32.s32 d, a;`
-    #[body = 3, spelling = "cvt.rm.ftz.sat.f32.s32"]
-    pub fn cvt_rm_ftz_sat_f32_s32(a: i32) -> f32;
-    /// `cvt.rm.ftz.sat.f32.s64 d, a;`
-    #[body = 55, spelling = "cvt.rm.ftz.sat.f32.s64"]
-    pub fn cvt_rm_ftz_sat_f32_s64(a: i64) -> f32;
-    /// `cvt.rm.ftz.sat.f32.u16 d, a;`
-    #[body = 56, spelling = "cvt.rm.ftz.sat.f32.u16"]
-    pub fn cvt_rm_ftz_sat_f32_u16(a: u16) -> f32;
-    /// `cvt.rm.ftz.sat.f32.u32 d, a;`
-    #[body = 3, spelling = "cvt.rm.ftz.sat.f32.u32"]
-    pub fn cvt_rm_ftz_sat_f32_u32(a: u32) -> f32;
-    /// `cvt.rm.ftz.sat.f32.u64 d, a;`
-    #[body = 55, spelling = "cvt.rm.ftz.sat.f32.u64"]
-    pub fn cvt_rm_ftz_sat_f32_u64(a: u64) -> f32;
-    /// `cvt.rn.ftz.f16.f32 d, a;`
-    #[body = 51, spelling = "cvt.rn.ftz.f16.f32"]
-    pub fn cvt_rn_ftz_f16_f32(a: f32) -> F16;
-    /// `cvt.rn.ftz.f32.s16 d, a;`
-    #[body = 56, spelling = "cvt.rn.ftz.f32.s16"]
-    pub fn cvt_rn_ftz_f32_s16(a: i16) -> f32;
-    /// `cvt.rn.ftz.f32.s32 d, a;`
-    #[body = 3, spelling = "cvt.rn.ftz.f32.s32"]
-    pub fn cvt_rn_ftz_f32_s32(a: i32) -> f32;
-    /// `cvt.rn.ftz.f32.s64 d, a;`
-    #[body = 55, spelling = "cvt.rn.ftz.f32.s64"]
-    pub fn cvt_rn_ftz_f32_s64(a: i64) -> f32;
-    /// `cvt.rn.ftz.f32.u16 d, a;`
-    #[body = 56, spelling = "cvt.rn.ftz.f32.u16"]
-    pub fn cvt_rn_ftz_f32_u16(a: u16) -> f32;
-    /// `cvt.rn.ftz.f32.u32 d, a;`
-    #[body = 3, spelling = "cvt.rn.ftz.f32.u32"]
-    pub fn cvt_rn_ftz_f32_u32(a: u32) -> f32;
-    /// `cvt.rn.ftz.f32.u64 d, a;`
-    #[body = 55, spelling = "cvt.rn.ftz.f32.u64"]
-    pub fn cvt_rn_ftz_f32_u64(a: u64) -> f32;
-    /// `cvt.rn.ftz.sat.f16.f32 d, a;`
-    #[body = 51, spelling = "cvt.rn.ftz.sat.f16.f32"]
-    pub fn cvt_rn_ftz_sat_f16_f32(a: f32) -> F16;
-    /// `cvt.rn.ftz.sat.f32.s16 d, a;`
-    #[body = 56, spelling = "cvt.rn.ftz.sat.f32.s16"]
-    pub fn cvt_rn_ftz_sat_f32_s16(a: i16) -> f32;
-    /// `cvt.rn.ftz.sat.f32.s32 d, a;`
-    #[body = 3, spelling = "cvt.rn.ftz.sat.f32.s32"]
-    pub fn cvt_rn_ftz_sat_f32_s32(a: i32) -> f32;
-    /// `cvt.rn.ftz.sat.f32.s64 d, a;`
-    #[body = 55, spelling = "cvt.rn.ftz.sat.f32.s64"]
-    pub fn cvt_rn_ftz_sat_f32_s64(a: i64) -> f32;
-    /// `cvt.rn.ftz.sat.f32.u16 d, a;`
-    #[body = 56, spelling = "cvt.rn.ftz.sat.f32.u16"]
-    pub fn cvt_rn_ftz_sat_f32_u16(a: u16) -> f32;
-    /// `cvt.rn.ftz.sat.f32.u32 d, a;`
-    #[body = 3, spelling = "cvt.rn.ftz.sat.f32.u32"]
-    pub fn cvt_rn_ftz_sat_f32_u32(a: u32) -> f32;
-    /// `cvt.rn.ftz.sat.f32.u64 d, a;`
-    #[body = 55, spelling = "cvt.rn.ftz.sat.f32.u64"]
-    pub fn cvt_rn_ftz_sat_f32_u64(a: u64) -> f32;
-    /// `cvt.rp.ftz.f16.f32 d, a;`
-    #[body = 51, spelling = "cvt.rp.ftz.f16.f32"]
-    pub fn cvt_rp_ftz_f16_f32(a: f32) -> F16;
-    /// `cvt.rp.ftz.f32.s16 d, a;`
-    #[body = 56, spelling = "cvt.rp.ftz.f32.s16"]
-    pub fn cvt_rp_ftz_f32_s16(a: i16) -> f32;
-    /// `cvt.rp.ftz.f32.s32 d, a;`
-    #[body = 3, spelling = "cvt.rp.ftz.f32.s32"]
-    pub fn cvt_rp_ftz_f32_s32(a: i32) -> f32;
-    /// `cvt.rp.ftz.f32.s64 d, a;`
-    #[body = 55, spelling = "cvt.rp.ftz.f32.s64"]
-    pub fn cvt_rp_ftz_f32_s64(a: i64) -> f32;
-    /// `cvt.rp.ftz.f32.u16 d, a;`
-    #[body = 56, spelling = "cvt.rp.ftz.f32.u16"]
-    pub fn cvt_rp_ftz_f32_u16(a: u16) -> f32;
-    /// `cvt.rp.ftz.f32.u32 d, a;`
-    #[body = 3, spelling = "cvt.rp.ftz.f32.u32"]
-    pub fn cvt_rp_ftz_f32_u32(a: u32) -> f32;
-    /// `cvt.rp.ftz.f32.u64 d, a;`
-    #[body = 55, spelling = "cvt.rp.ftz.f32.u64"]
-    pub fn cvt_rp_ftz_f32_u64(a: u64) -> f32;
-    /// `cvt.rp.ftz.sat.f16.f32 d, a;`
-    #[body = 51, spelling = "cvt.rp.ftz.sat.f16.f32"]
-    pub fn cvt_rp_ftz_sat_f16_f32(a: f32) -> F16;
-    /// `cvt.rp.ftz.sat.f32.s16 d, a;`
-    #[body = 56, spelling = "cvt.rp.ftz.sat.f32.s16"]
-    pub fn cvt_rp_ftz_sat_f32_s16(a: i16) -> f32;
-    /// `cvt.rp.ftz.sat.f32.s32 d, a;`
-    #[body = 3, spelling = "cvt.rp.ftz.sat.f32.s32"]
-    pub fn cvt_rp_ftz_sat_f32_s32(a: i32) -> f32;
-    /// `cvt.rp.ftz.sat.f32.s64 d, a;`
-    #[body = 55, spelling = "cvt.rp.ftz.sat.f32.s64"]
-    pub fn cvt_rp_ftz_sat_f32_s64(a: i64) -> f32;
-    /// `cvt.rp.ftz.sat.f32.u16 d, a;`
-    #[body = 56, spelling = "cvt.rp.ftz.sat.f32.u16"]
-    pub fn cvt_rp_ftz_sat_f32_u16(a: u16) -> f32;
-    /// `cvt.rp.ftz.sat.f32.u32 d, a;`
-    #[body = 3, spelling = "cvt.rp.ftz.sat.f32.u32"]
-    pub fn cvt_rp_ftz_sat_f32_u32(a: u32) -> f32;
-    /// `cvt.rp.ftz.sat.f32.u64 d, a;`
-    #[body = 55, spelling = "cvt.rp.ftz.sat.f32.u64"]
-    pub fn cvt_rp_ftz_sat_f32_u64(a: u64) -> f32;
-    /// `cvt.rz.ftz.f16.f32 d, a;`
-    #[body = 51, spelling = "cvt.rz.ftz.f16.f32"]
-    pub fn cvt_rz_ftz_f16_f32(a: f32) -> F16;
-    /// `cvt.rz.ftz.f32.s16 d, a;`
-    #[body = 56, spelling = "cvt.rz.ftz.f32.s16"]
-    pub fn cvt_rz_ftz_f32_s16(a: i16) -> f32;
-    /// `cvt.rz.ftz.f32.s32 d, a;`
-    #[body = 3, spelling = "cvt.rz.ftz.f32.s32"]
-    pub fn cvt_rz_ftz_f32_s32(a: i32) -> f32;
-    /// `cvt.rz.ftz.f32.s64 d, a;`
-    #[body = 55, spelling = "cvt.rz.ftz.f32.s64"]
-    pub fn cvt_rz_ftz_f32_s64(a: i64) -> f32;
-    /// `cvt.rz.ftz.f32.u16 d, a;`
-    #[body = 56, spelling = "cvt.rz.ftz.f32.u16"]
-    pub fn cvt_rz_ftz_f32_u16(a: u16) -> f32;
-    /// `cvt.rz.ftz.f32.u32 d, a;`
-    #[body = 3, spelling = "cvt.rz.ftz.f32.u32"]
-    pub fn cvt_rz_ftz_f32_u32(a: u32) -> f32;
-    /// `cvt.rz.ftz.f32.u64 d, a;`
-    #[body = 55, spelling = "cvt.rz.ftz.f32.u64"]
-    pub fn cvt_rz_ftz_f32_u64(a: u64) -> f32;
-    /// `cvt.rz.ftz.sat.f16.f32 d, a;`
-    #[body = 51, spelling = "cvt.rz.ftz.sat.f16.f32"]
-    pub fn cvt_rz_ftz_sat_f16_f32(a: f32) -> F16;
-    /// `cvt.rz.ftz.sat.f32.s16 d, a;`
-    #[body = 56, spelling = "cvt.rz.ftz.sat.f32.s16"]
-    pub fn cvt_rz_ftz_sat_f32_s16(a: i16) -> f32;
-    /// `cvt.rz.ftz.sat.f32.s32 d, a;`
-    #[body = 3, spelling = "cvt.rz.ftz.sat.f32.s32"]
-    pub fn cvt_rz_ftz_sat_f32_s32(a: i32) -> f32;
-    /// `cvt.rz.ftz.sat.f32.s64 d, a;`
-    #[body = 55, spelling = "cvt.rz.ftz.sat.f32.s64"]
-    pub fn cvt_rz_ftz_sat_f32_s64(a: i64) -> f32;
-    /// `cvt.rz.ftz.sat.f32.u16 d, a;`
-    #[body = 56, spelling = "cvt.rz.ftz.sat.f32.u16"]
-    pub fn cvt_rz_ftz_sat_f32_u16(a: u16) -> f32;
-    /// `cvt.rz.ftz.sat.f32.u32 d, a;`
-    #[body = 3, spelling = "cvt.rz.ftz.sat.f32.u32"]
-    pub fn cvt_rz_ftz_sat_f32_u32(a: u32) -> f32;
-    /// `cvt.rz.ftz.sat.f32.u64 d, a;`
-    #[body = 55, spelling = "cvt.rz.ftz.sat.f32.u64"]
-    pub fn cvt_rz_ftz_sat_f32_u64(a: u64) -> f32;
-}
-
-functions! {
-    needs = Needs0E51D86AB8;
-    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_13 and later from PTX 1.5\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
-
-    /// `cvt.ftz.f64.f32 d, a;`
-    #[body = 5, spelling = "cvt.ftz.f64.f32"]
-    pub fn cvt_ftz_f64_f32(a: f32) -> f64;
-    /// `cvt.ftz.sat.f64.f32 d, a;`
-    #[body = 5, spelling = "cvt.ftz.sat.f64.f32"]
-    pub fn cvt_ftz_sat_f64_f32(a: f32) -> f64;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
-
-    /// `cvt.rmi.f16.f16 d, a;`
-    #[body = 1, spelling = "cvt.rmi.f16.f16"]
-    pub fn cvt_rmi_f16_f16(a: F16) -> F16;
-    /// `cvt.rmi.f32.f32 d, a;`
-    #[body = 3, spelling = "cvt.rmi.f32.f32"]
-    pub fn cvt_rmi_f32_f32(a: f32) -> f32;
     /// `cvt.rmi.sat.f16.f16 d, a;`
     #[body = 1, spelling = "cvt.rmi.sat.f16.f16"]
     pub fn cvt_rmi_sat_f16_f16(a: F16) -> F16;
@@ -1123,6 +388,30 @@ functions! {
     /// `cvt.rmi.sat.u8.f32 d, a;`
     #[body = 14, spelling = "cvt.rmi.sat.u8.f32"]
     pub fn cvt_rmi_sat_u8_f32(a: f32) -> u8;
+    /// `cvt.rmi.u16.f16 d, a;`
+    #[body = 23, spelling = "cvt.rmi.u16.f16"]
+    pub fn cvt_rmi_u16_f16(a: F16) -> u16;
+    /// `cvt.rmi.u16.f32 d, a;`
+    #[body = 11, spelling = "cvt.rmi.u16.f32"]
+    pub fn cvt_rmi_u16_f32(a: f32) -> u16;
+    /// `cvt.rmi.u32.f16 d, a;`
+    #[body = 25, spelling = "cvt.rmi.u32.f16"]
+    pub fn cvt_rmi_u32_f16(a: F16) -> u32;
+    /// `cvt.rmi.u32.f32 d, a;`
+    #[body = 12, spelling = "cvt.rmi.u32.f32"]
+    pub fn cvt_rmi_u32_f32(a: f32) -> u32;
+    /// `cvt.rmi.u64.f16 d, a;`
+    #[body = 27, spelling = "cvt.rmi.u64.f16"]
+    pub fn cvt_rmi_u64_f16(a: F16) -> u64;
+    /// `cvt.rmi.u64.f32 d, a;`
+    #[body = 13, spelling = "cvt.rmi.u64.f32"]
+    pub fn cvt_rmi_u64_f32(a: f32) -> u64;
+    /// `cvt.rmi.u8.f16 d, a;`
+    #[body = 29, spelling = "cvt.rmi.u8.f16"]
+    pub fn cvt_rmi_u8_f16(a: F16) -> u8;
+    /// `cvt.rmi.u8.f32 d, a;`
+    #[body = 14, spelling = "cvt.rmi.u8.f32"]
+    pub fn cvt_rmi_u8_f32(a: f32) -> u8;
     /// `cvt.rni.f16.f16 d, a;`
     #[body = 1, spelling = "cvt.rni.f16.f16"]
     pub fn cvt_rni_f16_f16(a: F16) -> F16;
@@ -1447,6 +736,102 @@ functions! {
     /// `cvt.rzi.u8.f32 d, a;`
     #[body = 14, spelling = "cvt.rzi.u8.f32"]
     pub fn cvt_rzi_u8_f32(a: f32) -> u8;
+    /// `cvt.s16.s16 d, a;`
+    #[body = 31, spelling = "cvt.s16.s16"]
+    pub fn cvt_s16_s16(a: i16) -> i16;
+    /// `cvt.s16.s32 d, a;`
+    #[body = 7, spelling = "cvt.s16.s32"]
+    pub fn cvt_s16_s32(a: i32) -> i16;
+    /// `cvt.s16.s64 d, a;`
+    #[body = 16, spelling = "cvt.s16.s64"]
+    pub fn cvt_s16_s64(a: i64) -> i16;
+    /// `cvt.s16.s8 d, a;`
+    #[body = 32, spelling = "cvt.s16.s8"]
+    pub fn cvt_s16_s8(a: i8) -> i16;
+    /// `cvt.s16.u16 d, a;`
+    #[body = 31, spelling = "cvt.s16.u16"]
+    pub fn cvt_s16_u16(a: u16) -> i16;
+    /// `cvt.s16.u32 d, a;`
+    #[body = 7, spelling = "cvt.s16.u32"]
+    pub fn cvt_s16_u32(a: u32) -> i16;
+    /// `cvt.s16.u64 d, a;`
+    #[body = 16, spelling = "cvt.s16.u64"]
+    pub fn cvt_s16_u64(a: u64) -> i16;
+    /// `cvt.s16.u8 d, a;`
+    #[body = 32, spelling = "cvt.s16.u8"]
+    pub fn cvt_s16_u8(a: u8) -> i16;
+    /// `cvt.s32.s16 d, a;`
+    #[body = 33, spelling = "cvt.s32.s16"]
+    pub fn cvt_s32_s16(a: i16) -> i32;
+    /// `cvt.s32.s32 d, a;`
+    #[body = 8, spelling = "cvt.s32.s32"]
+    pub fn cvt_s32_s32(a: i32) -> i32;
+    /// `cvt.s32.s64 d, a;`
+    #[body = 18, spelling = "cvt.s32.s64"]
+    pub fn cvt_s32_s64(a: i64) -> i32;
+    /// `cvt.s32.s8 d, a;`
+    #[body = 34, spelling = "cvt.s32.s8"]
+    pub fn cvt_s32_s8(a: i8) -> i32;
+    /// `cvt.s32.u16 d, a;`
+    #[body = 33, spelling = "cvt.s32.u16"]
+    pub fn cvt_s32_u16(a: u16) -> i32;
+    /// `cvt.s32.u32 d, a;`
+    #[body = 8, spelling = "cvt.s32.u32"]
+    pub fn cvt_s32_u32(a: u32) -> i32;
+    /// `cvt.s32.u64 d, a;`
+    #[body = 18, spelling = "cvt.s32.u64"]
+    pub fn cvt_s32_u64(a: u64) -> i32;
+    /// `cvt.s32.u8 d, a;`
+    #[body = 34, spelling = "cvt.s32.u8"]
+    pub fn cvt_s32_u8(a: u8) -> i32;
+    /// `cvt.s64.s16 d, a;`
+    #[body = 35, spelling = "cvt.s64.s16"]
+    pub fn cvt_s64_s16(a: i16) -> i64;
+    /// `cvt.s64.s32 d, a;`
+    #[body = 9, spelling = "cvt.s64.s32"]
+    pub fn cvt_s64_s32(a: i32) -> i64;
+    /// `cvt.s64.s64 d, a;`
+    #[body = 20, spelling = "cvt.s64.s64"]
+    pub fn cvt_s64_s64(a: i64) -> i64;
+    /// `cvt.s64.s8 d, a;`
+    #[body = 36, spelling = "cvt.s64.s8"]
+    pub fn cvt_s64_s8(a: i8) -> i64;
+    /// `cvt.s64.u16 d, a;`
+    #[body = 35, spelling = "cvt.s64.u16"]
+    pub fn cvt_s64_u16(a: u16) -> i64;
+    /// `cvt.s64.u32 d, a;`
+    #[body = 9, spelling = "cvt.s64.u32"]
+    pub fn cvt_s64_u32(a: u32) -> i64;
+    /// `cvt.s64.u64 d, a;`
+    #[body = 20, spelling = "cvt.s64.u64"]
+    pub fn cvt_s64_u64(a: u64) -> i64;
+    /// `cvt.s64.u8 d, a;`
+    #[body = 36, spelling = "cvt.s64.u8"]
+    pub fn cvt_s64_u8(a: u8) -> i64;
+    /// `cvt.s8.s16 d, a;`
+    #[body = 37, spelling = "cvt.s8.s16"]
+    pub fn cvt_s8_s16(a: i16) -> i8;
+    /// `cvt.s8.s32 d, a;`
+    #[body = 10, spelling = "cvt.s8.s32"]
+    pub fn cvt_s8_s32(a: i32) -> i8;
+    /// `cvt.s8.s64 d, a;`
+    #[body = 22, spelling = "cvt.s8.s64"]
+    pub fn cvt_s8_s64(a: i64) -> i8;
+    /// `cvt.s8.s8 d, a;`
+    #[body = 38, spelling = "cvt.s8.s8"]
+    pub fn cvt_s8_s8(a: i8) -> i8;
+    /// `cvt.s8.u16 d, a;`
+    #[body = 37, spelling = "cvt.s8.u16"]
+    pub fn cvt_s8_u16(a: u16) -> i8;
+    /// `cvt.s8.u32 d, a;`
+    #[body = 10, spelling = "cvt.s8.u32"]
+    pub fn cvt_s8_u32(a: u32) -> i8;
+    /// `cvt.s8.u64 d, a;`
+    #[body = 22, spelling = "cvt.s8.u64"]
+    pub fn cvt_s8_u64(a: u64) -> i8;
+    /// `cvt.s8.u8 d, a;`
+    #[body = 38, spelling = "cvt.s8.u8"]
+    pub fn cvt_s8_u8(a: u8) -> i8;
     /// `cvt.sat.f16.f16 d, a;`
     #[body = 1, spelling = "cvt.sat.f16.f16"]
     pub fn cvt_sat_f16_f16(a: F16) -> F16;
@@ -1570,6 +955,102 @@ functions! {
     /// `cvt.sat.u8.u64 d, a;`
     #[body = 30, spelling = "cvt.sat.u8.u64"]
     pub fn cvt_sat_u8_u64(a: u64) -> u8;
+    /// `cvt.u16.s16 d, a;`
+    #[body = 39, spelling = "cvt.u16.s16"]
+    pub fn cvt_u16_s16(a: i16) -> u16;
+    /// `cvt.u16.s32 d, a;`
+    #[body = 11, spelling = "cvt.u16.s32"]
+    pub fn cvt_u16_s32(a: i32) -> u16;
+    /// `cvt.u16.s64 d, a;`
+    #[body = 24, spelling = "cvt.u16.s64"]
+    pub fn cvt_u16_s64(a: i64) -> u16;
+    /// `cvt.u16.s8 d, a;`
+    #[body = 40, spelling = "cvt.u16.s8"]
+    pub fn cvt_u16_s8(a: i8) -> u16;
+    /// `cvt.u16.u16 d, a;`
+    #[body = 39, spelling = "cvt.u16.u16"]
+    pub fn cvt_u16_u16(a: u16) -> u16;
+    /// `cvt.u16.u32 d, a;`
+    #[body = 11, spelling = "cvt.u16.u32"]
+    pub fn cvt_u16_u32(a: u32) -> u16;
+    /// `cvt.u16.u64 d, a;`
+    #[body = 24, spelling = "cvt.u16.u64"]
+    pub fn cvt_u16_u64(a: u64) -> u16;
+    /// `cvt.u16.u8 d, a;`
+    #[body = 40, spelling = "cvt.u16.u8"]
+    pub fn cvt_u16_u8(a: u8) -> u16;
+    /// `cvt.u32.s16 d, a;`
+    #[body = 41, spelling = "cvt.u32.s16"]
+    pub fn cvt_u32_s16(a: i16) -> u32;
+    /// `cvt.u32.s32 d, a;`
+    #[body = 12, spelling = "cvt.u32.s32"]
+    pub fn cvt_u32_s32(a: i32) -> u32;
+    /// `cvt.u32.s64 d, a;`
+    #[body = 26, spelling = "cvt.u32.s64"]
+    pub fn cvt_u32_s64(a: i64) -> u32;
+    /// `cvt.u32.s8 d, a;`
+    #[body = 42, spelling = "cvt.u32.s8"]
+    pub fn cvt_u32_s8(a: i8) -> u32;
+    /// `cvt.u32.u16 d, a;`
+    #[body = 41, spelling = "cvt.u32.u16"]
+    pub fn cvt_u32_u16(a: u16) -> u32;
+    /// `cvt.u32.u32 d, a;`
+    #[body = 12, spelling = "cvt.u32.u32"]
+    pub fn cvt_u32_u32(a: u32) -> u32;
+    /// `cvt.u32.u64 d, a;`
+    #[body = 26, spelling = "cvt.u32.u64"]
+    pub fn cvt_u32_u64(a: u64) -> u32;
+    /// `cvt.u32.u8 d, a;`
+    #[body = 42, spelling = "cvt.u32.u8"]
+    pub fn cvt_u32_u8(a: u8) -> u32;
+    /// `cvt.u64.s16 d, a;`
+    #[body = 43, spelling = "cvt.u64.s16"]
+    pub fn cvt_u64_s16(a: i16) -> u64;
+    /// `cvt.u64.s32 d, a;`
+    #[body = 13, spelling = "cvt.u64.s32"]
+    pub fn cvt_u64_s32(a: i32) -> u64;
+    /// `cvt.u64.s64 d, a;`
+    #[body = 28, spelling = "cvt.u64.s64"]
+    pub fn cvt_u64_s64(a: i64) -> u64;
+    /// `cvt.u64.s8 d, a;`
+    #[body = 44, spelling = "cvt.u64.s8"]
+    pub fn cvt_u64_s8(a: i8) -> u64;
+    /// `cvt.u64.u16 d, a;`
+    #[body = 43, spelling = "cvt.u64.u16"]
+    pub fn cvt_u64_u16(a: u16) -> u64;
+    /// `cvt.u64.u32 d, a;`
+    #[body = 13, spelling = "cvt.u64.u32"]
+    pub fn cvt_u64_u32(a: u32) -> u64;
+    /// `cvt.u64.u64 d, a;`
+    #[body = 28, spelling = "cvt.u64.u64"]
+    pub fn cvt_u64_u64(a: u64) -> u64;
+    /// `cvt.u64.u8 d, a;`
+    #[body = 44, spelling = "cvt.u64.u8"]
+    pub fn cvt_u64_u8(a: u8) -> u64;
+    /// `cvt.u8.s16 d, a;`
+    #[body = 45, spelling = "cvt.u8.s16"]
+    pub fn cvt_u8_s16(a: i16) -> u8;
+    /// `cvt.u8.s32 d, a;`
+    #[body = 14, spelling = "cvt.u8.s32"]
+    pub fn cvt_u8_s32(a: i32) -> u8;
+    /// `cvt.u8.s64 d, a;`
+    #[body = 30, spelling = "cvt.u8.s64"]
+    pub fn cvt_u8_s64(a: i64) -> u8;
+    /// `cvt.u8.s8 d, a;`
+    #[body = 46, spelling = "cvt.u8.s8"]
+    pub fn cvt_u8_s8(a: i8) -> u8;
+    /// `cvt.u8.u16 d, a;`
+    #[body = 45, spelling = "cvt.u8.u16"]
+    pub fn cvt_u8_u16(a: u16) -> u8;
+    /// `cvt.u8.u32 d, a;`
+    #[body = 14, spelling = "cvt.u8.u32"]
+    pub fn cvt_u8_u32(a: u32) -> u8;
+    /// `cvt.u8.u64 d, a;`
+    #[body = 30, spelling = "cvt.u8.u64"]
+    pub fn cvt_u8_u64(a: u64) -> u8;
+    /// `cvt.u8.u8 d, a;`
+    #[body = 46, spelling = "cvt.u8.u8"]
+    pub fn cvt_u8_u8(a: u8) -> u8;
     /// `cvt.rm.f16.f32 d, a;`
     #[body = 51, spelling = "cvt.rm.f16.f32"]
     pub fn cvt_rm_f16_f32(a: f32) -> F16;
@@ -1672,6 +1153,57 @@ functions! {
     /// `cvt.rm.sat.f32.u8 d, a;`
     #[body = 57, spelling = "cvt.rm.sat.f32.u8"]
     pub fn cvt_rm_sat_f32_u8(a: u8) -> f32;
+    /// `cvt.rn.f16.f32 d, a;`
+    #[body = 51, spelling = "cvt.rn.f16.f32"]
+    pub fn cvt_rn_f16_f32(a: f32) -> F16;
+    /// `cvt.rn.f16.s16 d, a;`
+    #[body = 53, spelling = "cvt.rn.f16.s16"]
+    pub fn cvt_rn_f16_s16(a: i16) -> F16;
+    /// `cvt.rn.f16.s32 d, a;`
+    #[body = 51, spelling = "cvt.rn.f16.s32"]
+    pub fn cvt_rn_f16_s32(a: i32) -> F16;
+    /// `cvt.rn.f16.s64 d, a;`
+    #[body = 52, spelling = "cvt.rn.f16.s64"]
+    pub fn cvt_rn_f16_s64(a: i64) -> F16;
+    /// `cvt.rn.f16.s8 d, a;`
+    #[body = 54, spelling = "cvt.rn.f16.s8"]
+    pub fn cvt_rn_f16_s8(a: i8) -> F16;
+    /// `cvt.rn.f16.u16 d, a;`
+    #[body = 53, spelling = "cvt.rn.f16.u16"]
+    pub fn cvt_rn_f16_u16(a: u16) -> F16;
+    /// `cvt.rn.f16.u32 d, a;`
+    #[body = 51, spelling = "cvt.rn.f16.u32"]
+    pub fn cvt_rn_f16_u32(a: u32) -> F16;
+    /// `cvt.rn.f16.u64 d, a;`
+    #[body = 52, spelling = "cvt.rn.f16.u64"]
+    pub fn cvt_rn_f16_u64(a: u64) -> F16;
+    /// `cvt.rn.f16.u8 d, a;`
+    #[body = 54, spelling = "cvt.rn.f16.u8"]
+    pub fn cvt_rn_f16_u8(a: u8) -> F16;
+    /// `cvt.rn.f32.s16 d, a;`
+    #[body = 56, spelling = "cvt.rn.f32.s16"]
+    pub fn cvt_rn_f32_s16(a: i16) -> f32;
+    /// `cvt.rn.f32.s32 d, a;`
+    #[body = 3, spelling = "cvt.rn.f32.s32"]
+    pub fn cvt_rn_f32_s32(a: i32) -> f32;
+    /// `cvt.rn.f32.s64 d, a;`
+    #[body = 55, spelling = "cvt.rn.f32.s64"]
+    pub fn cvt_rn_f32_s64(a: i64) -> f32;
+    /// `cvt.rn.f32.s8 d, a;`
+    #[body = 57, spelling = "cvt.rn.f32.s8"]
+    pub fn cvt_rn_f32_s8(a: i8) -> f32;
+    /// `cvt.rn.f32.u16 d, a;`
+    #[body = 56, spelling = "cvt.rn.f32.u16"]
+    pub fn cvt_rn_f32_u16(a: u16) -> f32;
+    /// `cvt.rn.f32.u32 d, a;`
+    #[body = 3, spelling = "cvt.rn.f32.u32"]
+    pub fn cvt_rn_f32_u32(a: u32) -> f32;
+    /// `cvt.rn.f32.u64 d, a;`
+    #[body = 55, spelling = "cvt.rn.f32.u64"]
+    pub fn cvt_rn_f32_u64(a: u64) -> f32;
+    /// `cvt.rn.f32.u8 d, a;`
+    #[body = 57, spelling = "cvt.rn.f32.u8"]
+    pub fn cvt_rn_f32_u8(a: u8) -> f32;
     /// `cvt.rn.sat.f16.f32 d, a;`
     #[body = 51, spelling = "cvt.rn.sat.f16.f32"]
     pub fn cvt_rn_sat_f16_f32(a: f32) -> F16;
@@ -1930,12 +1462,42 @@ functions! {
 }
 
 functions! {
-    needs = Needs8C55AEE477;
-    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
+    needs = NeedsB9804EB6BB;
+    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
 
+    /// `cvt.f32.bf16 d, a;`
+    #[body = 2, spelling = "cvt.f32.bf16"]
+    pub fn cvt_f32_bf16(a: Bf16) -> f32;
+}
+
+functions! {
+    needs = Needs8C55AEE477;
+    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
+
+    /// `cvt.f64.f16 d, a;`
+    #[body = 4, spelling = "cvt.f64.f16"]
+    pub fn cvt_f64_f16(a: F16) -> f64;
+    /// `cvt.f64.f32 d, a;`
+    #[body = 5, spelling = "cvt.f64.f32"]
+    pub fn cvt_f64_f32(a: f32) -> f64;
+    /// `cvt.f64.f64 d, a;`
+    #[body = 6, spelling = "cvt.f64.f64"]
+    pub fn cvt_f64_f64(a: f64) -> f64;
     /// `cvt.rmi.f64.f64 d, a;`
     #[body = 6, spelling = "cvt.rmi.f64.f64"]
     pub fn cvt_rmi_f64_f64(a: f64) -> f64;
+    /// `cvt.rmi.s16.f64 d, a;`
+    #[body = 16, spelling = "cvt.rmi.s16.f64"]
+    pub fn cvt_rmi_s16_f64(a: f64) -> i16;
+    /// `cvt.rmi.s32.f64 d, a;`
+    #[body = 18, spelling = "cvt.rmi.s32.f64"]
+    pub fn cvt_rmi_s32_f64(a: f64) -> i32;
+    /// `cvt.rmi.s64.f64 d, a;`
+    #[body = 20, spelling = "cvt.rmi.s64.f64"]
+    pub fn cvt_rmi_s64_f64(a: f64) -> i64;
+    /// `cvt.rmi.s8.f64 d, a;`
+    #[body = 22, spelling = "cvt.rmi.s8.f64"]
+    pub fn cvt_rmi_s8_f64(a: f64) -> i8;
     /// `cvt.rmi.sat.f64.f64 d, a;`
     #[body = 6, spelling = "cvt.rmi.sat.f64.f64"]
     pub fn cvt_rmi_sat_f64_f64(a: f64) -> f64;
@@ -1963,6 +1525,18 @@ functions! {
     /// `cvt.rmi.sat.u8.f64 d, a;`
     #[body = 30, spelling = "cvt.rmi.sat.u8.f64"]
     pub fn cvt_rmi_sat_u8_f64(a: f64) -> u8;
+    /// `cvt.rmi.u16.f64 d, a;`
+    #[body = 24, spelling = "cvt.rmi.u16.f64"]
+    pub fn cvt_rmi_u16_f64(a: f64) -> u16;
+    /// `cvt.rmi.u32.f64 d, a;`
+    #[body = 26, spelling = "cvt.rmi.u32.f64"]
+    pub fn cvt_rmi_u32_f64(a: f64) -> u32;
+    /// `cvt.rmi.u64.f64 d, a;`
+    #[body = 28, spelling = "cvt.rmi.u64.f64"]
+    pub fn cvt_rmi_u64_f64(a: f64) -> u64;
+    /// `cvt.rmi.u8.f64 d, a;`
+    #[body = 30, spelling = "cvt.rmi.u8.f64"]
+    pub fn cvt_rmi_u8_f64(a: f64) -> u8;
     /// `cvt.rni.f64.f64 d, a;`
     #[body = 6, spelling = "cvt.rni.f64.f64"]
     pub fn cvt_rni_f64_f64(a: f64) -> f64;
@@ -2194,6 +1768,36 @@ functions! {
     /// `cvt.rm.sat.f64.u8 d, a;`
     #[body = 59, spelling = "cvt.rm.sat.f64.u8"]
     pub fn cvt_rm_sat_f64_u8(a: u8) -> f64;
+    /// `cvt.rn.f16.f64 d, a;`
+    #[body = 52, spelling = "cvt.rn.f16.f64"]
+    pub fn cvt_rn_f16_f64(a: f64) -> F16;
+    /// `cvt.rn.f32.f64 d, a;`
+    #[body = 55, spelling = "cvt.rn.f32.f64"]
+    pub fn cvt_rn_f32_f64(a: f64) -> f32;
+    /// `cvt.rn.f64.s16 d, a;`
+    #[body = 58, spelling = "cvt.rn.f64.s16"]
+    pub fn cvt_rn_f64_s16(a: i16) -> f64;
+    /// `cvt.rn.f64.s32 d, a;`
+    #[body = 5, spelling = "cvt.rn.f64.s32"]
+    pub fn cvt_rn_f64_s32(a: i32) -> f64;
+    /// `cvt.rn.f64.s64 d, a;`
+    #[body = 6, spelling = "cvt.rn.f64.s64"]
+    pub fn cvt_rn_f64_s64(a: i64) -> f64;
+    /// `cvt.rn.f64.s8 d, a;`
+    #[body = 59, spelling = "cvt.rn.f64.s8"]
+    pub fn cvt_rn_f64_s8(a: i8) -> f64;
+    /// `cvt.rn.f64.u16 d, a;`
+    #[body = 58, spelling = "cvt.rn.f64.u16"]
+    pub fn cvt_rn_f64_u16(a: u16) -> f64;
+    /// `cvt.rn.f64.u32 d, a;`
+    #[body = 5, spelling = "cvt.rn.f64.u32"]
+    pub fn cvt_rn_f64_u32(a: u32) -> f64;
+    /// `cvt.rn.f64.u64 d, a;`
+    #[body = 6, spelling = "cvt.rn.f64.u64"]
+    pub fn cvt_rn_f64_u64(a: u64) -> f64;
+    /// `cvt.rn.f64.u8 d, a;`
+    #[body = 59, spelling = "cvt.rn.f64.u8"]
+    pub fn cvt_rn_f64_u8(a: u8) -> f64;
     /// `cvt.rn.sat.f16.f64 d, a;`
     #[body = 52, spelling = "cvt.rn.sat.f16.f64"]
     pub fn cvt_rn_sat_f16_f64(a: f64) -> F16;
@@ -2347,8 +1951,365 @@ functions! {
 }
 
 functions! {
+    needs = NeedsF89413BDCB;
+    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
+
+    /// `cvt.ftz.f32.f16 d, a;`
+    #[body = 2, spelling = "cvt.ftz.f32.f16"]
+    pub fn cvt_ftz_f32_f16(a: F16) -> f32;
+    /// `cvt.ftz.f32.f32 d, a;`
+    #[body = 3, spelling = "cvt.ftz.f32.f32"]
+    pub fn cvt_ftz_f32_f32(a: f32) -> f32;
+    /// `cvt.ftz.sat.f32.f16 d, a;`
+    #[body = 2, spelling = "cvt.ftz.sat.f32.f16"]
+    pub fn cvt_ftz_sat_f32_f16(a: F16) -> f32;
+    /// `cvt.ftz.sat.f32.f32 d, a;`
+    #[body = 3, spelling = "cvt.ftz.sat.f32.f32"]
+    pub fn cvt_ftz_sat_f32_f32(a: f32) -> f32;
+    /// `cvt.rmi.ftz.f32.f32 d, a;`
+    #[body = 3, spelling = "cvt.rmi.ftz.f32.f32"]
+    pub fn cvt_rmi_ftz_f32_f32(a: f32) -> f32;
+    /// `cvt.rmi.ftz.s16.f32 d, a;`
+    #[body = 7, spelling = "cvt.rmi.ftz.s16.f32"]
+    pub fn cvt_rmi_ftz_s16_f32(a: f32) -> i16;
+    /// `cvt.rmi.ftz.s32.f32 d, a;`
+    #[body = 8, spelling = "cvt.rmi.ftz.s32.f32"]
+    pub fn cvt_rmi_ftz_s32_f32(a: f32) -> i32;
+    /// `cvt.rmi.ftz.s8.f32 d, a;`
+    #[body = 10, spelling = "cvt.rmi.ftz.s8.f32"]
+    pub fn cvt_rmi_ftz_s8_f32(a: f32) -> i8;
+    /// `cvt.rmi.ftz.sat.f32.f32 d, a;`
+    #[body = 3, spelling = "cvt.rmi.ftz.sat.f32.f32"]
+    pub fn cvt_rmi_ftz_sat_f32_f32(a: f32) -> f32;
+    /// `cvt.rmi.ftz.sat.s16.f32 d, a;`
+    #[body = 7, spelling = "cvt.rmi.ftz.sat.s16.f32"]
+    pub fn cvt_rmi_ftz_sat_s16_f32(a: f32) -> i16;
+    /// `cvt.rmi.ftz.sat.s32.f32 d, a;`
+    #[body = 8, spelling = "cvt.rmi.ftz.sat.s32.f32"]
+    pub fn cvt_rmi_ftz_sat_s32_f32(a: f32) -> i32;
+    /// `cvt.rmi.ftz.sat.s8.f32 d, a;`
+    #[body = 10, spelling = "cvt.rmi.ftz.sat.s8.f32"]
+    pub fn cvt_rmi_ftz_sat_s8_f32(a: f32) -> i8;
+    /// `cvt.rmi.ftz.sat.u16.f32 d, a;`
+    #[body = 11, spelling = "cvt.rmi.ftz.sat.u16.f32"]
+    pub fn cvt_rmi_ftz_sat_u16_f32(a: f32) -> u16;
+    /// `cvt.rmi.ftz.sat.u32.f32 d, a;`
+    #[body = 12, spelling = "cvt.rmi.ftz.sat.u32.f32"]
+    pub fn cvt_rmi_ftz_sat_u32_f32(a: f32) -> u32;
+    /// `cvt.rmi.ftz.sat.u8.f32 d, a;`
+    #[body = 14, spelling = "cvt.rmi.ftz.sat.u8.f32"]
+    pub fn cvt_rmi_ftz_sat_u8_f32(a: f32) -> u8;
+    /// `cvt.rmi.ftz.u16.f32 d, a;`
+    #[body = 11, spelling = "cvt.rmi.ftz.u16.f32"]
+    pub fn cvt_rmi_ftz_u16_f32(a: f32) -> u16;
+    /// `cvt.rmi.ftz.u32.f32 d, a;`
+    #[body = 12, spelling = "cvt.rmi.ftz.u32.f32"]
+    pub fn cvt_rmi_ftz_u32_f32(a: f32) -> u32;
+    /// `cvt.rmi.ftz.u8.f32 d, a;`
+    #[body = 14, spelling = "cvt.rmi.ftz.u8.f32"]
+    pub fn cvt_rmi_ftz_u8_f32(a: f32) -> u8;
+    /// `cvt.rni.ftz.f32.f32 d, a;`
+    #[body = 3, spelling = "cvt.rni.ftz.f32.f32"]
+    pub fn cvt_rni_ftz_f32_f32(a: f32) -> f32;
+    /// `cvt.rni.ftz.s16.f32 d, a;`
+    #[body = 7, spelling = "cvt.rni.ftz.s16.f32"]
+    pub fn cvt_rni_ftz_s16_f32(a: f32) -> i16;
+    /// `cvt.rni.ftz.s32.f32 d, a;`
+    #[body = 8, spelling = "cvt.rni.ftz.s32.f32"]
+    pub fn cvt_rni_ftz_s32_f32(a: f32) -> i32;
+    /// `cvt.rni.ftz.s8.f32 d, a;`
+    #[body = 10, spelling = "cvt.rni.ftz.s8.f32"]
+    pub fn cvt_rni_ftz_s8_f32(a: f32) -> i8;
+    /// `cvt.rni.ftz.sat.f32.f32 d, a;`
+    #[body = 3, spelling = "cvt.rni.ftz.sat.f32.f32"]
+    pub fn cvt_rni_ftz_sat_f32_f32(a: f32) -> f32;
+    /// `cvt.rni.ftz.sat.s16.f32 d, a;`
+    #[body = 7, spelling = "cvt.rni.ftz.sat.s16.f32"]
+    pub fn cvt_rni_ftz_sat_s16_f32(a: f32) -> i16;
+    /// `cvt.rni.ftz.sat.s32.f32 d, a;`
+    #[body = 8, spelling = "cvt.rni.ftz.sat.s32.f32"]
+    pub fn cvt_rni_ftz_sat_s32_f32(a: f32) -> i32;
+    /// `cvt.rni.ftz.sat.s8.f32 d, a;`
+    #[body = 10, spelling = "cvt.rni.ftz.sat.s8.f32"]
+    pub fn cvt_rni_ftz_sat_s8_f32(a: f32) -> i8;
+    /// `cvt.rni.ftz.sat.u16.f32 d, a;`
+    #[body = 11, spelling = "cvt.rni.ftz.sat.u16.f32"]
+    pub fn cvt_rni_ftz_sat_u16_f32(a: f32) -> u16;
+    /// `cvt.rni.ftz.sat.u32.f32 d, a;`
+    #[body = 12, spelling = "cvt.rni.ftz.sat.u32.f32"]
+    pub fn cvt_rni_ftz_sat_u32_f32(a: f32) -> u32;
+    /// `cvt.rni.ftz.sat.u8.f32 d, a;`
+    #[body = 14, spelling = "cvt.rni.ftz.sat.u8.f32"]
+    pub fn cvt_rni_ftz_sat_u8_f32(a: f32) -> u8;
+    /// `cvt.rni.ftz.u16.f32 d, a;`
+    #[body = 11, spelling = "cvt.rni.ftz.u16.f32"]
+    pub fn cvt_rni_ftz_u16_f32(a: f32) -> u16;
+    /// `cvt.rni.ftz.u32.f32 d, a;`
+    #[body = 12, spelling = "cvt.rni.ftz.u32.f32"]
+    pub fn cvt_rni_ftz_u32_f32(a: f32) -> u32;
+    /// `cvt.rni.ftz.u8.f32 d, a;`
+    #[body = 14, spelling = "cvt.rni.ftz.u8.f32"]
+    pub fn cvt_rni_ftz_u8_f32(a: f32) -> u8;
+    /// `cvt.rpi.ftz.f32.f32 d, a;`
+    #[body = 3, spelling = "cvt.rpi.ftz.f32.f32"]
+    pub fn cvt_rpi_ftz_f32_f32(a: f32) -> f32;
+    /// `cvt.rpi.ftz.s16.f32 d, a;`
+    #[body = 7, spelling = "cvt.rpi.ftz.s16.f32"]
+    pub fn cvt_rpi_ftz_s16_f32(a: f32) -> i16;
+    /// `cvt.rpi.ftz.s32.f32 d, a;`
+    #[body = 8, spelling = "cvt.rpi.ftz.s32.f32"]
+    pub fn cvt_rpi_ftz_s32_f32(a: f32) -> i32;
+    /// `cvt.rpi.ftz.s8.f32 d, a;`
+    #[body = 10, spelling = "cvt.rpi.ftz.s8.f32"]
+    pub fn cvt_rpi_ftz_s8_f32(a: f32) -> i8;
+    /// `cvt.rpi.ftz.sat.f32.f32 d, a;`
+    #[body = 3, spelling = "cvt.rpi.ftz.sat.f32.f32"]
+    pub fn cvt_rpi_ftz_sat_f32_f32(a: f32) -> f32;
+    /// `cvt.rpi.ftz.sat.s16.f32 d, a;`
+    #[body = 7, spelling = "cvt.rpi.ftz.sat.s16.f32"]
+    pub fn cvt_rpi_ftz_sat_s16_f32(a: f32) -> i16;
+    /// `cvt.rpi.ftz.sat.s32.f32 d, a;`
+    #[body = 8, spelling = "cvt.rpi.ftz.sat.s32.f32"]
+    pub fn cvt_rpi_ftz_sat_s32_f32(a: f32) -> i32;
+    /// `cvt.rpi.ftz.sat.s8.f32 d, a;`
+    #[body = 10, spelling = "cvt.rpi.ftz.sat.s8.f32"]
+    pub fn cvt_rpi_ftz_sat_s8_f32(a: f32) -> i8;
+    /// `cvt.rpi.ftz.sat.u16.f32 d, a;`
+    #[body = 11, spelling = "cvt.rpi.ftz.sat.u16.f32"]
+    pub fn cvt_rpi_ftz_sat_u16_f32(a: f32) -> u16;
+    /// `cvt.rpi.ftz.sat.u32.f32 d, a;`
+    #[body = 12, spelling = "cvt.rpi.ftz.sat.u32.f32"]
+    pub fn cvt_rpi_ftz_sat_u32_f32(a: f32) -> u32;
+    /// `cvt.rpi.ftz.sat.u8.f32 d, a;`
+    #[body = 14, spelling = "cvt.rpi.ftz.sat.u8.f32"]
+    pub fn cvt_rpi_ftz_sat_u8_f32(a: f32) -> u8;
+    /// `cvt.rpi.ftz.u16.f32 d, a;`
+    #[body = 11, spelling = "cvt.rpi.ftz.u16.f32"]
+    pub fn cvt_rpi_ftz_u16_f32(a: f32) -> u16;
+    /// `cvt.rpi.ftz.u32.f32 d, a;`
+    #[body = 12, spelling = "cvt.rpi.ftz.u32.f32"]
+    pub fn cvt_rpi_ftz_u32_f32(a: f32) -> u32;
+    /// `cvt.rpi.ftz.u8.f32 d, a;`
+    #[body = 14, spelling = "cvt.rpi.ftz.u8.f32"]
+    pub fn cvt_rpi_ftz_u8_f32(a: f32) -> u8;
+    /// `cvt.rzi.ftz.f32.f32 d, a;`
+    #[body = 3, spelling = "cvt.rzi.ftz.f32.f32"]
+    pub fn cvt_rzi_ftz_f32_f32(a: f32) -> f32;
+    /// `cvt.rzi.ftz.s16.f32 d, a;`
+    #[body = 7, spelling = "cvt.rzi.ftz.s16.f32"]
+    pub fn cvt_rzi_ftz_s16_f32(a: f32) -> i16;
+    /// `cvt.rzi.ftz.s32.f32 d, a;`
+    #[body = 8, spelling = "cvt.rzi.ftz.s32.f32"]
+    pub fn cvt_rzi_ftz_s32_f32(a: f32) -> i32;
+    /// `cvt.rzi.ftz.s8.f32 d, a;`
+    #[body = 10, spelling = "cvt.rzi.ftz.s8.f32"]
+    pub fn cvt_rzi_ftz_s8_f32(a: f32) -> i8;
+    /// `cvt.rzi.ftz.sat.f32.f32 d, a;`
+    #[body = 3, spelling = "cvt.rzi.ftz.sat.f32.f32"]
+    pub fn cvt_rzi_ftz_sat_f32_f32(a: f32) -> f32;
+    /// `cvt.rzi.ftz.sat.s16.f32 d, a;`
+    #[body = 7, spelling = "cvt.rzi.ftz.sat.s16.f32"]
+    pub fn cvt_rzi_ftz_sat_s16_f32(a: f32) -> i16;
+    /// `cvt.rzi.ftz.sat.s32.f32 d, a;`
+    #[body = 8, spelling = "cvt.rzi.ftz.sat.s32.f32"]
+    pub fn cvt_rzi_ftz_sat_s32_f32(a: f32) -> i32;
+    /// `cvt.rzi.ftz.sat.s8.f32 d, a;`
+    #[body = 10, spelling = "cvt.rzi.ftz.sat.s8.f32"]
+    pub fn cvt_rzi_ftz_sat_s8_f32(a: f32) -> i8;
+    /// `cvt.rzi.ftz.sat.u16.f32 d, a;`
+    #[body = 11, spelling = "cvt.rzi.ftz.sat.u16.f32"]
+    pub fn cvt_rzi_ftz_sat_u16_f32(a: f32) -> u16;
+    /// `cvt.rzi.ftz.sat.u32.f32 d, a;`
+    #[body = 12, spelling = "cvt.rzi.ftz.sat.u32.f32"]
+    pub fn cvt_rzi_ftz_sat_u32_f32(a: f32) -> u32;
+    /// `cvt.rzi.ftz.sat.u8.f32 d, a;`
+    #[body = 14, spelling = "cvt.rzi.ftz.sat.u8.f32"]
+    pub fn cvt_rzi_ftz_sat_u8_f32(a: f32) -> u8;
+    /// `cvt.rzi.ftz.u16.f32 d, a;`
+    #[body = 11, spelling = "cvt.rzi.ftz.u16.f32"]
+    pub fn cvt_rzi_ftz_u16_f32(a: f32) -> u16;
+    /// `cvt.rzi.ftz.u32.f32 d, a;`
+    #[body = 12, spelling = "cvt.rzi.ftz.u32.f32"]
+    pub fn cvt_rzi_ftz_u32_f32(a: f32) -> u32;
+    /// `cvt.rzi.ftz.u8.f32 d, a;`
+    #[body = 14, spelling = "cvt.rzi.ftz.u8.f32"]
+    pub fn cvt_rzi_ftz_u8_f32(a: f32) -> u8;
+    /// `cvt.rm.ftz.f32.s16 d, a;`
+    #[body = 56, spelling = "cvt.rm.ftz.f32.s16"]
+    pub fn cvt_rm_ftz_f32_s16(a: i16) -> f32;
+    /// `cvt.rm.ftz.f32.s32 d, a;`
+    #[body = 3, spelling = "cvt.rm.ftz.f32.s32"]
+    pub fn cvt_rm_ftz_f32_s32(a: i32) -> f32;
+    /// `cvt.rm.ftz.f32.s64 d, a;`
+    #[body = 55, spelling = "cvt.rm.ftz.f32.s64"]
+    pub fn cvt_rm_ftz_f32_s64(a: i64) -> f32;
+    /// `cvt.rm.ftz.f32.u16 d, a;`
+    #[body = 56, spelling = "cvt.rm.ftz.f32.u16"]
+    pub fn cvt_rm_ftz_f32_u16(a: u16) -> f32;
+    /// `cvt.rm.ftz.f32.u32 d, a;`
+    #[body = 3, spelling = "cvt.rm.ftz.f32.u32"]
+    pub fn cvt_rm_ftz_f32_u32(a: u32) -> f32;
+    /// `cvt.rm.ftz.f32.u64 d, a;`
+    #[body = 55, spelling = "cvt.rm.ftz.f32.u64"]
+    pub fn cvt_rm_ftz_f32_u64(a: u64) -> f32;
+    /// `cvt.rm.ftz.sat.f16.f32 d, a;`
+    #[body = 51, spelling = "cvt.rm.ftz.sat.f16.f32"]
+    pub fn cvt_rm_ftz_sat_f16_f32(a: f32) -> F16;
+    /// `cvt.rm.ftz.sat.f32.s16 d, a;`
+    #[body = 56, spelling = "cvt.rm.ftz.sat.f32.s16"]
+    pub fn cvt_rm_ftz_sat_f32_s16(a: i16) -> f32;
+    /// `cvt.rm.ftz.sat.f32.s32 d, a;`
+    #[body = 3, spelling = "cvt.rm.ftz.sat.f32.s32"]
+    pub fn cvt_rm_ftz_sat_f32_s32(a: i32) -> f32;
+    /// `cvt.rm.ftz.sat.f32.s64 d, a;`
+    #[body = 55, spelling = "cvt.rm.ftz.sat.f32.s64"]
+    pub fn cvt_rm_ftz_sat_f32_s64(a: i64) -> f32;
+    /// `cvt.rm.ftz.sat.f32.u16 d, a;`
+    #[body = 56, spelling = "cvt.rm.ftz.sat.f32.u16"]
+    pub fn cvt_rm_ftz_sat_f32_u16(a: u16) -> f32;
+    /// `cvt.rm.ftz.sat.f32.u32 d, a;`
+    #[body = 3, spelling = "cvt.rm.ftz.sat.f32.u32"]
+    pub fn cvt_rm_ftz_sat_f32_u32(a: u32) -> f32;
+    /// `cvt.rm.ftz.sat.f32.u64 d, a;`
+    #[body = 55, spelling = "cvt.rm.ftz.sat.f32.u64"]
+    pub fn cvt_rm_ftz_sat_f32_u64(a: u64) -> f32;
+    /// `cvt.rn.ftz.f16.f32 d, a;`
+    #[body = 51, spelling = "cvt.rn.ftz.f16.f32"]
+    pub fn cvt_rn_ftz_f16_f32(a: f32) -> F16;
+    /// `cvt.rn.ftz.f32.s16 d, a;`
+    #[body = 56, spelling = "cvt.rn.ftz.f32.s16"]
+    pub fn cvt_rn_ftz_f32_s16(a: i16) -> f32;
+    /// `cvt.rn.ftz.f32.s32 d, a;`
+    #[body = 3, spelling = "cvt.rn.ftz.f32.s32"]
+    pub fn cvt_rn_ftz_f32_s32(a: i32) -> f32;
+    /// `cvt.rn.ftz.f32.s64 d, a;`
+    #[body = 55, spelling = "cvt.rn.ftz.f32.s64"]
+    pub fn cvt_rn_ftz_f32_s64(a: i64) -> f32;
+    /// `cvt.rn.ftz.f32.u16 d, a;`
+    #[body = 56, spelling = "cvt.rn.ftz.f32.u16"]
+    pub fn cvt_rn_ftz_f32_u16(a: u16) -> f32;
+    /// `cvt.rn.ftz.f32.u32 d, a;`
+    #[body = 3, spelling = "cvt.rn.ftz.f32.u32"]
+    pub fn cvt_rn_ftz_f32_u32(a: u32) -> f32;
+    /// `cvt.rn.ftz.f32.u64 d, a;`
+    #[body = 55, spelling = "cvt.rn.ftz.f32.u64"]
+    pub fn cvt_rn_ftz_f32_u64(a: u64) -> f32;
+    /// `cvt.rn.ftz.sat.f16.f32 d, a;`
+    #[body = 51, spelling = "cvt.rn.ftz.sat.f16.f32"]
+    pub fn cvt_rn_ftz_sat_f16_f32(a: f32) -> F16;
+    /// `cvt.rn.ftz.sat.f32.s16 d, a;`
+    #[body = 56, spelling = "cvt.rn.ftz.sat.f32.s16"]
+    pub fn cvt_rn_ftz_sat_f32_s16(a: i16) -> f32;
+    /// `cvt.rn.ftz.sat.f32.s32 d, a;`
+    #[body = 3, spelling = "cvt.rn.ftz.sat.f32.s32"]
+    pub fn cvt_rn_ftz_sat_f32_s32(a: i32) -> f32;
+    /// `cvt.rn.ftz.sat.f32.s64 d, a;`
+    #[body = 55, spelling = "cvt.rn.ftz.sat.f32.s64"]
+    pub fn cvt_rn_ftz_sat_f32_s64(a: i64) -> f32;
+    /// `cvt.rn.ftz.sat.f32.u16 d, a;`
+    #[body = 56, spelling = "cvt.rn.ftz.sat.f32.u16"]
+    pub fn cvt_rn_ftz_sat_f32_u16(a: u16) -> f32;
+    /// `cvt.rn.ftz.sat.f32.u32 d, a;`
+    #[body = 3, spelling = "cvt.rn.ftz.sat.f32.u32"]
+    pub fn cvt_rn_ftz_sat_f32_u32(a: u32) -> f32;
+    /// `cvt.rn.ftz.sat.f32.u64 d, a;`
+    #[body = 55, spelling = "cvt.rn.ftz.sat.f32.u64"]
+    pub fn cvt_rn_ftz_sat_f32_u64(a: u64) -> f32;
+    /// `cvt.rp.ftz.f32.s16 d, a;`
+    #[body = 56, spelling = "cvt.rp.ftz.f32.s16"]
+    pub fn cvt_rp_ftz_f32_s16(a: i16) -> f32;
+    /// `cvt.rp.ftz.f32.s32 d, a;`
+    #[body = 3, spelling = "cvt.rp.ftz.f32.s32"]
+    pub fn cvt_rp_ftz_f32_s32(a: i32) -> f32;
+    /// `cvt.rp.ftz.f32.s64 d, a;`
+    #[body = 55, spelling = "cvt.rp.ftz.f32.s64"]
+    pub fn cvt_rp_ftz_f32_s64(a: i64) -> f32;
+    /// `cvt.rp.ftz.f32.u16 d, a;`
+    #[body = 56, spelling = "cvt.rp.ftz.f32.u16"]
+    pub fn cvt_rp_ftz_f32_u16(a: u16) -> f32;
+    /// `cvt.rp.ftz.f32.u32 d, a;`
+    #[body = 3, spelling = "cvt.rp.ftz.f32.u32"]
+    pub fn cvt_rp_ftz_f32_u32(a: u32) -> f32;
+    /// `cvt.rp.ftz.f32.u64 d, a;`
+    #[body = 55, spelling = "cvt.rp.ftz.f32.u64"]
+    pub fn cvt_rp_ftz_f32_u64(a: u64) -> f32;
+    /// `cvt.rp.ftz.sat.f32.s16 d, a;`
+    #[body = 56, spelling = "cvt.rp.ftz.sat.f32.s16"]
+    pub fn cvt_rp_ftz_sat_f32_s16(a: i16) -> f32;
+    /// `cvt.rp.ftz.sat.f32.s32 d, a;`
+    #[body = 3, spelling = "cvt.rp.ftz.sat.f32.s32"]
+    pub fn cvt_rp_ftz_sat_f32_s32(a: i32) -> f32;
+    /// `cvt.rp.ftz.sat.f32.s64 d, a;`
+    #[body = 55, spelling = "cvt.rp.ftz.sat.f32.s64"]
+    pub fn cvt_rp_ftz_sat_f32_s64(a: i64) -> f32;
+    /// `cvt.rp.ftz.sat.f32.u16 d, a;`
+    #[body = 56, spelling = "cvt.rp.ftz.sat.f32.u16"]
+    pub fn cvt_rp_ftz_sat_f32_u16(a: u16) -> f32;
+    /// `cvt.rp.ftz.sat.f32.u32 d, a;`
+    #[body = 3, spelling = "cvt.rp.ftz.sat.f32.u32"]
+    pub fn cvt_rp_ftz_sat_f32_u32(a: u32) -> f32;
+    /// `cvt.rp.ftz.sat.f32.u64 d, a;`
+    #[body = 55, spelling = "cvt.rp.ftz.sat.f32.u64"]
+    pub fn cvt_rp_ftz_sat_f32_u64(a: u64) -> f32;
+    /// `cvt.rz.ftz.f16.f32 d, a;`
+    #[body = 51, spelling = "cvt.rz.ftz.f16.f32"]
+    pub fn cvt_rz_ftz_f16_f32(a: f32) -> F16;
+    /// `cvt.rz.ftz.f32.s16 d, a;`
+    #[body = 56, spelling = "cvt.rz.ftz.f32.s16"]
+    pub fn cvt_rz_ftz_f32_s16(a: i16) -> f32;
+    /// `cvt.rz.ftz.f32.s32 d, a;`
+    #[body = 3, spelling = "cvt.rz.ftz.f32.s32"]
+    pub fn cvt_rz_ftz_f32_s32(a: i32) -> f32;
+    /// `cvt.rz.ftz.f32.s64 d, a;`
+    #[body = 55, spelling = "cvt.rz.ftz.f32.s64"]
+    pub fn cvt_rz_ftz_f32_s64(a: i64) -> f32;
+    /// `cvt.rz.ftz.f32.u16 d, a;`
+    #[body = 56, spelling = "cvt.rz.ftz.f32.u16"]
+    pub fn cvt_rz_ftz_f32_u16(a: u16) -> f32;
+    /// `cvt.rz.ftz.f32.u32 d, a;`
+    #[body = 3, spelling = "cvt.rz.ftz.f32.u32"]
+    pub fn cvt_rz_ftz_f32_u32(a: u32) -> f32;
+    /// `cvt.rz.ftz.f32.u64 d, a;`
+    #[body = 55, spelling = "cvt.rz.ftz.f32.u64"]
+    pub fn cvt_rz_ftz_f32_u64(a: u64) -> f32;
+    /// `cvt.rz.ftz.sat.f16.f32 d, a;`
+    #[body = 51, spelling = "cvt.rz.ftz.sat.f16.f32"]
+    pub fn cvt_rz_ftz_sat_f16_f32(a: f32) -> F16;
+    /// `cvt.rz.ftz.sat.f32.s16 d, a;`
+    #[body = 56, spelling = "cvt.rz.ftz.sat.f32.s16"]
+    pub fn cvt_rz_ftz_sat_f32_s16(a: i16) -> f32;
+    /// `cvt.rz.ftz.sat.f32.s32 d, a;`
+    #[body = 3, spelling = "cvt.rz.ftz.sat.f32.s32"]
+    pub fn cvt_rz_ftz_sat_f32_s32(a: i32) -> f32;
+    /// `cvt.rz.ftz.sat.f32.s64 d, a;`
+    #[body = 55, spelling = "cvt.rz.ftz.sat.f32.s64"]
+    pub fn cvt_rz_ftz_sat_f32_s64(a: i64) -> f32;
+    /// `cvt.rz.ftz.sat.f32.u16 d, a;`
+    #[body = 56, spelling = "cvt.rz.ftz.sat.f32.u16"]
+    pub fn cvt_rz_ftz_sat_f32_u16(a: u16) -> f32;
+    /// `cvt.rz.ftz.sat.f32.u32 d, a;`
+    #[body = 3, spelling = "cvt.rz.ftz.sat.f32.u32"]
+    pub fn cvt_rz_ftz_sat_f32_u32(a: u32) -> f32;
+    /// `cvt.rz.ftz.sat.f32.u64 d, a;`
+    #[body = 55, spelling = "cvt.rz.ftz.sat.f32.u64"]
+    pub fn cvt_rz_ftz_sat_f32_u64(a: u64) -> f32;
+}
+
+functions! {
+    needs = Needs0E51D86AB8;
+    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_13 and later from PTX 1.5\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
+
+    /// `cvt.ftz.f64.f32 d, a;`
+    #[body = 5, spelling = "cvt.ftz.f64.f32"]
+    pub fn cvt_ftz_f64_f32(a: f32) -> f64;
+    /// `cvt.ftz.sat.f64.f32 d, a;`
+    #[body = 5, spelling = "cvt.ftz.sat.f64.f32"]
+    pub fn cvt_ftz_sat_f64_f32(a: f32) -> f64;
+}
+
+functions! {
     needs = Needs63907B7961;
-    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_10 and later from PTX 1.5\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
+    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_10 and later from PTX 1.5\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
 
     /// `cvt.rmi.ftz.s64.f32 d, a;`
     #[body = 9, spelling = "cvt.rmi.ftz.s64.f32"]
@@ -2450,7 +2411,7 @@ functions! {
 
 functions! {
     needs = NeedsFF23B91129;
-    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
+    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
 
     /// `cvt.rm.bf16.f32 d, a;`
     #[body = 47, spelling = "cvt.rm.bf16.f32"]
@@ -2458,6 +2419,9 @@ functions! {
     /// `cvt.rm.ftz.bf16.f32 d, a;`
     #[body = 47, spelling = "cvt.rm.ftz.bf16.f32"]
     pub fn cvt_rm_ftz_bf16_f32(a: f32) -> Bf16;
+    /// `cvt.rn.bf16.f32 d, a;`
+    #[body = 47, spelling = "cvt.rn.bf16.f32"]
+    pub fn cvt_rn_bf16_f32(a: f32) -> Bf16;
     /// `cvt.rn.ftz.bf16.f32 d, a;`
     #[body = 47, spelling = "cvt.rn.ftz.bf16.f32"]
     pub fn cvt_rn_ftz_bf16_f32(a: f32) -> Bf16;
@@ -2479,6 +2443,9 @@ functions! {
     /// `cvt.rz.relu.f16.f32 d, a;`
     #[body = 51, spelling = "cvt.rz.relu.f16.f32"]
     pub fn cvt_rz_relu_f16_f32(a: f32) -> F16;
+    /// `cvt.rn.f16x2.f32 d, a, b;`
+    #[body = 60, spelling = "cvt.rn.f16x2.f32"]
+    pub fn cvt_rn_f16x2_f32(a: f32, b: f32) -> F16x2;
     /// `cvt.rn.relu.f16x2.f32 d, a, b;`
     #[body = 60, spelling = "cvt.rn.relu.f16x2.f32"]
     pub fn cvt_rn_relu_f16x2_f32(a: f32, b: f32) -> F16x2;
@@ -2494,6 +2461,9 @@ functions! {
     /// `cvt.rz.relu.bf16.f32 d, a;`
     #[body = 47, spelling = "cvt.rz.relu.bf16.f32"]
     pub fn cvt_rz_relu_bf16_f32(a: f32) -> Bf16;
+    /// `cvt.rn.bf16x2.f32 d, a, b;`
+    #[body = 62, spelling = "cvt.rn.bf16x2.f32"]
+    pub fn cvt_rn_bf16x2_f32(a: f32, b: f32) -> Bf16x2;
     /// `cvt.rn.relu.bf16x2.f32 d, a, b;`
     #[body = 62, spelling = "cvt.rn.relu.bf16x2.f32"]
     pub fn cvt_rn_relu_bf16x2_f32(a: f32, b: f32) -> Bf16x2;
@@ -2509,8 +2479,23 @@ functions! {
 }
 
 functions! {
+    needs = NeedsF89413BDCB;
+    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
+
+    /// `cvt.rm.ftz.f16.f32 d, a;`
+    #[body = 51, spelling = "cvt.rm.ftz.f16.f32"]
+    pub fn cvt_rm_ftz_f16_f32(a: f32) -> F16;
+    /// `cvt.rp.ftz.f16.f32 d, a;`
+    #[body = 51, spelling = "cvt.rp.ftz.f16.f32"]
+    pub fn cvt_rp_ftz_f16_f32(a: f32) -> F16;
+    /// `cvt.rp.ftz.sat.f16.f32 d, a;`
+    #[body = 51, spelling = "cvt.rp.ftz.sat.f16.f32"]
+    pub fn cvt_rp_ftz_sat_f16_f32(a: f32) -> F16;
+}
+
+functions! {
     needs = Needs1603B1455D;
-    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_13 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
+    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_13 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
 
     /// `cvt.rm.ftz.f32.f64 d, a;`
     #[body = 55, spelling = "cvt.rm.ftz.f32.f64"]
@@ -2536,21 +2521,6 @@ functions! {
     /// `cvt.rz.ftz.sat.f32.f64 d, a;`
     #[body = 55, spelling = "cvt.rz.ftz.sat.f32.f64"]
     pub fn cvt_rz_ftz_sat_f32_f64(a: f64) -> f32;
-}
-
-functions! {
-    needs = NeedsFF23B91129;
-    about = "Converts a number, or several packed ones, to another type.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
-
-    /// `cvt.rn.bf16.f32 d, a;`
-    #[body = 47, spelling = "cvt.rn.bf16.f32"]
-    pub fn cvt_rn_bf16_f32(a: f32) -> Bf16;
-    /// `cvt.rn.f16x2.f32 d, a, b;`
-    #[body = 60, spelling = "cvt.rn.f16x2.f32"]
-    pub fn cvt_rn_f16x2_f32(a: f32, b: f32) -> F16x2;
-    /// `cvt.rn.bf16x2.f32 d, a, b;`
-    #[body = 62, spelling = "cvt.rn.bf16x2.f32"]
-    pub fn cvt_rn_bf16x2_f32(a: f32, b: f32) -> Bf16x2;
 }
 
 functions! {
@@ -3416,7 +3386,7 @@ functions! {
 
 functions! {
     needs = Needs59C949D9D3;
-    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_80 and later from PTX 8.1\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
+    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_80 and later from PTX 8.1\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
 
     /// `cvt.rn.relu.satfinite.f16.f32 d, a;`
     #[body = 51, spelling = "cvt.rn.relu.satfinite.f16.f32"]
@@ -3467,7 +3437,7 @@ functions! {
 
 functions! {
     needs = Needs0C93F29CE0;
-    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_70 and later from PTX 8.1\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
+    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_70 and later from PTX 8.1\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
 
     /// `cvt.rn.satfinite.f16.f32 d, a;`
     #[body = 51, spelling = "cvt.rn.satfinite.f16.f32"]
@@ -3557,7 +3527,7 @@ functions! {
 
 functions! {
     needs = Needs74636B57B7;
-    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_90 and later from PTX 7.8; sm_89 from 8.1\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
+    about = "Converts a number, or several packed ones, to another type.\n\n- Floors: sm_90 and later from PTX 7.8; sm_89 from 8.1\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.24](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt)";
 
     /// `cvt.rn.satfinite.e4m3x2.f32 d, a, b;`
     #[body = 65, spelling = "cvt.rn.satfinite.e4m3x2.f32"]
@@ -3932,7 +3902,7 @@ functions! {
 
 functions! {
     needs = Needs786720DE1A;
-    about = "Clamps two integers to a narrower type and packs them into one word.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.5\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.25](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt-pack)";
+    about = "Clamps two integers to a narrower type and packs them into one word.\n\n- Floors: sm_72 and later from PTX 6.5\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.25](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt-pack)";
 
     /// `cvt.pack.sat.s16.s32 d, a, b;`
     #[body = 106, spelling = "cvt.pack.sat.s16.s32"]
@@ -3950,7 +3920,7 @@ functions! {
 
 functions! {
     needs = NeedsA3597956D9;
-    about = "Clamps two integers to a narrower type and packs them into one word.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.25](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt-pack)";
+    about = "Clamps two integers to a narrower type and packs them into one word.\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.25](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvt-pack)";
 
     /// `cvt.pack.sat.s2.s32.b32 d, a, b, c;`
     #[body = 107, spelling = "cvt.pack.sat.s2.s32.b32"]

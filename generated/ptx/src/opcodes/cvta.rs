@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Turns an address in a state space into a generic one, or back.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
+    about = "Turns an address in a state space into a generic one, or back.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
 
     /// `cvta.const.u64 p, a;`
     #[body = 0, spelling = "cvta.const.u64"]
@@ -17,17 +17,11 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Turns an address in a state space into a generic one, or back.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
+    about = "Turns an address in a state space into a generic one, or back.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
 
     /// `cvta.global.u64 p, a;`
     #[body = 0, spelling = "cvta.global.u64"]
     pub fn cvta_global_u64<T>(a: Global<T>) -> *mut T;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Turns an address in a state space into a generic one, or back.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
-
     /// `cvta.local.u64 p, a;`
     #[body = 0, spelling = "cvta.local.u64"]
     pub fn cvta_local_u64<T>(a: Local<T>) -> *mut T;
@@ -35,7 +29,7 @@ functions! {
 
 functions! {
     needs = Needs8AD267B15F;
-    about = "Turns an address in a state space into a generic one, or back.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.7\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)\n\n# Safety\n\n- `a` must point into the state space that the instruction names.";
+    about = "Turns an address in a state space into a generic one, or back.\n\n- Floors: sm_70 and later from PTX 7.7\n- Contract: pure; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)\n\n# Safety\n\n- `a` must point into the state space that the instruction names.";
 
     /// `cvta.param.u64 p, a;`
     #[body = 0, spelling = "cvta.param.u64"]
@@ -47,7 +41,7 @@ functions! {
 
 functions! {
     needs = NeedsBE99D3F5D6;
-    about = "Turns an address in a state space into a generic one, or back.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)\n\n# Safety\n\n- `a` must point into the state space that the instruction names.";
+    about = "Turns an address in a state space into a generic one, or back.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: pure; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)\n\n# Safety\n\n- `a` must point into the state space that the instruction names.";
 
     /// `cvta.param::entry.u64 p, a;`
     #[body = 0, spelling = "cvta.param::entry.u64"]
@@ -59,11 +53,14 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Turns an address in a state space into a generic one, or back.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)\n\n# Safety\n\n- `a` must point into the state space that the instruction names.";
+    about = "Turns an address in a state space into a generic one, or back.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)\n\n# Safety\n\n- `a` must point into the state space that the instruction names.";
 
     /// `cvta.shared.u64 p, a;`
     #[body = 1, spelling = "cvta.shared.u64"]
     pub unsafe fn cvta_shared_u64<T>(a: Shared<T>) -> *mut T;
+    /// `cvta.to.global.u64 p, a;`
+    #[body = 3, spelling = "cvta.to.global.u64"]
+    pub unsafe fn cvta_to_global_u64<T>(a: *const T) -> Global<T>;
     /// `cvta.to.local.u64 p, a;`
     #[body = 4, spelling = "cvta.to.local.u64"]
     pub unsafe fn cvta_to_local_u64<T>(a: *const T) -> Local<T>;
@@ -74,7 +71,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Turns an address in a state space into a generic one, or back.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)\n\n# Safety\n\n- `a` must point into the state space that the instruction names.";
+    about = "Turns an address in a state space into a generic one, or back.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)\n\n# Safety\n\n- `a` must point into the state space that the instruction names.";
 
     /// `cvta.shared::cluster.u64 p, a;`
     #[body = 1, spelling = "cvta.shared::cluster.u64"]
@@ -86,7 +83,7 @@ functions! {
 
 functions! {
     needs = Needs7F29CAAF44;
-    about = "Turns an address in a state space into a generic one, or back.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)\n\n# Safety\n\n- `a` must point into the state space that the instruction names.";
+    about = "Turns an address in a state space into a generic one, or back.\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: pure; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)\n\n# Safety\n\n- `a` must point into the state space that the instruction names.";
 
     /// `cvta.shared::cta.u64 p, a;`
     #[body = 1, spelling = "cvta.shared::cta.u64"]
@@ -98,20 +95,11 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Turns an address in a state space into a generic one, or back.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)\n\n# Safety\n\n- `a` must point into the state space that the instruction names.";
+    about = "Turns an address in a state space into a generic one, or back.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: pure; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)\n\n# Safety\n\n- `a` must point into the state space that the instruction names.";
 
     /// `cvta.to.const.u64 p, a;`
     #[body = 2, spelling = "cvta.to.const.u64"]
     pub unsafe fn cvta_to_const_u64<T>(a: *const T) -> Const<T>;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Turns an address in a state space into a generic one, or back.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)\n\n# Safety\n\n- `a` must point into the state space that the instruction names.";
-
-    /// `cvta.to.global.u64 p, a;`
-    #[body = 3, spelling = "cvta.to.global.u64"]
-    pub unsafe fn cvta_to_global_u64<T>(a: *const T) -> Global<T>;
 }
 
 bodies! {

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs41EAAE9946;
-    about = "Lets the L2 cache drop 128 bytes without writing them back, leaving their value indeterminate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- `SIZE`: 128\n- Manual: [section 9.7.10.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-discard)\n\n# Safety\n\n- `a` must point to 128 bytes of global memory, aligned to 128.\n- No access may race with it, and those bytes must be written again before they are read.";
+    about = "Lets the L2 cache drop 128 bytes without writing them back, leaving their value indeterminate.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: writes memory, has other effects; unsafe\n- Evidence: executes\n- `SIZE`: 128\n- Manual: [section 9.7.10.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-discard)\n\n# Safety\n\n- `a` must point to 128 bytes of global memory, aligned to 128.\n- No access may race with it, and those bytes must be written again before they are read.";
 
     /// `discard.L2 [a], 128;`
     #[body = 0, spelling = "discard.L2"]

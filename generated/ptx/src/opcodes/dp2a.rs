@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs35D9CA3A08;
-    about = "Adds the dot product of two 16-bit values and two bytes to an accumulator.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_61 and later from PTX 5.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.25](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-dp2a)";
+    about = "Adds the dot product of two 16-bit values and two bytes to an accumulator.\n\n- Floors: sm_61 and later from PTX 5.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.25](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-dp2a)";
 
     /// `dp2a.hi.s32.s32 d, a, b, c;`
     #[body = 0, spelling = "dp2a.hi.s32.s32"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsB1A7B21688;
-    about = "Picks one of the given lanes as their leader.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-elect-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.";
+    about = "Picks one of the given lanes as their leader.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-elect-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.";
 
     /// `elect.sync d|p, membermask;`
     #[body = 0, spelling = "elect.sync"]

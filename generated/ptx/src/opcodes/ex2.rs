@@ -8,17 +8,11 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsF89413BDCB;
-    about = "Estimates a power of two.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-ex2)";
+    about = "Estimates a power of two.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-ex2)";
 
     /// `ex2.approx.f32 d, a;`
     #[body = 0, spelling = "ex2.approx.f32"]
     pub fn ex2_approx_f32(a: f32) -> f32;
-}
-
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Estimates a power of two.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-ex2)";
-
     /// `ex2.approx.ftz.f32 d, a;`
     #[body = 0, spelling = "ex2.approx.ftz.f32"]
     pub fn ex2_approx_ftz_f32(a: f32) -> f32;
@@ -26,17 +20,11 @@ functions! {
 
 functions! {
     needs = NeedsA25EF0AB4D;
-    about = "Estimates two to the power of a 16-bit float, or of both in a pair.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-ex2)";
+    about = "Estimates two to the power of a 16-bit float, or of both in a pair.\n\n- Floors: sm_75 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-ex2)";
 
     /// `ex2.approx.f16 d, a;`
     #[body = 1, spelling = "ex2.approx.f16"]
     pub fn ex2_approx_f16(a: F16) -> F16;
-}
-
-functions! {
-    needs = NeedsA25EF0AB4D;
-    about = "Estimates two to the power of a 16-bit float, or of both in a pair.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-ex2)";
-
     /// `ex2.approx.f16x2 d, a;`
     #[body = 2, spelling = "ex2.approx.f16x2"]
     pub fn ex2_approx_f16x2(a: F16x2) -> F16x2;
@@ -44,7 +32,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Estimates two to the power of a 16-bit float, or of both in a pair.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-ex2)";
+    about = "Estimates two to the power of a 16-bit float, or of both in a pair.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-ex2)";
 
     /// `ex2.approx.ftz.bf16 d, a;`
     #[body = 3, spelling = "ex2.approx.ftz.bf16"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Ends the thread.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory, has other effects, never returns; safe\n- Evidence: assembles\n- Manual: [section 9.7.14.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#control-flow-instructions-exit)";
+    about = "Ends the thread.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory, has other effects, never returns; safe\n- Evidence: validated\n- Manual: [section 9.7.14.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#control-flow-instructions-exit)";
 
     /// `exit;`
     #[body = 0, opcode = "exit"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
+    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
 
     /// `fence.acq_rel.cluster;`
     #[body = 0, spelling = "fence.acq_rel.cluster"]
@@ -23,32 +23,26 @@ functions! {
 
 functions! {
     needs = Needs162116512B;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
+    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
 
     /// `fence.acq_rel.cta;`
     #[body = 0, spelling = "fence.acq_rel.cta"]
     pub fn fence_acq_rel_cta();
-    /// `fence.cta;`
-    #[body = 0, spelling = "fence.cta"]
-    pub fn fence_cta();
-    /// `fence.sc.cta;`
-    #[body = 0, spelling = "fence.sc.cta"]
-    pub fn fence_sc_cta();
-}
-
-functions! {
-    needs = Needs162116512B;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
-
     /// `fence.acq_rel.gpu;`
     #[body = 0, spelling = "fence.acq_rel.gpu"]
     pub fn fence_acq_rel_gpu();
     /// `fence.acq_rel.sys;`
     #[body = 0, spelling = "fence.acq_rel.sys"]
     pub fn fence_acq_rel_sys();
+    /// `fence.cta;`
+    #[body = 0, spelling = "fence.cta"]
+    pub fn fence_cta();
     /// `fence.gpu;`
     #[body = 0, spelling = "fence.gpu"]
     pub fn fence_gpu();
+    /// `fence.sc.cta;`
+    #[body = 0, spelling = "fence.sc.cta"]
+    pub fn fence_sc_cta();
     /// `fence.sc.gpu;`
     #[body = 0, spelling = "fence.sc.gpu"]
     pub fn fence_sc_gpu();
@@ -62,7 +56,7 @@ functions! {
 
 functions! {
     needs = NeedsF637454020;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
+    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
 
     /// `fence.acquire.cluster;`
     #[body = 0, spelling = "fence.acquire.cluster"]
@@ -104,7 +98,7 @@ functions! {
 
 functions! {
     needs = Needs39A85E0813;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
+    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
 
     /// `fence.mbarrier_init.release.cluster;`
     #[body = 0, spelling = "fence.mbarrier_init.release.cluster"]
@@ -125,7 +119,7 @@ functions! {
 
 functions! {
     needs = NeedsAD7E78B4D8;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.5\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
+    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_70 and later from PTX 7.5\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
 
     /// `fence.proxy.alias;`
     #[body = 0, spelling = "fence.proxy.alias"]
@@ -134,7 +128,7 @@ functions! {
 
 functions! {
     needs = Needs0F5412BE06;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
+    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
 
     /// `fence.proxy.alias.acquire.sys;`
     #[body = 0, spelling = "fence.proxy.alias.acquire.sys"]
@@ -152,7 +146,7 @@ functions! {
 
 functions! {
     needs = Needs9695C4E43C;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
+    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
 
     /// `fence.proxy.tensormap::generic.release.cluster;`
     #[body = 0, spelling = "fence.proxy.tensormap::generic.release.cluster"]
@@ -170,7 +164,7 @@ functions! {
 
 functions! {
     needs = Needs9695C4E43C;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- `SIZE`: 128\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Safety\n\n- `addr` must point to a tensor map's 128 bytes in global memory.";
+    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: executes\n- `SIZE`: 128\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Safety\n\n- `addr` must point to a tensor map's 128 bytes in global memory.";
 
     /// `fence.proxy.tensormap::generic.acquire.cluster [addr], 128;`
     #[body = 1, spelling = "fence.proxy.tensormap::generic.acquire.cluster"]

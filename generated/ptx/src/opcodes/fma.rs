@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Multiplies two floats and adds a third, rounding only once.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-fma)";
+    about = "Multiplies two floats and adds a third, rounding only once.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-fma)";
 
     /// `fma.rm.f32 d, a, b, c;`
     #[body = 0, spelling = "fma.rm.f32"]
@@ -92,7 +92,7 @@ functions! {
 
 functions! {
     needs = Needs1603B1455D;
-    about = "Multiplies two floats and adds a third, rounding only once.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-fma)";
+    about = "Multiplies two floats and adds a third, rounding only once.\n\n- Floors: sm_13 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-fma)";
 
     /// `fma.rm.f64 d, a, b, c;`
     #[body = 2, spelling = "fma.rm.f64"]
@@ -110,7 +110,7 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Multiplies 16-bit floats and adds a third, rounding only once.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-fma)";
+    about = "Multiplies 16-bit floats and adds a third, rounding only once.\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-fma)";
 
     /// `fma.rn.f16 d, a, b, c;`
     #[body = 3, spelling = "fma.rn.f16"]
@@ -140,7 +140,7 @@ functions! {
 
 functions! {
     needs = NeedsFF23B91129;
-    about = "Multiplies 16-bit floats and adds a third, rounding only once.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-fma)";
+    about = "Multiplies 16-bit floats and adds a third, rounding only once.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-fma)";
 
     /// `fma.rn.ftz.relu.f16 d, a, b, c;`
     #[body = 3, spelling = "fma.rn.ftz.relu.f16"]
@@ -170,7 +170,7 @@ functions! {
 
 functions! {
     needs = Needs4D36B993E1;
-    about = "Multiplies 16-bit floats and adds a third, rounding only once.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-fma)";
+    about = "Multiplies 16-bit floats and adds a third, rounding only once.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-fma)";
 
     /// `fma.rn.oob.bf16 d, a, b, c;`
     #[body = 5, spelling = "fma.rn.oob.bf16"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Gives the rank of the CTA whose shared memory an address points into.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.27](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-getctarank)\n\n# Safety\n\n- `a` must point into the shared memory of this cluster.";
+    about = "Gives the rank of the CTA whose shared memory an address points into.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.27](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-getctarank)\n\n# Safety\n\n- `a` must point into the shared memory of this cluster.";
 
     /// `getctarank.shared::cluster.u32 d, a;`
     #[body = 0, spelling = "getctarank.shared::cluster.u32"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Lets dependent grids start early, or waits for the grids that this one depends on.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.15.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-griddepcontrol)";
+    about = "Lets dependent grids start early, or waits for the grids that this one depends on.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-griddepcontrol)";
 
     /// `griddepcontrol.launch_dependents;`
     #[body = 0, spelling = "griddepcontrol.launch_dependents"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Tells whether a generic address points into a given state space.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
+    about = "Tells whether a generic address points into a given state space.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
 
     /// `isspacep.const p, a;`
     #[body = 0, spelling = "isspacep.const"]
@@ -17,17 +17,11 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Tells whether a generic address points into a given state space.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
+    about = "Tells whether a generic address points into a given state space.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
 
     /// `isspacep.global p, a;`
     #[body = 0, spelling = "isspacep.global"]
     pub fn isspacep_global(a: *const impl Sized) -> bool;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Tells whether a generic address points into a given state space.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
-
     /// `isspacep.local p, a;`
     #[body = 0, spelling = "isspacep.local"]
     pub fn isspacep_local(a: *const impl Sized) -> bool;
@@ -38,7 +32,7 @@ functions! {
 
 functions! {
     needs = Needs8AD267B15F;
-    about = "Tells whether a generic address points into a given state space.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.7\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
+    about = "Tells whether a generic address points into a given state space.\n\n- Floors: sm_70 and later from PTX 7.7\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
 
     /// `isspacep.param p, a;`
     #[body = 0, spelling = "isspacep.param"]
@@ -47,7 +41,7 @@ functions! {
 
 functions! {
     needs = NeedsBE99D3F5D6;
-    about = "Tells whether a generic address points into a given state space.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
+    about = "Tells whether a generic address points into a given state space.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
 
     /// `isspacep.param::entry p, a;`
     #[body = 0, spelling = "isspacep.param::entry"]
@@ -56,7 +50,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Tells whether a generic address points into a given state space.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
+    about = "Tells whether a generic address points into a given state space.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
 
     /// `isspacep.shared::cluster p, a;`
     #[body = 0, spelling = "isspacep.shared::cluster"]
@@ -65,7 +59,7 @@ functions! {
 
 functions! {
     needs = Needs7F29CAAF44;
-    about = "Tells whether a generic address points into a given state space.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
+    about = "Tells whether a generic address points into a given state space.\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-isspacep)";
 
     /// `isspacep.shared::cta p, a;`
     #[body = 0, spelling = "isspacep.shared::cta"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsC6C5128A86;
-    about = "Tests whether a handle is that of a texture, of a sampler or of a surface.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 4.0\n- Contract: reads memory; safe\n- Evidence: assembles\n- Manual: [section 9.7.12.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-istypep)";
+    about = "Tests whether a handle is that of a texture, of a sampler or of a surface.\n\n- Floors: sm_30 and later from PTX 4.0\n- Contract: reads memory; safe\n- Evidence: executes\n- Manual: [section 9.7.12.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-istypep)";
 
     /// `istypep.samplerref p, a;`
     #[body = 0, spelling = "istypep.samplerref"]

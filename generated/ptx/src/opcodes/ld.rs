@@ -8,11 +8,14 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsBE99D3F5D6;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
 
     /// `ld.b128 d, [a];`
     #[body = 0, spelling = "ld.b128"]
     pub unsafe fn ld_b128(a: *const impl Sized) -> u128;
+    /// `ld.const.b128 d, [a];`
+    #[body = 5, spelling = "ld.const.b128"]
+    pub unsafe fn ld_const_b128(a: Const<impl Sized>) -> u128;
     /// `ld.global.b128 d, [a];`
     #[body = 5, spelling = "ld.global.b128"]
     pub unsafe fn ld_global_b128(a: Global<impl Sized>) -> u128;
@@ -29,7 +32,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
 
     /// `ld.b16 d, [a];`
     #[body = 1, spelling = "ld.b16"]
@@ -49,6 +52,138 @@ functions! {
     /// `ld.f64 d, [a];`
     #[body = 34, spelling = "ld.f64"]
     pub unsafe fn ld_f64(a: *const impl Sized) -> f64;
+    /// `ld.global.ca.b32 d, [a];`
+    #[body = 7, spelling = "ld.global.ca.b32"]
+    pub unsafe fn ld_global_ca_b32(a: Global<impl Sized>) -> u32;
+    /// `ld.global.ca.b64 d, [a];`
+    #[body = 8, spelling = "ld.global.ca.b64"]
+    pub unsafe fn ld_global_ca_b64(a: Global<impl Sized>) -> u64;
+    /// `ld.global.ca.f32 d, [a];`
+    #[body = 10, spelling = "ld.global.ca.f32"]
+    pub unsafe fn ld_global_ca_f32(a: Global<impl Sized>) -> f32;
+    /// `ld.global.ca.u32 d, [a];`
+    #[body = 7, spelling = "ld.global.ca.u32"]
+    pub unsafe fn ld_global_ca_u32(a: Global<impl Sized>) -> u32;
+    /// `ld.global.ca.v2.b32 d, [a];`
+    #[body = 17, spelling = "ld.global.ca.v2.b32"]
+    pub unsafe fn ld_global_ca_v2_b32(a: Global<impl Sized>) -> [u32; 2];
+    /// `ld.global.ca.v2.b64 d, [a];`
+    #[body = 18, spelling = "ld.global.ca.v2.b64"]
+    pub unsafe fn ld_global_ca_v2_b64(a: Global<impl Sized>) -> [u64; 2];
+    /// `ld.global.ca.v2.f32 d, [a];`
+    #[body = 20, spelling = "ld.global.ca.v2.f32"]
+    pub unsafe fn ld_global_ca_v2_f32(a: Global<impl Sized>) -> [f32; 2];
+    /// `ld.global.ca.v2.u32 d, [a];`
+    #[body = 17, spelling = "ld.global.ca.v2.u32"]
+    pub unsafe fn ld_global_ca_v2_u32(a: Global<impl Sized>) -> [u32; 2];
+    /// `ld.global.ca.v4.b32 d, [a];`
+    #[body = 27, spelling = "ld.global.ca.v4.b32"]
+    pub unsafe fn ld_global_ca_v4_b32(a: Global<impl Sized>) -> [u32; 4];
+    /// `ld.global.ca.v4.f32 d, [a];`
+    #[body = 29, spelling = "ld.global.ca.v4.f32"]
+    pub unsafe fn ld_global_ca_v4_f32(a: Global<impl Sized>) -> [f32; 4];
+    /// `ld.global.ca.v4.u32 d, [a];`
+    #[body = 27, spelling = "ld.global.ca.v4.u32"]
+    pub unsafe fn ld_global_ca_v4_u32(a: Global<impl Sized>) -> [u32; 4];
+    /// `ld.global.cg.b32 d, [a];`
+    #[body = 7, spelling = "ld.global.cg.b32"]
+    pub unsafe fn ld_global_cg_b32(a: Global<impl Sized>) -> u32;
+    /// `ld.global.cg.b64 d, [a];`
+    #[body = 8, spelling = "ld.global.cg.b64"]
+    pub unsafe fn ld_global_cg_b64(a: Global<impl Sized>) -> u64;
+    /// `ld.global.cg.f32 d, [a];`
+    #[body = 10, spelling = "ld.global.cg.f32"]
+    pub unsafe fn ld_global_cg_f32(a: Global<impl Sized>) -> f32;
+    /// `ld.global.cg.u32 d, [a];`
+    #[body = 7, spelling = "ld.global.cg.u32"]
+    pub unsafe fn ld_global_cg_u32(a: Global<impl Sized>) -> u32;
+    /// `ld.global.cg.v2.b32 d, [a];`
+    #[body = 17, spelling = "ld.global.cg.v2.b32"]
+    pub unsafe fn ld_global_cg_v2_b32(a: Global<impl Sized>) -> [u32; 2];
+    /// `ld.global.cg.v2.b64 d, [a];`
+    #[body = 18, spelling = "ld.global.cg.v2.b64"]
+    pub unsafe fn ld_global_cg_v2_b64(a: Global<impl Sized>) -> [u64; 2];
+    /// `ld.global.cg.v2.f32 d, [a];`
+    #[body = 20, spelling = "ld.global.cg.v2.f32"]
+    pub unsafe fn ld_global_cg_v2_f32(a: Global<impl Sized>) -> [f32; 2];
+    /// `ld.global.cg.v2.u32 d, [a];`
+    #[body = 17, spelling = "ld.global.cg.v2.u32"]
+    pub unsafe fn ld_global_cg_v2_u32(a: Global<impl Sized>) -> [u32; 2];
+    /// `ld.global.cg.v4.b32 d, [a];`
+    #[body = 27, spelling = "ld.global.cg.v4.b32"]
+    pub unsafe fn ld_global_cg_v4_b32(a: Global<impl Sized>) -> [u32; 4];
+    /// `ld.global.cg.v4.f32 d, [a];`
+    #[body = 29, spelling = "ld.global.cg.v4.f32"]
+    pub unsafe fn ld_global_cg_v4_f32(a: Global<impl Sized>) -> [f32; 4];
+    /// `ld.global.cg.v4.u32 d, [a];`
+    #[body = 27, spelling = "ld.global.cg.v4.u32"]
+    pub unsafe fn ld_global_cg_v4_u32(a: Global<impl Sized>) -> [u32; 4];
+    /// `ld.global.cs.b32 d, [a];`
+    #[body = 7, spelling = "ld.global.cs.b32"]
+    pub unsafe fn ld_global_cs_b32(a: Global<impl Sized>) -> u32;
+    /// `ld.global.cs.b64 d, [a];`
+    #[body = 8, spelling = "ld.global.cs.b64"]
+    pub unsafe fn ld_global_cs_b64(a: Global<impl Sized>) -> u64;
+    /// `ld.global.cs.f32 d, [a];`
+    #[body = 10, spelling = "ld.global.cs.f32"]
+    pub unsafe fn ld_global_cs_f32(a: Global<impl Sized>) -> f32;
+    /// `ld.global.cs.u32 d, [a];`
+    #[body = 7, spelling = "ld.global.cs.u32"]
+    pub unsafe fn ld_global_cs_u32(a: Global<impl Sized>) -> u32;
+    /// `ld.global.cs.v2.b32 d, [a];`
+    #[body = 17, spelling = "ld.global.cs.v2.b32"]
+    pub unsafe fn ld_global_cs_v2_b32(a: Global<impl Sized>) -> [u32; 2];
+    /// `ld.global.cs.v2.b64 d, [a];`
+    #[body = 18, spelling = "ld.global.cs.v2.b64"]
+    pub unsafe fn ld_global_cs_v2_b64(a: Global<impl Sized>) -> [u64; 2];
+    /// `ld.global.cs.v2.f32 d, [a];`
+    #[body = 20, spelling = "ld.global.cs.v2.f32"]
+    pub unsafe fn ld_global_cs_v2_f32(a: Global<impl Sized>) -> [f32; 2];
+    /// `ld.global.cs.v2.u32 d, [a];`
+    #[body = 17, spelling = "ld.global.cs.v2.u32"]
+    pub unsafe fn ld_global_cs_v2_u32(a: Global<impl Sized>) -> [u32; 2];
+    /// `ld.global.cs.v4.b32 d, [a];`
+    #[body = 27, spelling = "ld.global.cs.v4.b32"]
+    pub unsafe fn ld_global_cs_v4_b32(a: Global<impl Sized>) -> [u32; 4];
+    /// `ld.global.cs.v4.f32 d, [a];`
+    #[body = 29, spelling = "ld.global.cs.v4.f32"]
+    pub unsafe fn ld_global_cs_v4_f32(a: Global<impl Sized>) -> [f32; 4];
+    /// `ld.global.cs.v4.u32 d, [a];`
+    #[body = 27, spelling = "ld.global.cs.v4.u32"]
+    pub unsafe fn ld_global_cs_v4_u32(a: Global<impl Sized>) -> [u32; 4];
+    /// `ld.global.lu.b32 d, [a];`
+    #[body = 7, spelling = "ld.global.lu.b32"]
+    pub unsafe fn ld_global_lu_b32(a: Global<impl Sized>) -> u32;
+    /// `ld.global.lu.b64 d, [a];`
+    #[body = 8, spelling = "ld.global.lu.b64"]
+    pub unsafe fn ld_global_lu_b64(a: Global<impl Sized>) -> u64;
+    /// `ld.global.lu.f32 d, [a];`
+    #[body = 10, spelling = "ld.global.lu.f32"]
+    pub unsafe fn ld_global_lu_f32(a: Global<impl Sized>) -> f32;
+    /// `ld.global.lu.u32 d, [a];`
+    #[body = 7, spelling = "ld.global.lu.u32"]
+    pub unsafe fn ld_global_lu_u32(a: Global<impl Sized>) -> u32;
+    /// `ld.global.lu.v2.b32 d, [a];`
+    #[body = 17, spelling = "ld.global.lu.v2.b32"]
+    pub unsafe fn ld_global_lu_v2_b32(a: Global<impl Sized>) -> [u32; 2];
+    /// `ld.global.lu.v2.b64 d, [a];`
+    #[body = 18, spelling = "ld.global.lu.v2.b64"]
+    pub unsafe fn ld_global_lu_v2_b64(a: Global<impl Sized>) -> [u64; 2];
+    /// `ld.global.lu.v2.f32 d, [a];`
+    #[body = 20, spelling = "ld.global.lu.v2.f32"]
+    pub unsafe fn ld_global_lu_v2_f32(a: Global<impl Sized>) -> [f32; 2];
+    /// `ld.global.lu.v2.u32 d, [a];`
+    #[body = 17, spelling = "ld.global.lu.v2.u32"]
+    pub unsafe fn ld_global_lu_v2_u32(a: Global<impl Sized>) -> [u32; 2];
+    /// `ld.global.lu.v4.b32 d, [a];`
+    #[body = 27, spelling = "ld.global.lu.v4.b32"]
+    pub unsafe fn ld_global_lu_v4_b32(a: Global<impl Sized>) -> [u32; 4];
+    /// `ld.global.lu.v4.f32 d, [a];`
+    #[body = 29, spelling = "ld.global.lu.v4.f32"]
+    pub unsafe fn ld_global_lu_v4_f32(a: Global<impl Sized>) -> [f32; 4];
+    /// `ld.global.lu.v4.u32 d, [a];`
+    #[body = 27, spelling = "ld.global.lu.v4.u32"]
+    pub unsafe fn ld_global_lu_v4_u32(a: Global<impl Sized>) -> [u32; 4];
     /// `ld.s16 d, [a];`
     #[body = 63, spelling = "ld.s16"]
     pub unsafe fn ld_s16(a: *const impl Sized) -> i16;
@@ -100,6 +235,9 @@ functions! {
     /// `ld.v2.s64 d, [a];`
     #[body = 103, spelling = "ld.v2.s64"]
     pub unsafe fn ld_v2_s64(a: *const impl Sized) -> [i64; 2];
+    /// `ld.v2.s8 d, [a];`
+    #[body = 104, spelling = "ld.v2.s8"]
+    pub unsafe fn ld_v2_s8(a: *const impl Sized) -> [i8; 2];
     /// `ld.v2.u16 d, [a];`
     #[body = 95, spelling = "ld.v2.u16"]
     pub unsafe fn ld_v2_u16(a: *const impl Sized) -> [u16; 2];
@@ -130,6 +268,9 @@ functions! {
     /// `ld.v4.s32 d, [a];`
     #[body = 112, spelling = "ld.v4.s32"]
     pub unsafe fn ld_v4_s32(a: *const impl Sized) -> [i32; 4];
+    /// `ld.v4.s8 d, [a];`
+    #[body = 114, spelling = "ld.v4.s8"]
+    pub unsafe fn ld_v4_s8(a: *const impl Sized) -> [i8; 4];
     /// `ld.v4.u16 d, [a];`
     #[body = 105, spelling = "ld.v4.u16"]
     pub unsafe fn ld_v4_u16(a: *const impl Sized) -> [u16; 4];
@@ -142,17 +283,8 @@ functions! {
 }
 
 functions! {
-    needs = NeedsBE99D3F5D6;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
-
-    /// `ld.const.b128 d, [a];`
-    #[body = 5, spelling = "ld.const.b128"]
-    pub unsafe fn ld_const_b128(a: Const<impl Sized>) -> u128;
-}
-
-functions! {
     needs = Needs57F8201AE3;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
 
     /// `ld.const.b16 d, [a];`
     #[body = 6, spelling = "ld.const.b16"]
@@ -193,6 +325,75 @@ functions! {
     /// `ld.const.u8 d, [a];`
     #[body = 9, spelling = "ld.const.u8"]
     pub unsafe fn ld_const_u8(a: Const<impl Sized>) -> u8;
+    /// `ld.const.v2.b16 d, [a];`
+    #[body = 16, spelling = "ld.const.v2.b16"]
+    pub unsafe fn ld_const_v2_b16(a: Const<impl Sized>) -> [u16; 2];
+    /// `ld.const.v2.b32 d, [a];`
+    #[body = 17, spelling = "ld.const.v2.b32"]
+    pub unsafe fn ld_const_v2_b32(a: Const<impl Sized>) -> [u32; 2];
+    /// `ld.const.v2.b64 d, [a];`
+    #[body = 18, spelling = "ld.const.v2.b64"]
+    pub unsafe fn ld_const_v2_b64(a: Const<impl Sized>) -> [u64; 2];
+    /// `ld.const.v2.b8 d, [a];`
+    #[body = 19, spelling = "ld.const.v2.b8"]
+    pub unsafe fn ld_const_v2_b8(a: Const<impl Sized>) -> [u8; 2];
+    /// `ld.const.v2.f32 d, [a];`
+    #[body = 20, spelling = "ld.const.v2.f32"]
+    pub unsafe fn ld_const_v2_f32(a: Const<impl Sized>) -> [f32; 2];
+    /// `ld.const.v2.s16 d, [a];`
+    #[body = 22, spelling = "ld.const.v2.s16"]
+    pub unsafe fn ld_const_v2_s16(a: Const<impl Sized>) -> [i16; 2];
+    /// `ld.const.v2.s32 d, [a];`
+    #[body = 23, spelling = "ld.const.v2.s32"]
+    pub unsafe fn ld_const_v2_s32(a: Const<impl Sized>) -> [i32; 2];
+    /// `ld.const.v2.s64 d, [a];`
+    #[body = 24, spelling = "ld.const.v2.s64"]
+    pub unsafe fn ld_const_v2_s64(a: Const<impl Sized>) -> [i64; 2];
+    /// `ld.const.v2.s8 d, [a];`
+    #[body = 25, spelling = "ld.const.v2.s8"]
+    pub unsafe fn ld_const_v2_s8(a: Const<impl Sized>) -> [i8; 2];
+    /// `ld.const.v2.u16 d, [a];`
+    #[body = 16, spelling = "ld.const.v2.u16"]
+    pub unsafe fn ld_const_v2_u16(a: Const<impl Sized>) -> [u16; 2];
+    /// `ld.const.v2.u32 d, [a];`
+    #[body = 17, spelling = "ld.const.v2.u32"]
+    pub unsafe fn ld_const_v2_u32(a: Const<impl Sized>) -> [u32; 2];
+    /// `ld.const.v2.u64 d, [a];`
+    #[body = 18, spelling = "ld.const.v2.u64"]
+    pub unsafe fn ld_const_v2_u64(a: Const<impl Sized>) -> [u64; 2];
+    /// `ld.const.v2.u8 d, [a];`
+    #[body = 19, spelling = "ld.const.v2.u8"]
+    pub unsafe fn ld_const_v2_u8(a: Const<impl Sized>) -> [u8; 2];
+    /// `ld.const.v4.b16 d, [a];`
+    #[body = 26, spelling = "ld.const.v4.b16"]
+    pub unsafe fn ld_const_v4_b16(a: Const<impl Sized>) -> [u16; 4];
+    /// `ld.const.v4.b32 d, [a];`
+    #[body = 27, spelling = "ld.const.v4.b32"]
+    pub unsafe fn ld_const_v4_b32(a: Const<impl Sized>) -> [u32; 4];
+    /// `ld.const.v4.b8 d, [a];`
+    #[body = 28, spelling = "ld.const.v4.b8"]
+    pub unsafe fn ld_const_v4_b8(a: Const<impl Sized>) -> [u8; 4];
+    /// `ld.const.v4.f32 d, [a];`
+    #[body = 29, spelling = "ld.const.v4.f32"]
+    pub unsafe fn ld_const_v4_f32(a: Const<impl Sized>) -> [f32; 4];
+    /// `ld.const.v4.s16 d, [a];`
+    #[body = 30, spelling = "ld.const.v4.s16"]
+    pub unsafe fn ld_const_v4_s16(a: Const<impl Sized>) -> [i16; 4];
+    /// `ld.const.v4.s32 d, [a];`
+    #[body = 31, spelling = "ld.const.v4.s32"]
+    pub unsafe fn ld_const_v4_s32(a: Const<impl Sized>) -> [i32; 4];
+    /// `ld.const.v4.s8 d, [a];`
+    #[body = 32, spelling = "ld.const.v4.s8"]
+    pub unsafe fn ld_const_v4_s8(a: Const<impl Sized>) -> [i8; 4];
+    /// `ld.const.v4.u16 d, [a];`
+    #[body = 26, spelling = "ld.const.v4.u16"]
+    pub unsafe fn ld_const_v4_u16(a: Const<impl Sized>) -> [u16; 4];
+    /// `ld.const.v4.u32 d, [a];`
+    #[body = 27, spelling = "ld.const.v4.u32"]
+    pub unsafe fn ld_const_v4_u32(a: Const<impl Sized>) -> [u32; 4];
+    /// `ld.const.v4.u8 d, [a];`
+    #[body = 28, spelling = "ld.const.v4.u8"]
+    pub unsafe fn ld_const_v4_u8(a: Const<impl Sized>) -> [u8; 4];
     /// `ld.global.b16 d, [a];`
     #[body = 6, spelling = "ld.global.b16"]
     pub unsafe fn ld_global_b16(a: Global<impl Sized>) -> u16;
@@ -256,6 +457,9 @@ functions! {
     /// `ld.global.v2.s64 d, [a];`
     #[body = 24, spelling = "ld.global.v2.s64"]
     pub unsafe fn ld_global_v2_s64(a: Global<impl Sized>) -> [i64; 2];
+    /// `ld.global.v2.s8 d, [a];`
+    #[body = 25, spelling = "ld.global.v2.s8"]
+    pub unsafe fn ld_global_v2_s8(a: Global<impl Sized>) -> [i8; 2];
     /// `ld.global.v2.u16 d, [a];`
     #[body = 16, spelling = "ld.global.v2.u16"]
     pub unsafe fn ld_global_v2_u16(a: Global<impl Sized>) -> [u16; 2];
@@ -286,6 +490,9 @@ functions! {
     /// `ld.global.v4.s32 d, [a];`
     #[body = 31, spelling = "ld.global.v4.s32"]
     pub unsafe fn ld_global_v4_s32(a: Global<impl Sized>) -> [i32; 4];
+    /// `ld.global.v4.s8 d, [a];`
+    #[body = 32, spelling = "ld.global.v4.s8"]
+    pub unsafe fn ld_global_v4_s8(a: Global<impl Sized>) -> [i8; 4];
     /// `ld.global.v4.u16 d, [a];`
     #[body = 26, spelling = "ld.global.v4.u16"]
     pub unsafe fn ld_global_v4_u16(a: Global<impl Sized>) -> [u16; 4];
@@ -358,6 +565,9 @@ functions! {
     /// `ld.local.v2.s64 d, [a];`
     #[body = 24, spelling = "ld.local.v2.s64"]
     pub unsafe fn ld_local_v2_s64(a: Local<impl Sized>) -> [i64; 2];
+    /// `ld.local.v2.s8 d, [a];`
+    #[body = 25, spelling = "ld.local.v2.s8"]
+    pub unsafe fn ld_local_v2_s8(a: Local<impl Sized>) -> [i8; 2];
     /// `ld.local.v2.u16 d, [a];`
     #[body = 16, spelling = "ld.local.v2.u16"]
     pub unsafe fn ld_local_v2_u16(a: Local<impl Sized>) -> [u16; 2];
@@ -388,6 +598,9 @@ functions! {
     /// `ld.local.v4.s32 d, [a];`
     #[body = 31, spelling = "ld.local.v4.s32"]
     pub unsafe fn ld_local_v4_s32(a: Local<impl Sized>) -> [i32; 4];
+    /// `ld.local.v4.s8 d, [a];`
+    #[body = 32, spelling = "ld.local.v4.s8"]
+    pub unsafe fn ld_local_v4_s8(a: Local<impl Sized>) -> [i8; 4];
     /// `ld.local.v4.u16 d, [a];`
     #[body = 26, spelling = "ld.local.v4.u16"]
     pub unsafe fn ld_local_v4_u16(a: Local<impl Sized>) -> [u16; 4];
@@ -460,6 +673,9 @@ functions! {
     /// `ld.shared.v2.s64 d, [a];`
     #[body = 86, spelling = "ld.shared.v2.s64"]
     pub unsafe fn ld_shared_v2_s64(a: Shared<impl Sized>) -> [i64; 2];
+    /// `ld.shared.v2.s8 d, [a];`
+    #[body = 87, spelling = "ld.shared.v2.s8"]
+    pub unsafe fn ld_shared_v2_s8(a: Shared<impl Sized>) -> [i8; 2];
     /// `ld.shared.v2.u16 d, [a];`
     #[body = 78, spelling = "ld.shared.v2.u16"]
     pub unsafe fn ld_shared_v2_u16(a: Shared<impl Sized>) -> [u16; 2];
@@ -490,6 +706,9 @@ functions! {
     /// `ld.shared.v4.s32 d, [a];`
     #[body = 93, spelling = "ld.shared.v4.s32"]
     pub unsafe fn ld_shared_v4_s32(a: Shared<impl Sized>) -> [i32; 4];
+    /// `ld.shared.v4.s8 d, [a];`
+    #[body = 94, spelling = "ld.shared.v4.s8"]
+    pub unsafe fn ld_shared_v4_s8(a: Shared<impl Sized>) -> [i8; 4];
     /// `ld.shared.v4.u16 d, [a];`
     #[body = 88, spelling = "ld.shared.v4.u16"]
     pub unsafe fn ld_shared_v4_u16(a: Shared<impl Sized>) -> [u16; 4];
@@ -503,11 +722,14 @@ functions! {
 
 functions! {
     needs = Needs8C55AEE477;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
 
     /// `ld.const.f64 d, [a];`
     #[body = 11, spelling = "ld.const.f64"]
     pub unsafe fn ld_const_f64(a: Const<impl Sized>) -> f64;
+    /// `ld.const.v2.f64 d, [a];`
+    #[body = 21, spelling = "ld.const.v2.f64"]
+    pub unsafe fn ld_const_v2_f64(a: Const<impl Sized>) -> [f64; 2];
     /// `ld.global.f64 d, [a];`
     #[body = 11, spelling = "ld.global.f64"]
     pub unsafe fn ld_global_f64(a: Global<impl Sized>) -> f64;
@@ -529,98 +751,8 @@ functions! {
 }
 
 functions! {
-    needs = Needs57F8201AE3;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
-
-    /// `ld.const.v2.b16 d, [a];`
-    #[body = 16, spelling = "ld.const.v2.b16"]
-    pub unsafe fn ld_const_v2_b16(a: Const<impl Sized>) -> [u16; 2];
-    /// `ld.const.v2.b32 d, [a];`
-    #[body = 17, spelling = "ld.const.v2.b32"]
-    pub unsafe fn ld_const_v2_b32(a: Const<impl Sized>) -> [u32; 2];
-    /// `ld.const.v2.b64 d, [a];`
-    #[body = 18, spelling = "ld.const.v2.b64"]
-    pub unsafe fn ld_const_v2_b64(a: Const<impl Sized>) -> [u64; 2];
-    /// `ld.const.v2.b8 d, [a];`
-    #[body = 19, spelling = "ld.const.v2.b8"]
-    pub unsafe fn ld_const_v2_b8(a: Const<impl Sized>) -> [u8; 2];
-    /// `ld.const.v2.f32 d, [a];`
-    #[body = 20, spelling = "ld.const.v2.f32"]
-    pub unsafe fn ld_const_v2_f32(a: Const<impl Sized>) -> [f32; 2];
-    /// `ld.const.v2.s16 d, [a];`
-    #[body = 22, spelling = "ld.const.v2.s16"]
-    pub unsafe fn ld_const_v2_s16(a: Const<impl Sized>) -> [i16; 2];
-    /// `ld.const.v2.s32 d, [a];`
-    #[body = 23, spelling = "ld.const.v2.s32"]
-    pub unsafe fn ld_const_v2_s32(a: Const<impl Sized>) -> [i32; 2];
-    /// `ld.const.v2.s64 d, [a];`
-    #[body = 24, spelling = "ld.const.v2.s64"]
-    pub unsafe fn ld_const_v2_s64(a: Const<impl Sized>) -> [i64; 2];
-    /// `ld.const.v2.s8 d, [a];`
-    #[body = 25, spelling = "ld.const.v2.s8"]
-    pub unsafe fn ld_const_v2_s8(a: Const<impl Sized>) -> [i8; 2];
-    /// `ld.const.v2.u16 d, [a];`
-    #[body = 16, spelling = "ld.const.v2.u16"]
-    pub unsafe fn ld_const_v2_u16(a: Const<impl Sized>) -> [u16; 2];
-    /// `ld.const.v2.u32 d, [a];`
-    #[body = 17, spelling = "ld.const.v2.u32"]
-    pub unsafe fn ld_const_v2_u32(a: Const<impl Sized>) -> [u32; 2];
-    /// `ld.const.v2.u64 d, [a];`
-    #[body = 18, spelling = "ld.const.v2.u64"]
-    pub unsafe fn ld_const_v2_u64(a: Const<impl Sized>) -> [u64; 2];
-    /// `ld.const.v2.u8 d, [a];`
-    #[body = 19, spelling = "ld.const.v2.u8"]
-    pub unsafe fn ld_const_v2_u8(a: Const<impl Sized>) -> [u8; 2];
-}
-
-functions! {
-    needs = Needs8C55AEE477;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
-
-    /// `ld.const.v2.f64 d, [a];`
-    #[body = 21, spelling = "ld.const.v2.f64"]
-    pub unsafe fn ld_const_v2_f64(a: Const<impl Sized>) -> [f64; 2];
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
-
-    /// `ld.const.v4.b16 d, [a];`
-    #[body = 26, spelling = "ld.const.v4.b16"]
-    pub unsafe fn ld_const_v4_b16(a: Const<impl Sized>) -> [u16; 4];
-    /// `ld.const.v4.b32 d, [a];`
-    #[body = 27, spelling = "ld.const.v4.b32"]
-    pub unsafe fn ld_const_v4_b32(a: Const<impl Sized>) -> [u32; 4];
-    /// `ld.const.v4.b8 d, [a];`
-    #[body = 28, spelling = "ld.const.v4.b8"]
-    pub unsafe fn ld_const_v4_b8(a: Const<impl Sized>) -> [u8; 4];
-    /// `ld.const.v4.f32 d, [a];`
-    #[body = 29, spelling = "ld.const.v4.f32"]
-    pub unsafe fn ld_const_v4_f32(a: Const<impl Sized>) -> [f32; 4];
-    /// `ld.const.v4.s16 d, [a];`
-    #[body = 30, spelling = "ld.const.v4.s16"]
-    pub unsafe fn ld_const_v4_s16(a: Const<impl Sized>) -> [i16; 4];
-    /// `ld.const.v4.s32 d, [a];`
-    #[body = 31, spelling = "ld.const.v4.s32"]
-    pub unsafe fn ld_const_v4_s32(a: Const<impl Sized>) -> [i32; 4];
-    /// `ld.const.v4.s8 d, [a];`
-    #[body = 32, spelling = "ld.const.v4.s8"]
-    pub unsafe fn ld_const_v4_s8(a: Const<impl Sized>) -> [i8; 4];
-    /// `ld.const.v4.u16 d, [a];`
-    #[body = 26, spelling = "ld.const.v4.u16"]
-    pub unsafe fn ld_const_v4_u16(a: Const<impl Sized>) -> [u16; 4];
-    /// `ld.const.v4.u32 d, [a];`
-    #[body = 27, spelling = "ld.const.v4.u32"]
-    pub unsafe fn ld_const_v4_u32(a: Const<impl Sized>) -> [u32; 4];
-    /// `ld.const.v4.u8 d, [a];`
-    #[body = 28, spelling = "ld.const.v4.u8"]
-    pub unsafe fn ld_const_v4_u8(a: Const<impl Sized>) -> [u8; 4];
-}
-
-functions! {
     needs = Needs987835DD5F;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_75 and later from PTX 7.4\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_75 and later from PTX 7.4\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
 
     /// `ld.global.L2::128B.b32 d, [a];`
     #[body = 7, spelling = "ld.global.L2::128B.b32"]
@@ -902,7 +1034,7 @@ functions! {
 
 functions! {
     needs = Needs41EAAE9946;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
 
     /// `ld.global.L2::256B.b32 d, [a];`
     #[body = 7, spelling = "ld.global.L2::256B.b32"]
@@ -941,7 +1073,7 @@ functions! {
 
 functions! {
     needs = Needs41EAAE9946;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `cache_policy` must come from `createpolicy`.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `cache_policy` must come from `createpolicy`.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
 
     /// `ld.global.L2::cache_hint.b32 d, [a], cache_policy;`
     #[body = 38, spelling = "ld.global.L2::cache_hint.b32"]
@@ -998,145 +1130,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
-
-    /// `ld.global.ca.b32 d, [a];`
-    #[body = 7, spelling = "ld.global.ca.b32"]
-    pub unsafe fn ld_global_ca_b32(a: Global<impl Sized>) -> u32;
-    /// `ld.global.ca.b64 d, [a];`
-    #[body = 8, spelling = "ld.global.ca.b64"]
-    pub unsafe fn ld_global_ca_b64(a: Global<impl Sized>) -> u64;
-    /// `ld.global.ca.f32 d, [a];`
-    #[body = 10, spelling = "ld.global.ca.f32"]
-    pub unsafe fn ld_global_ca_f32(a: Global<impl Sized>) -> f32;
-    /// `ld.global.ca.u32 d, [a];`
-    #[body = 7, spelling = "ld.global.ca.u32"]
-    pub unsafe fn ld_global_ca_u32(a: Global<impl Sized>) -> u32;
-    /// `ld.global.ca.v2.b32 d, [a];`
-    #[body = 17, spelling = "ld.global.ca.v2.b32"]
-    pub unsafe fn ld_global_ca_v2_b32(a: Global<impl Sized>) -> [u32; 2];
-    /// `ld.global.ca.v2.b64 d, [a];`
-    #[body = 18, spelling = "ld.global.ca.v2.b64"]
-    pub unsafe fn ld_global_ca_v2_b64(a: Global<impl Sized>) -> [u64; 2];
-    /// `ld.global.ca.v2.f32 d, [a];`
-    #[body = 20, spelling = "ld.global.ca.v2.f32"]
-    pub unsafe fn ld_global_ca_v2_f32(a: Global<impl Sized>) -> [f32; 2];
-    /// `ld.global.ca.v2.u32 d, [a];`
-    #[body = 17, spelling = "ld.global.ca.v2.u32"]
-    pub unsafe fn ld_global_ca_v2_u32(a: Global<impl Sized>) -> [u32; 2];
-    /// `ld.global.ca.v4.b32 d, [a];`
-    #[body = 27, spelling = "ld.global.ca.v4.b32"]
-    pub unsafe fn ld_global_ca_v4_b32(a: Global<impl Sized>) -> [u32; 4];
-    /// `ld.global.ca.v4.f32 d, [a];`
-    #[body = 29, spelling = "ld.global.ca.v4.f32"]
-    pub unsafe fn ld_global_ca_v4_f32(a: Global<impl Sized>) -> [f32; 4];
-    /// `ld.global.ca.v4.u32 d, [a];`
-    #[body = 27, spelling = "ld.global.ca.v4.u32"]
-    pub unsafe fn ld_global_ca_v4_u32(a: Global<impl Sized>) -> [u32; 4];
-    /// `ld.global.cg.b32 d, [a];`
-    #[body = 7, spelling = "ld.global.cg.b32"]
-    pub unsafe fn ld_global_cg_b32(a: Global<impl Sized>) -> u32;
-    /// `ld.global.cg.b64 d, [a];`
-    #[body = 8, spelling = "ld.global.cg.b64"]
-    pub unsafe fn ld_global_cg_b64(a: Global<impl Sized>) -> u64;
-    /// `ld.global.cg.f32 d, [a];`
-    #[body = 10, spelling = "ld.global.cg.f32"]
-    pub unsafe fn ld_global_cg_f32(a: Global<impl Sized>) -> f32;
-    /// `ld.global.cg.u32 d, [a];`
-    #[body = 7, spelling = "ld.global.cg.u32"]
-    pub unsafe fn ld_global_cg_u32(a: Global<impl Sized>) -> u32;
-    /// `ld.global.cg.v2.b32 d, [a];`
-    #[body = 17, spelling = "ld.global.cg.v2.b32"]
-    pub unsafe fn ld_global_cg_v2_b32(a: Global<impl Sized>) -> [u32; 2];
-    /// `ld.global.cg.v2.b64 d, [a];`
-    #[body = 18, spelling = "ld.global.cg.v2.b64"]
-    pub unsafe fn ld_global_cg_v2_b64(a: Global<impl Sized>) -> [u64; 2];
-    /// `ld.global.cg.v2.f32 d, [a];`
-    #[body = 20, spelling = "ld.global.cg.v2.f32"]
-    pub unsafe fn ld_global_cg_v2_f32(a: Global<impl Sized>) -> [f32; 2];
-    /// `ld.global.cg.v2.u32 d, [a];`
-    #[body = 17, spelling = "ld.global.cg.v2.u32"]
-    pub unsafe fn ld_global_cg_v2_u32(a: Global<impl Sized>) -> [u32; 2];
-    /// `ld.global.cg.v4.b32 d, [a];`
-    #[body = 27, spelling = "ld.global.cg.v4.b32"]
-    pub unsafe fn ld_global_cg_v4_b32(a: Global<impl Sized>) -> [u32; 4];
-    /// `ld.global.cg.v4.f32 d, [a];`
-    #[body = 29, spelling = "ld.global.cg.v4.f32"]
-    pub unsafe fn ld_global_cg_v4_f32(a: Global<impl Sized>) -> [f32; 4];
-    /// `ld.global.cg.v4.u32 d, [a];`
-    #[body = 27, spelling = "ld.global.cg.v4.u32"]
-    pub unsafe fn ld_global_cg_v4_u32(a: Global<impl Sized>) -> [u32; 4];
-    /// `ld.global.cs.b32 d, [a];`
-    #[body = 7, spelling = "ld.global.cs.b32"]
-    pub unsafe fn ld_global_cs_b32(a: Global<impl Sized>) -> u32;
-    /// `ld.global.cs.b64 d, [a];`
-    #[body = 8, spelling = "ld.global.cs.b64"]
-    pub unsafe fn ld_global_cs_b64(a: Global<impl Sized>) -> u64;
-    /// `ld.global.cs.f32 d, [a];`
-    #[body = 10, spelling = "ld.global.cs.f32"]
-    pub unsafe fn ld_global_cs_f32(a: Global<impl Sized>) -> f32;
-    /// `ld.global.cs.u32 d, [a];`
-    #[body = 7, spelling = "ld.global.cs.u32"]
-    pub unsafe fn ld_global_cs_u32(a: Global<impl Sized>) -> u32;
-    /// `ld.global.cs.v2.b32 d, [a];`
-    #[body = 17, spelling = "ld.global.cs.v2.b32"]
-    pub unsafe fn ld_global_cs_v2_b32(a: Global<impl Sized>) -> [u32; 2];
-    /// `ld.global.cs.v2.b64 d, [a];`
-    #[body = 18, spelling = "ld.global.cs.v2.b64"]
-    pub unsafe fn ld_global_cs_v2_b64(a: Global<impl Sized>) -> [u64; 2];
-    /// `ld.global.cs.v2.f32 d, [a];`
-    #[body = 20, spelling = "ld.global.cs.v2.f32"]
-    pub unsafe fn ld_global_cs_v2_f32(a: Global<impl Sized>) -> [f32; 2];
-    /// `ld.global.cs.v2.u32 d, [a];`
-    #[body = 17, spelling = "ld.global.cs.v2.u32"]
-    pub unsafe fn ld_global_cs_v2_u32(a: Global<impl Sized>) -> [u32; 2];
-    /// `ld.global.cs.v4.b32 d, [a];`
-    #[body = 27, spelling = "ld.global.cs.v4.b32"]
-    pub unsafe fn ld_global_cs_v4_b32(a: Global<impl Sized>) -> [u32; 4];
-    /// `ld.global.cs.v4.f32 d, [a];`
-    #[body = 29, spelling = "ld.global.cs.v4.f32"]
-    pub unsafe fn ld_global_cs_v4_f32(a: Global<impl Sized>) -> [f32; 4];
-    /// `ld.global.cs.v4.u32 d, [a];`
-    #[body = 27, spelling = "ld.global.cs.v4.u32"]
-    pub unsafe fn ld_global_cs_v4_u32(a: Global<impl Sized>) -> [u32; 4];
-    /// `ld.global.lu.b32 d, [a];`
-    #[body = 7, spelling = "ld.global.lu.b32"]
-    pub unsafe fn ld_global_lu_b32(a: Global<impl Sized>) -> u32;
-    /// `ld.global.lu.b64 d, [a];`
-    #[body = 8, spelling = "ld.global.lu.b64"]
-    pub unsafe fn ld_global_lu_b64(a: Global<impl Sized>) -> u64;
-    /// `ld.global.lu.f32 d, [a];`
-    #[body = 10, spelling = "ld.global.lu.f32"]
-    pub unsafe fn ld_global_lu_f32(a: Global<impl Sized>) -> f32;
-    /// `ld.global.lu.u32 d, [a];`
-    #[body = 7, spelling = "ld.global.lu.u32"]
-    pub unsafe fn ld_global_lu_u32(a: Global<impl Sized>) -> u32;
-    /// `ld.global.lu.v2.b32 d, [a];`
-    #[body = 17, spelling = "ld.global.lu.v2.b32"]
-    pub unsafe fn ld_global_lu_v2_b32(a: Global<impl Sized>) -> [u32; 2];
-    /// `ld.global.lu.v2.b64 d, [a];`
-    #[body = 18, spelling = "ld.global.lu.v2.b64"]
-    pub unsafe fn ld_global_lu_v2_b64(a: Global<impl Sized>) -> [u64; 2];
-    /// `ld.global.lu.v2.f32 d, [a];`
-    #[body = 20, spelling = "ld.global.lu.v2.f32"]
-    pub unsafe fn ld_global_lu_v2_f32(a: Global<impl Sized>) -> [f32; 2];
-    /// `ld.global.lu.v2.u32 d, [a];`
-    #[body = 17, spelling = "ld.global.lu.v2.u32"]
-    pub unsafe fn ld_global_lu_v2_u32(a: Global<impl Sized>) -> [u32; 2];
-    /// `ld.global.lu.v4.b32 d, [a];`
-    #[body = 27, spelling = "ld.global.lu.v4.b32"]
-    pub unsafe fn ld_global_lu_v4_b32(a: Global<impl Sized>) -> [u32; 4];
-    /// `ld.global.lu.v4.f32 d, [a];`
-    #[body = 29, spelling = "ld.global.lu.v4.f32"]
-    pub unsafe fn ld_global_lu_v4_f32(a: Global<impl Sized>) -> [f32; 4];
-    /// `ld.global.lu.v4.u32 d, [a];`
-    #[body = 27, spelling = "ld.global.lu.v4.u32"]
-    pub unsafe fn ld_global_lu_v4_u32(a: Global<impl Sized>) -> [u32; 4];
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
 
     /// `ld.global.cv.b32 d, [a];`
     #[body = 49, spelling = "ld.global.cv.b32"]
@@ -1192,38 +1186,8 @@ functions! {
 }
 
 functions! {
-    needs = Needs57F8201AE3;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
-
-    /// `ld.global.v2.s8 d, [a];`
-    #[body = 25, spelling = "ld.global.v2.s8"]
-    pub unsafe fn ld_global_v2_s8(a: Global<impl Sized>) -> [i8; 2];
-    /// `ld.local.v2.s8 d, [a];`
-    #[body = 25, spelling = "ld.local.v2.s8"]
-    pub unsafe fn ld_local_v2_s8(a: Local<impl Sized>) -> [i8; 2];
-    /// `ld.shared.v2.s8 d, [a];`
-    #[body = 87, spelling = "ld.shared.v2.s8"]
-    pub unsafe fn ld_shared_v2_s8(a: Shared<impl Sized>) -> [i8; 2];
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
-
-    /// `ld.global.v4.s8 d, [a];`
-    #[body = 32, spelling = "ld.global.v4.s8"]
-    pub unsafe fn ld_global_v4_s8(a: Global<impl Sized>) -> [i8; 4];
-    /// `ld.local.v4.s8 d, [a];`
-    #[body = 32, spelling = "ld.local.v4.s8"]
-    pub unsafe fn ld_local_v4_s8(a: Local<impl Sized>) -> [i8; 4];
-    /// `ld.shared.v4.s8 d, [a];`
-    #[body = 94, spelling = "ld.shared.v4.s8"]
-    pub unsafe fn ld_shared_v4_s8(a: Shared<impl Sized>) -> [i8; 4];
-}
-
-functions! {
     needs = NeedsBE99D3F5D6;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.\n- `a` must be the address of a parameter of the running kernel or function.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.\n- `a` must be the address of a parameter of the running kernel or function.";
 
     /// `ld.param.b128 d, [a];`
     #[body = 5, spelling = "ld.param.b128"]
@@ -1235,7 +1199,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.\n- `a` must be the address of a parameter of the running kernel or function.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.\n- `a` must be the address of a parameter of the running kernel or function.";
 
     /// `ld.param.b16 d, [a];`
     #[body = 6, spelling = "ld.param.b16"]
@@ -1276,21 +1240,6 @@ functions! {
     /// `ld.param.u8 d, [a];`
     #[body = 9, spelling = "ld.param.u8"]
     pub unsafe fn ld_param_u8(a: Param<impl Sized>) -> u8;
-}
-
-functions! {
-    needs = Needs8C55AEE477;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.\n- `a` must be the address of a parameter of the running kernel or function.";
-
-    /// `ld.param.f64 d, [a];`
-    #[body = 11, spelling = "ld.param.f64"]
-    pub unsafe fn ld_param_f64(a: Param<impl Sized>) -> f64;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.\n- `a` must be the address of a parameter of the running kernel or function.";
-
     /// `ld.param.v2.b16 d, [a];`
     #[body = 16, spelling = "ld.param.v2.b16"]
     pub unsafe fn ld_param_v2_b16(a: Param<impl Sized>) -> [u16; 2];
@@ -1330,21 +1279,6 @@ functions! {
     /// `ld.param.v2.u8 d, [a];`
     #[body = 19, spelling = "ld.param.v2.u8"]
     pub unsafe fn ld_param_v2_u8(a: Param<impl Sized>) -> [u8; 2];
-}
-
-functions! {
-    needs = Needs8C55AEE477;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.\n- `a` must be the address of a parameter of the running kernel or function.";
-
-    /// `ld.param.v2.f64 d, [a];`
-    #[body = 21, spelling = "ld.param.v2.f64"]
-    pub unsafe fn ld_param_v2_f64(a: Param<impl Sized>) -> [f64; 2];
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.\n- `a` must be the address of a parameter of the running kernel or function.";
-
     /// `ld.param.v4.b16 d, [a];`
     #[body = 26, spelling = "ld.param.v4.b16"]
     pub unsafe fn ld_param_v4_b16(a: Param<impl Sized>) -> [u16; 4];
@@ -1378,8 +1312,20 @@ functions! {
 }
 
 functions! {
+    needs = Needs8C55AEE477;
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.\n- `a` must be the address of a parameter of the running kernel or function.";
+
+    /// `ld.param.f64 d, [a];`
+    #[body = 11, spelling = "ld.param.f64"]
+    pub unsafe fn ld_param_f64(a: Param<impl Sized>) -> f64;
+    /// `ld.param.v2.f64 d, [a];`
+    #[body = 21, spelling = "ld.param.v2.f64"]
+    pub unsafe fn ld_param_v2_f64(a: Param<impl Sized>) -> [f64; 2];
+}
+
+functions! {
     needs = Needs524427E624;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.\n- `a` must be the address of a parameter of the running kernel or function.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_10 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.\n- `a` must be the address of a parameter of the running kernel or function.";
 
     /// `ld.param::entry.b16 d, [a];`
     #[body = 6, spelling = "ld.param::entry.b16"]
@@ -1420,21 +1366,6 @@ functions! {
     /// `ld.param::entry.u8 d, [a];`
     #[body = 9, spelling = "ld.param::entry.u8"]
     pub unsafe fn ld_param_entry_u8(a: Param<impl Sized>) -> u8;
-}
-
-functions! {
-    needs = Needs5C9E0204CC;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.\n- `a` must be the address of a parameter of the running kernel or function.";
-
-    /// `ld.param::entry.f64 d, [a];`
-    #[body = 11, spelling = "ld.param::entry.f64"]
-    pub unsafe fn ld_param_entry_f64(a: Param<impl Sized>) -> f64;
-}
-
-functions! {
-    needs = Needs524427E624;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.\n- `a` must be the address of a parameter of the running kernel or function.";
-
     /// `ld.param::entry.v2.b16 d, [a];`
     #[body = 16, spelling = "ld.param::entry.v2.b16"]
     pub unsafe fn ld_param_entry_v2_b16(a: Param<impl Sized>) -> [u16; 2];
@@ -1474,21 +1405,6 @@ functions! {
     /// `ld.param::entry.v2.u8 d, [a];`
     #[body = 19, spelling = "ld.param::entry.v2.u8"]
     pub unsafe fn ld_param_entry_v2_u8(a: Param<impl Sized>) -> [u8; 2];
-}
-
-functions! {
-    needs = Needs5C9E0204CC;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.\n- `a` must be the address of a parameter of the running kernel or function.";
-
-    /// `ld.param::entry.v2.f64 d, [a];`
-    #[body = 21, spelling = "ld.param::entry.v2.f64"]
-    pub unsafe fn ld_param_entry_v2_f64(a: Param<impl Sized>) -> [f64; 2];
-}
-
-functions! {
-    needs = Needs524427E624;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.\n- `a` must be the address of a parameter of the running kernel or function.";
-
     /// `ld.param::entry.v4.b16 d, [a];`
     #[body = 26, spelling = "ld.param::entry.v4.b16"]
     pub unsafe fn ld_param_entry_v4_b16(a: Param<impl Sized>) -> [u16; 4];
@@ -1522,8 +1438,20 @@ functions! {
 }
 
 functions! {
+    needs = Needs5C9E0204CC;
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_13 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.\n- `a` must be the address of a parameter of the running kernel or function.";
+
+    /// `ld.param::entry.f64 d, [a];`
+    #[body = 11, spelling = "ld.param::entry.f64"]
+    pub unsafe fn ld_param_entry_f64(a: Param<impl Sized>) -> f64;
+    /// `ld.param::entry.v2.f64 d, [a];`
+    #[body = 21, spelling = "ld.param::entry.v2.f64"]
+    pub unsafe fn ld_param_entry_v2_f64(a: Param<impl Sized>) -> [f64; 2];
+}
+
+functions! {
     needs = Needs9695C4E43C;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
 
     /// `ld.shared::cluster.b128 d, [a];`
     #[body = 67, spelling = "ld.shared::cluster.b128"]
@@ -1532,7 +1460,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
 
     /// `ld.shared::cluster.b16 d, [a];`
     #[body = 68, spelling = "ld.shared::cluster.b16"]
@@ -1652,7 +1580,7 @@ functions! {
 
 functions! {
     needs = Needs7F29CAAF44;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
 
     /// `ld.shared::cta.b16 d, [a];`
     #[body = 68, spelling = "ld.shared::cta.b16"]
@@ -1723,6 +1651,9 @@ functions! {
     /// `ld.shared::cta.v2.s64 d, [a];`
     #[body = 86, spelling = "ld.shared::cta.v2.s64"]
     pub unsafe fn ld_shared_cta_v2_s64(a: Shared<impl Sized>) -> [i64; 2];
+    /// `ld.shared::cta.v2.s8 d, [a];`
+    #[body = 87, spelling = "ld.shared::cta.v2.s8"]
+    pub unsafe fn ld_shared_cta_v2_s8(a: Shared<impl Sized>) -> [i8; 2];
     /// `ld.shared::cta.v2.u16 d, [a];`
     #[body = 78, spelling = "ld.shared::cta.v2.u16"]
     pub unsafe fn ld_shared_cta_v2_u16(a: Shared<impl Sized>) -> [u16; 2];
@@ -1753,6 +1684,9 @@ functions! {
     /// `ld.shared::cta.v4.s32 d, [a];`
     #[body = 93, spelling = "ld.shared::cta.v4.s32"]
     pub unsafe fn ld_shared_cta_v4_s32(a: Shared<impl Sized>) -> [i32; 4];
+    /// `ld.shared::cta.v4.s8 d, [a];`
+    #[body = 94, spelling = "ld.shared::cta.v4.s8"]
+    pub unsafe fn ld_shared_cta_v4_s8(a: Shared<impl Sized>) -> [i8; 4];
     /// `ld.shared::cta.v4.u16 d, [a];`
     #[body = 88, spelling = "ld.shared::cta.v4.u16"]
     pub unsafe fn ld_shared_cta_v4_u16(a: Shared<impl Sized>) -> [u16; 4];
@@ -1762,33 +1696,6 @@ functions! {
     /// `ld.shared::cta.v4.u8 d, [a];`
     #[body = 90, spelling = "ld.shared::cta.v4.u8"]
     pub unsafe fn ld_shared_cta_v4_u8(a: Shared<impl Sized>) -> [u8; 4];
-}
-
-functions! {
-    needs = Needs7F29CAAF44;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
-
-    /// `ld.shared::cta.v2.s8 d, [a];`
-    #[body = 87, spelling = "ld.shared::cta.v2.s8"]
-    pub unsafe fn ld_shared_cta_v2_s8(a: Shared<impl Sized>) -> [i8; 2];
-}
-
-functions! {
-    needs = Needs7F29CAAF44;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
-
-    /// `ld.shared::cta.v4.s8 d, [a];`
-    #[body = 94, spelling = "ld.shared::cta.v4.s8"]
-    pub unsafe fn ld_shared_cta_v4_s8(a: Shared<impl Sized>) -> [i8; 4];
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
-
-    /// `ld.v2.s8 d, [a];`
-    #[body = 104, spelling = "ld.v2.s8"]
-    pub unsafe fn ld_v2_s8(a: *const impl Sized) -> [i8; 2];
 }
 
 functions! {
@@ -1822,17 +1729,8 @@ functions! {
 }
 
 functions! {
-    needs = NeedsC708A7CF07;
-    about = "Loads a value or a vector from memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
-
-    /// `ld.v4.s8 d, [a];`
-    #[body = 114, spelling = "ld.v4.s8"]
-    pub unsafe fn ld_v4_s8(a: *const impl Sized) -> [i8; 4];
-}
-
-functions! {
     needs = Needs5D8B77AF84;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 7.4\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 7.4\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- No write to that memory may race with the load.";
 
     /// `ld.global.L1::evict_first.b32 d, [a];`
     #[body = 7, spelling = "ld.global.L1::evict_first.b32"]
@@ -2003,7 +1901,7 @@ functions! {
 
 functions! {
     needs = NeedsBE99D3F5D6;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.volatile.b128 d, [a];`
     #[body = 118, spelling = "ld.volatile.b128"]
@@ -2012,7 +1910,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.volatile.b16 d, [a];`
     #[body = 119, spelling = "ld.volatile.b16"]
@@ -2132,7 +2030,7 @@ functions! {
 
 functions! {
     needs = NeedsBE99D3F5D6;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.volatile.global.b128 d, [a];`
     #[body = 125, spelling = "ld.volatile.global.b128"]
@@ -2156,7 +2054,7 @@ functions! {
 
 functions! {
     needs = Needs8265F6754F;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_10 and later from PTX 1.1\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_10 and later from PTX 1.1\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.volatile.global.b16 d, [a];`
     #[body = 126, spelling = "ld.volatile.global.b16"]
@@ -2378,7 +2276,7 @@ functions! {
 
 functions! {
     needs = Needs8C55AEE477;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.volatile.global.f64 d, [a];`
     #[body = 128, spelling = "ld.volatile.global.f64"]
@@ -2456,7 +2354,7 @@ functions! {
 
 functions! {
     needs = Needs9695C4E43C;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.relaxed.cluster.b128 d, [a];`
     #[body = 118, spelling = "ld.relaxed.cluster.b128"]
@@ -2465,7 +2363,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.relaxed.cluster.b32 d, [a];`
     #[body = 120, spelling = "ld.relaxed.cluster.b32"]
@@ -2495,7 +2393,7 @@ functions! {
 
 functions! {
     needs = Needs9695C4E43C;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.relaxed.cluster.global.b128 d, [a];`
     #[body = 125, spelling = "ld.relaxed.cluster.global.b128"]
@@ -2516,7 +2414,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.relaxed.cluster.global.b32 d, [a];`
     #[body = 49, spelling = "ld.relaxed.cluster.global.b32"]
@@ -2666,7 +2564,7 @@ functions! {
 
 functions! {
     needs = NeedsBE99D3F5D6;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.relaxed.cta.b128 d, [a];`
     #[body = 118, spelling = "ld.relaxed.cta.b128"]
@@ -2678,7 +2576,7 @@ functions! {
 
 functions! {
     needs = Needs162116512B;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.relaxed.cta.b32 d, [a];`
     #[body = 120, spelling = "ld.relaxed.cta.b32"]
@@ -2756,7 +2654,7 @@ functions! {
 
 functions! {
     needs = Needs162116512B;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.relaxed.cta.global.b32 d, [a];`
     #[body = 49, spelling = "ld.relaxed.cta.global.b32"]
@@ -2906,7 +2804,7 @@ functions! {
 
 functions! {
     needs = Needs90CB65A448;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.relaxed.sys.b128 d, [a];`
     #[body = 118, spelling = "ld.relaxed.sys.b128"]
@@ -2915,7 +2813,7 @@ functions! {
 
 functions! {
     needs = Needs90CB65A448;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.relaxed.sys.global.b128 d, [a];`
     #[body = 125, spelling = "ld.relaxed.sys.global.b128"]
@@ -2930,7 +2828,7 @@ functions! {
 
 functions! {
     needs = Needs7BF36BFAF8;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 8.4\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 8.4\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.relaxed.sys.shared::cluster.b128 d, [a];`
     #[body = 152, spelling = "ld.relaxed.sys.shared::cluster.b128"]
@@ -2939,7 +2837,7 @@ functions! {
 
 functions! {
     needs = Needs9695C4E43C;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.acquire.cluster.b128 d, [a];`
     #[body = 203, spelling = "ld.acquire.cluster.b128"]
@@ -2948,7 +2846,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.acquire.cluster.b32 d, [a];`
     #[body = 204, spelling = "ld.acquire.cluster.b32"]
@@ -2978,7 +2876,7 @@ functions! {
 
 functions! {
     needs = Needs9695C4E43C;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.acquire.cluster.global.b128 d, [a];`
     #[body = 208, spelling = "ld.acquire.cluster.global.b128"]
@@ -2999,7 +2897,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.acquire.cluster.global.b32 d, [a];`
     #[body = 209, spelling = "ld.acquire.cluster.global.b32"]
@@ -3149,7 +3047,7 @@ functions! {
 
 functions! {
     needs = NeedsBE99D3F5D6;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.acquire.cta.b128 d, [a];`
     #[body = 203, spelling = "ld.acquire.cta.b128"]
@@ -3161,7 +3059,7 @@ functions! {
 
 functions! {
     needs = Needs162116512B;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.acquire.cta.b32 d, [a];`
     #[body = 204, spelling = "ld.acquire.cta.b32"]
@@ -3239,7 +3137,7 @@ functions! {
 
 functions! {
     needs = NeedsBE99D3F5D6;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.acquire.cta.global.b128 d, [a];`
     #[body = 208, spelling = "ld.acquire.cta.global.b128"]
@@ -3257,7 +3155,7 @@ functions! {
 
 functions! {
     needs = Needs162116512B;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.acquire.cta.global.b32 d, [a];`
     #[body = 209, spelling = "ld.acquire.cta.global.b32"]
@@ -3407,7 +3305,7 @@ functions! {
 
 functions! {
     needs = Needs90CB65A448;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.acquire.sys.b128 d, [a];`
     #[body = 203, spelling = "ld.acquire.sys.b128"]
@@ -3416,7 +3314,7 @@ functions! {
 
 functions! {
     needs = Needs90CB65A448;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.acquire.sys.global.b128 d, [a];`
     #[body = 208, spelling = "ld.acquire.sys.global.b128"]
@@ -3428,7 +3326,7 @@ functions! {
 
 functions! {
     needs = Needs7BF36BFAF8;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 8.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 8.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.acquire.sys.shared::cluster.b128 d, [a];`
     #[body = 217, spelling = "ld.acquire.sys.shared::cluster.b128"]
@@ -3437,7 +3335,7 @@ functions! {
 
 functions! {
     needs = NeedsDA1FB2524D;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must point into global memory.\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must point into global memory.\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.mmio.acquire.sys.b128 d, [a];`
     #[body = 203, spelling = "ld.mmio.acquire.sys.b128"]
@@ -3488,7 +3386,7 @@ functions! {
 
 functions! {
     needs = NeedsDA1FB2524D;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.mmio.acquire.sys.global.b128 d, [a];`
     #[body = 208, spelling = "ld.mmio.acquire.sys.global.b128"]
@@ -3539,7 +3437,7 @@ functions! {
 
 functions! {
     needs = Needs90CB65A448;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must point into global memory.\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must point into global memory.\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.mmio.relaxed.sys.b128 d, [a];`
     #[body = 118, spelling = "ld.mmio.relaxed.sys.b128"]
@@ -3548,7 +3446,7 @@ functions! {
 
 functions! {
     needs = NeedsCE801EAEA6;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.2\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must point into global memory.\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.2\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must point into global memory.\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.mmio.relaxed.sys.b16 d, [a];`
     #[body = 119, spelling = "ld.mmio.relaxed.sys.b16"]
@@ -3596,7 +3494,7 @@ functions! {
 
 functions! {
     needs = NeedsCE801EAEA6;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.2\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_70 and later from PTX 8.2\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- A write that races with the load must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `ld.mmio.relaxed.sys.global.b16 d, [a];`
     #[body = 126, spelling = "ld.mmio.relaxed.sys.global.b16"]
@@ -3644,7 +3542,7 @@ functions! {
 
 functions! {
     needs = Needs0F5412BE06;
-    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- `a` must point to global or constant memory that nothing writes while the kernel runs.";
+    about = "Loads a value or a vector from memory.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- `a` must point to global or constant memory that nothing writes while the kernel runs.";
 
     /// `ld.b16.proxy::readonly d, [a];`
     #[body = 1, spelling = "ld.b16.proxy::readonly"]
@@ -3734,7 +3632,7 @@ functions! {
 
 functions! {
     needs = NeedsBE99D3F5D6;
-    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
+    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
 
     /// `ld.global.ca.nc.b128 d, [a];`
     #[body = 5, spelling = "ld.global.ca.nc.b128"]
@@ -3745,6 +3643,9 @@ functions! {
     /// `ld.global.cs.nc.b128 d, [a];`
     #[body = 5, spelling = "ld.global.cs.nc.b128"]
     pub unsafe fn ld_global_cs_nc_b128(a: Global<impl Sized>) -> u128;
+    /// `ld.global.nc.b128 d, [a];`
+    #[body = 5, spelling = "ld.global.nc.b128"]
+    pub unsafe fn ld_global_nc_b128(a: Global<impl Sized>) -> u128;
     /// `ld.global.nc.L1::evict_first.b128 d, [a];`
     #[body = 5, spelling = "ld.global.nc.L1::evict_first.b128"]
     pub unsafe fn ld_global_nc_l1_evict_first_b128(a: Global<impl Sized>) -> u128;
@@ -3764,7 +3665,7 @@ functions! {
 
 functions! {
     needs = NeedsAEC1FC74A4;
-    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
+    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
 
     /// `ld.global.ca.nc.b16 d, [a];`
     #[body = 6, spelling = "ld.global.ca.nc.b16"]
@@ -3892,6 +3793,48 @@ functions! {
     /// `ld.global.cs.nc.u8 d, [a];`
     #[body = 9, spelling = "ld.global.cs.nc.u8"]
     pub unsafe fn ld_global_cs_nc_u8(a: Global<impl Sized>) -> u8;
+    /// `ld.global.nc.b16 d, [a];`
+    #[body = 6, spelling = "ld.global.nc.b16"]
+    pub unsafe fn ld_global_nc_b16(a: Global<impl Sized>) -> u16;
+    /// `ld.global.nc.b32 d, [a];`
+    #[body = 7, spelling = "ld.global.nc.b32"]
+    pub unsafe fn ld_global_nc_b32(a: Global<impl Sized>) -> u32;
+    /// `ld.global.nc.b64 d, [a];`
+    #[body = 8, spelling = "ld.global.nc.b64"]
+    pub unsafe fn ld_global_nc_b64(a: Global<impl Sized>) -> u64;
+    /// `ld.global.nc.b8 d, [a];`
+    #[body = 9, spelling = "ld.global.nc.b8"]
+    pub unsafe fn ld_global_nc_b8(a: Global<impl Sized>) -> u8;
+    /// `ld.global.nc.f32 d, [a];`
+    #[body = 10, spelling = "ld.global.nc.f32"]
+    pub unsafe fn ld_global_nc_f32(a: Global<impl Sized>) -> f32;
+    /// `ld.global.nc.f64 d, [a];`
+    #[body = 11, spelling = "ld.global.nc.f64"]
+    pub unsafe fn ld_global_nc_f64(a: Global<impl Sized>) -> f64;
+    /// `ld.global.nc.s16 d, [a];`
+    #[body = 12, spelling = "ld.global.nc.s16"]
+    pub unsafe fn ld_global_nc_s16(a: Global<impl Sized>) -> i16;
+    /// `ld.global.nc.s32 d, [a];`
+    #[body = 13, spelling = "ld.global.nc.s32"]
+    pub unsafe fn ld_global_nc_s32(a: Global<impl Sized>) -> i32;
+    /// `ld.global.nc.s64 d, [a];`
+    #[body = 14, spelling = "ld.global.nc.s64"]
+    pub unsafe fn ld_global_nc_s64(a: Global<impl Sized>) -> i64;
+    /// `ld.global.nc.s8 d, [a];`
+    #[body = 15, spelling = "ld.global.nc.s8"]
+    pub unsafe fn ld_global_nc_s8(a: Global<impl Sized>) -> i8;
+    /// `ld.global.nc.u16 d, [a];`
+    #[body = 6, spelling = "ld.global.nc.u16"]
+    pub unsafe fn ld_global_nc_u16(a: Global<impl Sized>) -> u16;
+    /// `ld.global.nc.u32 d, [a];`
+    #[body = 7, spelling = "ld.global.nc.u32"]
+    pub unsafe fn ld_global_nc_u32(a: Global<impl Sized>) -> u32;
+    /// `ld.global.nc.u64 d, [a];`
+    #[body = 8, spelling = "ld.global.nc.u64"]
+    pub unsafe fn ld_global_nc_u64(a: Global<impl Sized>) -> u64;
+    /// `ld.global.nc.u8 d, [a];`
+    #[body = 9, spelling = "ld.global.nc.u8"]
+    pub unsafe fn ld_global_nc_u8(a: Global<impl Sized>) -> u8;
     /// `ld.global.ca.nc.v2.b16 d, [a];`
     #[body = 16, spelling = "ld.global.ca.nc.v2.b16"]
     pub unsafe fn ld_global_ca_nc_v2_b16(a: Global<impl Sized>) -> [u16; 2];
@@ -4108,11 +4051,83 @@ functions! {
     /// `ld.global.cs.nc.v4.u8 d, [a];`
     #[body = 28, spelling = "ld.global.cs.nc.v4.u8"]
     pub unsafe fn ld_global_cs_nc_v4_u8(a: Global<impl Sized>) -> [u8; 4];
+    /// `ld.global.nc.v2.b16 d, [a];`
+    #[body = 16, spelling = "ld.global.nc.v2.b16"]
+    pub unsafe fn ld_global_nc_v2_b16(a: Global<impl Sized>) -> [u16; 2];
+    /// `ld.global.nc.v2.b32 d, [a];`
+    #[body = 17, spelling = "ld.global.nc.v2.b32"]
+    pub unsafe fn ld_global_nc_v2_b32(a: Global<impl Sized>) -> [u32; 2];
+    /// `ld.global.nc.v2.b64 d, [a];`
+    #[body = 18, spelling = "ld.global.nc.v2.b64"]
+    pub unsafe fn ld_global_nc_v2_b64(a: Global<impl Sized>) -> [u64; 2];
+    /// `ld.global.nc.v2.b8 d, [a];`
+    #[body = 19, spelling = "ld.global.nc.v2.b8"]
+    pub unsafe fn ld_global_nc_v2_b8(a: Global<impl Sized>) -> [u8; 2];
+    /// `ld.global.nc.v2.f32 d, [a];`
+    #[body = 20, spelling = "ld.global.nc.v2.f32"]
+    pub unsafe fn ld_global_nc_v2_f32(a: Global<impl Sized>) -> [f32; 2];
+    /// `ld.global.nc.v2.f64 d, [a];`
+    #[body = 21, spelling = "ld.global.nc.v2.f64"]
+    pub unsafe fn ld_global_nc_v2_f64(a: Global<impl Sized>) -> [f64; 2];
+    /// `ld.global.nc.v2.s16 d, [a];`
+    #[body = 22, spelling = "ld.global.nc.v2.s16"]
+    pub unsafe fn ld_global_nc_v2_s16(a: Global<impl Sized>) -> [i16; 2];
+    /// `ld.global.nc.v2.s32 d, [a];`
+    #[body = 23, spelling = "ld.global.nc.v2.s32"]
+    pub unsafe fn ld_global_nc_v2_s32(a: Global<impl Sized>) -> [i32; 2];
+    /// `ld.global.nc.v2.s64 d, [a];`
+    #[body = 24, spelling = "ld.global.nc.v2.s64"]
+    pub unsafe fn ld_global_nc_v2_s64(a: Global<impl Sized>) -> [i64; 2];
+    /// `ld.global.nc.v2.s8 d, [a];`
+    #[body = 25, spelling = "ld.global.nc.v2.s8"]
+    pub unsafe fn ld_global_nc_v2_s8(a: Global<impl Sized>) -> [i8; 2];
+    /// `ld.global.nc.v2.u16 d, [a];`
+    #[body = 16, spelling = "ld.global.nc.v2.u16"]
+    pub unsafe fn ld_global_nc_v2_u16(a: Global<impl Sized>) -> [u16; 2];
+    /// `ld.global.nc.v2.u32 d, [a];`
+    #[body = 17, spelling = "ld.global.nc.v2.u32"]
+    pub unsafe fn ld_global_nc_v2_u32(a: Global<impl Sized>) -> [u32; 2];
+    /// `ld.global.nc.v2.u64 d, [a];`
+    #[body = 18, spelling = "ld.global.nc.v2.u64"]
+    pub unsafe fn ld_global_nc_v2_u64(a: Global<impl Sized>) -> [u64; 2];
+    /// `ld.global.nc.v2.u8 d, [a];`
+    #[body = 19, spelling = "ld.global.nc.v2.u8"]
+    pub unsafe fn ld_global_nc_v2_u8(a: Global<impl Sized>) -> [u8; 2];
+    /// `ld.global.nc.v4.b16 d, [a];`
+    #[body = 26, spelling = "ld.global.nc.v4.b16"]
+    pub unsafe fn ld_global_nc_v4_b16(a: Global<impl Sized>) -> [u16; 4];
+    /// `ld.global.nc.v4.b32 d, [a];`
+    #[body = 27, spelling = "ld.global.nc.v4.b32"]
+    pub unsafe fn ld_global_nc_v4_b32(a: Global<impl Sized>) -> [u32; 4];
+    /// `ld.global.nc.v4.b8 d, [a];`
+    #[body = 28, spelling = "ld.global.nc.v4.b8"]
+    pub unsafe fn ld_global_nc_v4_b8(a: Global<impl Sized>) -> [u8; 4];
+    /// `ld.global.nc.v4.f32 d, [a];`
+    #[body = 29, spelling = "ld.global.nc.v4.f32"]
+    pub unsafe fn ld_global_nc_v4_f32(a: Global<impl Sized>) -> [f32; 4];
+    /// `ld.global.nc.v4.s16 d, [a];`
+    #[body = 30, spelling = "ld.global.nc.v4.s16"]
+    pub unsafe fn ld_global_nc_v4_s16(a: Global<impl Sized>) -> [i16; 4];
+    /// `ld.global.nc.v4.s32 d, [a];`
+    #[body = 31, spelling = "ld.global.nc.v4.s32"]
+    pub unsafe fn ld_global_nc_v4_s32(a: Global<impl Sized>) -> [i32; 4];
+    /// `ld.global.nc.v4.s8 d, [a];`
+    #[body = 32, spelling = "ld.global.nc.v4.s8"]
+    pub unsafe fn ld_global_nc_v4_s8(a: Global<impl Sized>) -> [i8; 4];
+    /// `ld.global.nc.v4.u16 d, [a];`
+    #[body = 26, spelling = "ld.global.nc.v4.u16"]
+    pub unsafe fn ld_global_nc_v4_u16(a: Global<impl Sized>) -> [u16; 4];
+    /// `ld.global.nc.v4.u32 d, [a];`
+    #[body = 27, spelling = "ld.global.nc.v4.u32"]
+    pub unsafe fn ld_global_nc_v4_u32(a: Global<impl Sized>) -> [u32; 4];
+    /// `ld.global.nc.v4.u8 d, [a];`
+    #[body = 28, spelling = "ld.global.nc.v4.u8"]
+    pub unsafe fn ld_global_nc_v4_u8(a: Global<impl Sized>) -> [u8; 4];
 }
 
 functions! {
     needs = Needs621B122127;
-    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n- Floors: sm_75 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
+    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n- Floors: sm_75 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
 
     /// `ld.global.nc.L2::128B.b128 d, [a];`
     #[body = 5, spelling = "ld.global.nc.L2::128B.b128"]
@@ -4130,7 +4145,7 @@ functions! {
 
 functions! {
     needs = Needs987835DD5F;
-    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n- Floors: sm_75 and later from PTX 7.4\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
+    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n- Floors: sm_75 and later from PTX 7.4\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
 
     /// `ld.global.nc.L2::128B.b16 d, [a];`
     #[body = 6, spelling = "ld.global.nc.L2::128B.b16"]
@@ -4592,7 +4607,7 @@ functions! {
 
 functions! {
     needs = NeedsA50F28E046;
-    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n- Floors: sm_80 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
+    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n- Floors: sm_80 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
 
     /// `ld.global.nc.L2::256B.b128 d, [a];`
     #[body = 5, spelling = "ld.global.nc.L2::256B.b128"]
@@ -4604,7 +4619,7 @@ functions! {
 
 functions! {
     needs = Needs41EAAE9946;
-    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
+    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
 
     /// `ld.global.nc.L2::256B.b16 d, [a];`
     #[body = 6, spelling = "ld.global.nc.L2::256B.b16"]
@@ -4838,7 +4853,7 @@ functions! {
 
 functions! {
     needs = NeedsA50F28E046;
-    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n- Floors: sm_80 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `cache_policy` must come from `createpolicy`.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
+    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n- Floors: sm_80 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `cache_policy` must come from `createpolicy`.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
 
     /// `ld.global.nc.L2::cache_hint.b128 d, [a], cache_policy;`
     #[body = 232, spelling = "ld.global.nc.L2::cache_hint.b128"]
@@ -4847,7 +4862,7 @@ functions! {
 
 functions! {
     needs = Needs41EAAE9946;
-    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `cache_policy` must come from `createpolicy`.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
+    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `cache_policy` must come from `createpolicy`.\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
 
     /// `ld.global.nc.L2::cache_hint.b16 d, [a], cache_policy;`
     #[body = 233, spelling = "ld.global.nc.L2::cache_hint.b16"]
@@ -4963,129 +4978,6 @@ functions! {
     /// `ld.global.nc.L2::cache_hint.v4.u8 d, [a], cache_policy;`
     #[body = 248, spelling = "ld.global.nc.L2::cache_hint.v4.u8"]
     pub unsafe fn ld_global_nc_l2_cache_hint_v4_u8(a: Global<impl Sized>, cache_policy: u64) -> [u8; 4];
-}
-
-functions! {
-    needs = NeedsBE99D3F5D6;
-    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
-
-    /// `ld.global.nc.b128 d, [a];`
-    #[body = 5, spelling = "ld.global.nc.b128"]
-    pub unsafe fn ld_global_nc_b128(a: Global<impl Sized>) -> u128;
-}
-
-functions! {
-    needs = NeedsAEC1FC74A4;
-    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
-
-    /// `ld.global.nc.b16 d, [a];`
-    #[body = 6, spelling = "ld.global.nc.b16"]
-    pub unsafe fn ld_global_nc_b16(a: Global<impl Sized>) -> u16;
-    /// `ld.global.nc.b32 d, [a];`
-    #[body = 7, spelling = "ld.global.nc.b32"]
-    pub unsafe fn ld_global_nc_b32(a: Global<impl Sized>) -> u32;
-    /// `ld.global.nc.b64 d, [a];`
-    #[body = 8, spelling = "ld.global.nc.b64"]
-    pub unsafe fn ld_global_nc_b64(a: Global<impl Sized>) -> u64;
-    /// `ld.global.nc.b8 d, [a];`
-    #[body = 9, spelling = "ld.global.nc.b8"]
-    pub unsafe fn ld_global_nc_b8(a: Global<impl Sized>) -> u8;
-    /// `ld.global.nc.f32 d, [a];`
-    #[body = 10, spelling = "ld.global.nc.f32"]
-    pub unsafe fn ld_global_nc_f32(a: Global<impl Sized>) -> f32;
-    /// `ld.global.nc.f64 d, [a];`
-    #[body = 11, spelling = "ld.global.nc.f64"]
-    pub unsafe fn ld_global_nc_f64(a: Global<impl Sized>) -> f64;
-    /// `ld.global.nc.s16 d, [a];`
-    #[body = 12, spelling = "ld.global.nc.s16"]
-    pub unsafe fn ld_global_nc_s16(a: Global<impl Sized>) -> i16;
-    /// `ld.global.nc.s32 d, [a];`
-    #[body = 13, spelling = "ld.global.nc.s32"]
-    pub unsafe fn ld_global_nc_s32(a: Global<impl Sized>) -> i32;
-    /// `ld.global.nc.s64 d, [a];`
-    #[body = 14, spelling = "ld.global.nc.s64"]
-    pub unsafe fn ld_global_nc_s64(a: Global<impl Sized>) -> i64;
-    /// `ld.global.nc.s8 d, [a];`
-    #[body = 15, spelling = "ld.global.nc.s8"]
-    pub unsafe fn ld_global_nc_s8(a: Global<impl Sized>) -> i8;
-    /// `ld.global.nc.u16 d, [a];`
-    #[body = 6, spelling = "ld.global.nc.u16"]
-    pub unsafe fn ld_global_nc_u16(a: Global<impl Sized>) -> u16;
-    /// `ld.global.nc.u32 d, [a];`
-    #[body = 7, spelling = "ld.global.nc.u32"]
-    pub unsafe fn ld_global_nc_u32(a: Global<impl Sized>) -> u32;
-    /// `ld.global.nc.u64 d, [a];`
-    #[body = 8, spelling = "ld.global.nc.u64"]
-    pub unsafe fn ld_global_nc_u64(a: Global<impl Sized>) -> u64;
-    /// `ld.global.nc.u8 d, [a];`
-    #[body = 9, spelling = "ld.global.nc.u8"]
-    pub unsafe fn ld_global_nc_u8(a: Global<impl Sized>) -> u8;
-    /// `ld.global.nc.v2.b16 d, [a];`
-    #[body = 16, spelling = "ld.global.nc.v2.b16"]
-    pub unsafe fn ld_global_nc_v2_b16(a: Global<impl Sized>) -> [u16; 2];
-    /// `ld.global.nc.v2.b32 d, [a];`
-    #[body = 17, spelling = "ld.global.nc.v2.b32"]
-    pub unsafe fn ld_global_nc_v2_b32(a: Global<impl Sized>) -> [u32; 2];
-    /// `ld.global.nc.v2.b64 d, [a];`
-    #[body = 18, spelling = "ld.global.nc.v2.b64"]
-    pub unsafe fn ld_global_nc_v2_b64(a: Global<impl Sized>) -> [u64; 2];
-    /// `ld.global.nc.v2.b8 d, [a];`
-    #[body = 19, spelling = "ld.global.nc.v2.b8"]
-    pub unsafe fn ld_global_nc_v2_b8(a: Global<impl Sized>) -> [u8; 2];
-    /// `ld.global.nc.v2.f32 d, [a];`
-    #[body = 20, spelling = "ld.global.nc.v2.f32"]
-    pub unsafe fn ld_global_nc_v2_f32(a: Global<impl Sized>) -> [f32; 2];
-    /// `ld.global.nc.v2.f64 d, [a];`
-    #[body = 21, spelling = "ld.global.nc.v2.f64"]
-    pub unsafe fn ld_global_nc_v2_f64(a: Global<impl Sized>) -> [f64; 2];
-    /// `ld.global.nc.v2.s16 d, [a];`
-    #[body = 22, spelling = "ld.global.nc.v2.s16"]
-    pub unsafe fn ld_global_nc_v2_s16(a: Global<impl Sized>) -> [i16; 2];
-    /// `ld.global.nc.v2.s32 d, [a];`
-    #[body = 23, spelling = "ld.global.nc.v2.s32"]
-    pub unsafe fn ld_global_nc_v2_s32(a: Global<impl Sized>) -> [i32; 2];
-    /// `ld.global.nc.v2.s64 d, [a];`
-    #[body = 24, spelling = "ld.global.nc.v2.s64"]
-    pub unsafe fn ld_global_nc_v2_s64(a: Global<impl Sized>) -> [i64; 2];
-    /// `ld.global.nc.v2.u16 d, [a];`
-    #[body = 16, spelling = "ld.global.nc.v2.u16"]
-    pub unsafe fn ld_global_nc_v2_u16(a: Global<impl Sized>) -> [u16; 2];
-    /// `ld.global.nc.v2.u32 d, [a];`
-    #[body = 17, spelling = "ld.global.nc.v2.u32"]
-    pub unsafe fn ld_global_nc_v2_u32(a: Global<impl Sized>) -> [u32; 2];
-    /// `ld.global.nc.v2.u64 d, [a];`
-    #[body = 18, spelling = "ld.global.nc.v2.u64"]
-    pub unsafe fn ld_global_nc_v2_u64(a: Global<impl Sized>) -> [u64; 2];
-    /// `ld.global.nc.v2.u8 d, [a];`
-    #[body = 19, spelling = "ld.global.nc.v2.u8"]
-    pub unsafe fn ld_global_nc_v2_u8(a: Global<impl Sized>) -> [u8; 2];
-    /// `ld.global.nc.v4.b16 d, [a];`
-    #[body = 26, spelling = "ld.global.nc.v4.b16"]
-    pub unsafe fn ld_global_nc_v4_b16(a: Global<impl Sized>) -> [u16; 4];
-    /// `ld.global.nc.v4.b32 d, [a];`
-    #[body = 27, spelling = "ld.global.nc.v4.b32"]
-    pub unsafe fn ld_global_nc_v4_b32(a: Global<impl Sized>) -> [u32; 4];
-    /// `ld.global.nc.v4.b8 d, [a];`
-    #[body = 28, spelling = "ld.global.nc.v4.b8"]
-    pub unsafe fn ld_global_nc_v4_b8(a: Global<impl Sized>) -> [u8; 4];
-    /// `ld.global.nc.v4.f32 d, [a];`
-    #[body = 29, spelling = "ld.global.nc.v4.f32"]
-    pub unsafe fn ld_global_nc_v4_f32(a: Global<impl Sized>) -> [f32; 4];
-    /// `ld.global.nc.v4.s16 d, [a];`
-    #[body = 30, spelling = "ld.global.nc.v4.s16"]
-    pub unsafe fn ld_global_nc_v4_s16(a: Global<impl Sized>) -> [i16; 4];
-    /// `ld.global.nc.v4.s32 d, [a];`
-    #[body = 31, spelling = "ld.global.nc.v4.s32"]
-    pub unsafe fn ld_global_nc_v4_s32(a: Global<impl Sized>) -> [i32; 4];
-    /// `ld.global.nc.v4.u16 d, [a];`
-    #[body = 26, spelling = "ld.global.nc.v4.u16"]
-    pub unsafe fn ld_global_nc_v4_u16(a: Global<impl Sized>) -> [u16; 4];
-    /// `ld.global.nc.v4.u32 d, [a];`
-    #[body = 27, spelling = "ld.global.nc.v4.u32"]
-    pub unsafe fn ld_global_nc_v4_u32(a: Global<impl Sized>) -> [u32; 4];
-    /// `ld.global.nc.v4.u8 d, [a];`
-    #[body = 28, spelling = "ld.global.nc.v4.u8"]
-    pub unsafe fn ld_global_nc_v4_u8(a: Global<impl Sized>) -> [u8; 4];
 }
 
 functions! {
@@ -5557,26 +5449,8 @@ functions! {
 }
 
 functions! {
-    needs = NeedsAEC1FC74A4;
-    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
-
-    /// `ld.global.nc.v2.s8 d, [a];`
-    #[body = 25, spelling = "ld.global.nc.v2.s8"]
-    pub unsafe fn ld_global_nc_v2_s8(a: Global<impl Sized>) -> [i8; 2];
-}
-
-functions! {
-    needs = NeedsAEC1FC74A4;
-    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
-
-    /// `ld.global.nc.v4.s8 d, [a];`
-    #[body = 32, spelling = "ld.global.nc.v4.s8"]
-    pub unsafe fn ld_global_nc_v4_s8(a: Global<impl Sized>) -> [i8; 4];
-}
-
-functions! {
     needs = Needs5D8B77AF84;
-    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n- Floors: sm_70 and later from PTX 7.4\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
+    about = "Loads global data that the kernel never writes, through the non-coherent cache.\n\n- Floors: sm_70 and later from PTX 7.4\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.";
 
     /// `ld.global.nc.L1::evict_first.b16 d, [a];`
     #[body = 6, spelling = "ld.global.nc.L1::evict_first.b16"]

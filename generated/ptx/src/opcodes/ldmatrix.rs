@@ -128,7 +128,7 @@ functions! {
 
 functions! {
     needs = NeedsAD785C9039;
-    about = "Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must point into the block's own shared memory.\n- In each thread that supplies a row, and on sm\\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.";
+    about = "Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must point into the block's own shared memory.\n- In each thread that supplies a row, and on sm\\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.";
 
     /// `ldmatrix.sync.aligned.m8n8.x1.b16 r, [p];`
     #[body = 4, spelling = "ldmatrix.sync.aligned.m8n8.x1.b16"]
@@ -152,7 +152,7 @@ functions! {
 
 functions! {
     needs = NeedsAD785C9039;
-    about = "Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- In each thread that supplies a row, and on sm\\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.";
+    about = "Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- In each thread that supplies a row, and on sm\\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.";
 
     /// `ldmatrix.sync.aligned.m8n8.x1.shared.b16 r, [p];`
     #[body = 5, spelling = "ldmatrix.sync.aligned.m8n8.x1.shared.b16"]
@@ -176,7 +176,7 @@ functions! {
 
 functions! {
     needs = Needs8D4AC963F2;
-    about = "Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- In each thread that supplies a row, and on sm\\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.";
+    about = "Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- In each thread that supplies a row, and on sm\\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.";
 
     /// `ldmatrix.sync.aligned.m8n8.x1.shared::cta.b16 r, [p];`
     #[body = 5, spelling = "ldmatrix.sync.aligned.m8n8.x1.shared::cta.b16"]
@@ -200,7 +200,7 @@ functions! {
 
 functions! {
     needs = NeedsEB1B5D8A08;
-    about = "Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.\n\n- Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must point into the block's own shared memory.\n- In each thread that supplies a row, and on sm\\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.";
+    about = "Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.\n\n- Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must point into the block's own shared memory.\n- In each thread that supplies a row, and on sm\\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.";
 
     /// `ldmatrix.sync.aligned.m8n16.x1.s8.s4 r, [p];`
     #[body = 4, spelling = "ldmatrix.sync.aligned.m8n16.x1.s8.s4"]
@@ -215,7 +215,7 @@ functions! {
 
 functions! {
     needs = NeedsEB1B5D8A08;
-    about = "Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.\n\n- Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- In each thread that supplies a row, and on sm\\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.";
+    about = "Loads one, two or four small matrices from shared memory as a warp's `mma` fragments.\n\n- Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.4\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- In each thread that supplies a row, and on sm\\_75 in every thread, `p` must be aligned to 16 bytes and valid to read for that row, with no write racing.";
 
     /// `ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 r, [p];`
     #[body = 5, spelling = "ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs55D64566E3;
-    about = "Loads read-only data from an address that the whole warp shares.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ldu)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.\n- `a` must be the same global address in every thread of the warp.";
+    about = "Loads read-only data from an address that the whole warp shares.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ldu)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.\n- `a` must be the same global address in every thread of the warp.";
 
     /// `ldu.b128 d, [a];`
     #[body = 0, spelling = "ldu.b128"]
@@ -20,7 +20,7 @@ functions! {
 
 functions! {
     needs = NeedsFA76F4E0DD;
-    about = "Loads read-only data from an address that the whole warp shares.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ldu)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.\n- `a` must be the same global address in every thread of the warp.";
+    about = "Loads read-only data from an address that the whole warp shares.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ldu)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.\n- `a` must be the same global address in every thread of the warp.";
 
     /// `ldu.b16 d, [a];`
     #[body = 1, spelling = "ldu.b16"]
@@ -133,6 +133,9 @@ functions! {
     /// `ldu.global.v2.s64 d, [a];`
     #[body = 30, spelling = "ldu.global.v2.s64"]
     pub unsafe fn ldu_global_v2_s64(a: Global<impl Sized>) -> [i64; 2];
+    /// `ldu.global.v2.s8 d, [a];`
+    #[body = 31, spelling = "ldu.global.v2.s8"]
+    pub unsafe fn ldu_global_v2_s8(a: Global<impl Sized>) -> [i8; 2];
     /// `ldu.global.v2.u16 d, [a];`
     #[body = 22, spelling = "ldu.global.v2.u16"]
     pub unsafe fn ldu_global_v2_u16(a: Global<impl Sized>) -> [u16; 2];
@@ -163,6 +166,9 @@ functions! {
     /// `ldu.global.v4.s32 d, [a];`
     #[body = 37, spelling = "ldu.global.v4.s32"]
     pub unsafe fn ldu_global_v4_s32(a: Global<impl Sized>) -> [i32; 4];
+    /// `ldu.global.v4.s8 d, [a];`
+    #[body = 38, spelling = "ldu.global.v4.s8"]
+    pub unsafe fn ldu_global_v4_s8(a: Global<impl Sized>) -> [i8; 4];
     /// `ldu.global.v4.u16 d, [a];`
     #[body = 32, spelling = "ldu.global.v4.u16"]
     pub unsafe fn ldu_global_v4_u16(a: Global<impl Sized>) -> [u16; 4];
@@ -199,6 +205,9 @@ functions! {
     /// `ldu.v2.s64 d, [a];`
     #[body = 47, spelling = "ldu.v2.s64"]
     pub unsafe fn ldu_v2_s64(a: *const impl Sized) -> [i64; 2];
+    /// `ldu.v2.s8 d, [a];`
+    #[body = 48, spelling = "ldu.v2.s8"]
+    pub unsafe fn ldu_v2_s8(a: *const impl Sized) -> [i8; 2];
     /// `ldu.v2.u16 d, [a];`
     #[body = 39, spelling = "ldu.v2.u16"]
     pub unsafe fn ldu_v2_u16(a: *const impl Sized) -> [u16; 2];
@@ -229,6 +238,9 @@ functions! {
     /// `ldu.v4.s32 d, [a];`
     #[body = 54, spelling = "ldu.v4.s32"]
     pub unsafe fn ldu_v4_s32(a: *const impl Sized) -> [i32; 4];
+    /// `ldu.v4.s8 d, [a];`
+    #[body = 55, spelling = "ldu.v4.s8"]
+    pub unsafe fn ldu_v4_s8(a: *const impl Sized) -> [i8; 4];
     /// `ldu.v4.u16 d, [a];`
     #[body = 49, spelling = "ldu.v4.u16"]
     pub unsafe fn ldu_v4_u16(a: *const impl Sized) -> [u16; 4];
@@ -238,30 +250,6 @@ functions! {
     /// `ldu.v4.u8 d, [a];`
     #[body = 51, spelling = "ldu.v4.u8"]
     pub unsafe fn ldu_v4_u8(a: *const impl Sized) -> [u8; 4];
-}
-
-functions! {
-    needs = NeedsFA76F4E0DD;
-    about = "Loads read-only data from an address that the whole warp shares.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ldu)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.\n- `a` must be the same global address in every thread of the warp.";
-
-    /// `ldu.global.v2.s8 d, [a];`
-    #[body = 31, spelling = "ldu.global.v2.s8"]
-    pub unsafe fn ldu_global_v2_s8(a: Global<impl Sized>) -> [i8; 2];
-    /// `ldu.v2.s8 d, [a];`
-    #[body = 48, spelling = "ldu.v2.s8"]
-    pub unsafe fn ldu_v2_s8(a: *const impl Sized) -> [i8; 2];
-}
-
-functions! {
-    needs = NeedsFA76F4E0DD;
-    about = "Loads read-only data from an address that the whole warp shares.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ldu)\n\n# Safety\n\n- `a` must be valid for reading the whole result, and aligned to its size.\n- Nothing may write that memory while the kernel runs.\n- `a` must be the same global address in every thread of the warp.";
-
-    /// `ldu.global.v4.s8 d, [a];`
-    #[body = 38, spelling = "ldu.global.v4.s8"]
-    pub unsafe fn ldu_global_v4_s8(a: Global<impl Sized>) -> [i8; 4];
-    /// `ldu.v4.s8 d, [a];`
-    #[body = 55, spelling = "ldu.v4.s8"]
-    pub unsafe fn ldu_v4_s8(a: *const impl Sized) -> [i8; 4];
 }
 
 bodies! {

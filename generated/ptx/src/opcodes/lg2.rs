@@ -8,17 +8,11 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsF89413BDCB;
-    about = "Estimates a logarithm to base two.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-lg2)";
+    about = "Estimates a logarithm to base two.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-lg2)";
 
     /// `lg2.approx.f32 d, a;`
     #[body = 0, spelling = "lg2.approx.f32"]
     pub fn lg2_approx_f32(a: f32) -> f32;
-}
-
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Estimates a logarithm to base two.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-lg2)";
-
     /// `lg2.approx.ftz.f32 d, a;`
     #[body = 0, spelling = "lg2.approx.ftz.f32"]
     pub fn lg2_approx_ftz_f32(a: f32) -> f32;

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsAFD7D69583;
-    about = "Applies any Boolean function of three values, given as a truth table, bit by bit.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_50 and later from PTX 4.3\n- Contract: pure; safe\n- Evidence: assembles\n- `IMM_LUT`: 0..=255\n- Manual: [section 9.7.9.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-lop3)";
+    about = "Applies any Boolean function of three values, given as a truth table, bit by bit.\n\n- Floors: sm_50 and later from PTX 4.3\n- Contract: pure; safe\n- Evidence: validated\n- `IMM_LUT`: 0..=255\n- Manual: [section 9.7.9.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-lop3)";
 
     /// `lop3.b32 d, a, b, c, immLut;`
     #[body = 0, spelling = "lop3.b32"]
@@ -17,7 +17,7 @@ functions! {
 
 functions! {
     needs = NeedsCE801EAEA6;
-    about = "Applies any Boolean function of three values, given as a truth table, bit by bit.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 8.2\n- Contract: pure; safe\n- Evidence: assembles\n- `IMM_LUT`: 0..=255\n- Manual: [section 9.7.9.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-lop3)";
+    about = "Applies any Boolean function of three values, given as a truth table, bit by bit.\n\n- Floors: sm_70 and later from PTX 8.2\n- Contract: pure; safe\n- Evidence: validated\n- `IMM_LUT`: 0..=255\n- Manual: [section 9.7.9.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-lop3)";
 
     /// `lop3.and.b32 d|p, a, b, c, immLut, q;`
     #[body = 1, spelling = "lop3.and.b32"]

@@ -8,49 +8,61 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Multiplies two integers and adds a third to half or all of the product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad)";
+    about = "Multiplies two integers and adds a third to half or all of the product.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad)";
 
     /// `mad.hi.s16 d, a, b, c;`
     #[body = 0, spelling = "mad.hi.s16"]
     pub fn mad_hi_s16(a: i16, b: i16, c: i16) -> i16;
-    /// `mad.lo.s16 d, a, b, c;`
-    #[body = 0, spelling = "mad.lo.s16"]
-    pub fn mad_lo_s16(a: i16, b: i16, c: i16) -> i16;
-    /// `mad.lo.s64 d, a, b, c;`
-    #[body = 2, spelling = "mad.lo.s64"]
-    pub fn mad_lo_s64(a: i64, b: i64, c: i64) -> i64;
-    /// `mad.lo.u64 d, a, b, c;`
-    #[body = 5, spelling = "mad.lo.u64"]
-    pub fn mad_lo_u64(a: u64, b: u64, c: u64) -> u64;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Multiplies two integers and adds a third to half or all of the product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad)";
-
     /// `mad.hi.s32 d, a, b, c;`
     #[body = 1, spelling = "mad.hi.s32"]
     pub fn mad_hi_s32(a: i32, b: i32, c: i32) -> i32;
+    /// `mad.hi.u16 d, a, b, c;`
+    #[body = 3, spelling = "mad.hi.u16"]
+    pub fn mad_hi_u16(a: u16, b: u16, c: u16) -> u16;
     /// `mad.hi.u32 d, a, b, c;`
     #[body = 4, spelling = "mad.hi.u32"]
     pub fn mad_hi_u32(a: u32, b: u32, c: u32) -> u32;
+    /// `mad.hi.u64 d, a, b, c;`
+    #[body = 5, spelling = "mad.hi.u64"]
+    pub fn mad_hi_u64(a: u64, b: u64, c: u64) -> u64;
+    /// `mad.lo.s16 d, a, b, c;`
+    #[body = 0, spelling = "mad.lo.s16"]
+    pub fn mad_lo_s16(a: i16, b: i16, c: i16) -> i16;
     /// `mad.lo.s32 d, a, b, c;`
     #[body = 1, spelling = "mad.lo.s32"]
     pub fn mad_lo_s32(a: i32, b: i32, c: i32) -> i32;
+    /// `mad.lo.s64 d, a, b, c;`
+    #[body = 2, spelling = "mad.lo.s64"]
+    pub fn mad_lo_s64(a: i64, b: i64, c: i64) -> i64;
     /// `mad.lo.u16 d, a, b, c;`
     #[body = 3, spelling = "mad.lo.u16"]
     pub fn mad_lo_u16(a: u16, b: u16, c: u16) -> u16;
     /// `mad.lo.u32 d, a, b, c;`
     #[body = 4, spelling = "mad.lo.u32"]
     pub fn mad_lo_u32(a: u32, b: u32, c: u32) -> u32;
+    /// `mad.lo.u64 d, a, b, c;`
+    #[body = 5, spelling = "mad.lo.u64"]
+    pub fn mad_lo_u64(a: u64, b: u64, c: u64) -> u64;
+    /// `mad.wide.s16 d, a, b, c;`
+    #[body = 6, spelling = "mad.wide.s16"]
+    pub fn mad_wide_s16(a: i16, b: i16, c: i32) -> i32;
+    /// `mad.wide.s32 d, a, b, c;`
+    #[body = 7, spelling = "mad.wide.s32"]
+    pub fn mad_wide_s32(a: i32, b: i32, c: i64) -> i64;
     /// `mad.wide.u16 d, a, b, c;`
     #[body = 8, spelling = "mad.wide.u16"]
     pub fn mad_wide_u16(a: u16, b: u16, c: u32) -> u32;
+    /// `mad.wide.u32 d, a, b, c;`
+    #[body = 9, spelling = "mad.wide.u32"]
+    pub fn mad_wide_u32(a: u32, b: u32, c: u64) -> u64;
+    /// `mad.hi.sat.s32 d, a, b, c;`
+    #[body = 1, spelling = "mad.hi.sat.s32"]
+    pub fn mad_hi_sat_s32(a: i32, b: i32, c: i32) -> i32;
 }
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Multiplies two integers and adds a third to half or all of the product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 36 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad)";
+    about = "Multiplies two integers and adds a third to half or all of the product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad)";
 
     /// `mad.hi.s64 d, a, b, c;`
     #[body = 2, spelling = "mad.hi.s64"]
@@ -58,50 +70,8 @@ functions! {
 }
 
 functions! {
-    needs = Needs57F8201AE3;
-    about = "Multiplies two integers and adds a third to half or all of the product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad)";
-
-    /// `mad.hi.u16 d, a, b, c;`
-    #[body = 3, spelling = "mad.hi.u16"]
-    pub fn mad_hi_u16(a: u16, b: u16, c: u16) -> u16;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Multiplies two integers and adds a third to half or all of the product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad)";
-
-    /// `mad.hi.u64 d, a, b, c;`
-    #[body = 5, spelling = "mad.hi.u64"]
-    pub fn mad_hi_u64(a: u64, b: u64, c: u64) -> u64;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Multiplies two integers and adds a third to half or all of the product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad)";
-
-    /// `mad.wide.s16 d, a, b, c;`
-    #[body = 6, spelling = "mad.wide.s16"]
-    pub fn mad_wide_s16(a: i16, b: i16, c: i32) -> i32;
-    /// `mad.wide.s32 d, a, b, c;`
-    #[body = 7, spelling = "mad.wide.s32"]
-    pub fn mad_wide_s32(a: i32, b: i32, c: i64) -> i64;
-    /// `mad.wide.u32 d, a, b, c;`
-    #[body = 9, spelling = "mad.wide.u32"]
-    pub fn mad_wide_u32(a: u32, b: u32, c: u64) -> u64;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Multiplies two integers and adds a third to half or all of the product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad)";
-
-    /// `mad.hi.sat.s32 d, a, b, c;`
-    #[body = 1, spelling = "mad.hi.sat.s32"]
-    pub fn mad_hi_sat_s32(a: i32, b: i32, c: i32) -> i32;
-}
-
-functions! {
     needs = NeedsEE7D7034F7;
-    about = "Adds a third integer to half of a product and sets the carry flag.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: pure, writes the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-mad-cc)";
+    about = "Adds a third integer to half of a product and sets the carry flag.\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: pure, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-mad-cc)";
 
     /// `mad.hi.cc.s32 d, a, b, c;`
     #[body = 10, spelling = "mad.hi.cc.s32"]
@@ -119,7 +89,7 @@ functions! {
 
 functions! {
     needs = NeedsED09E4FADF;
-    about = "Adds a third integer to half of a product and sets the carry flag.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 48 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, writes the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-mad-cc)";
+    about = "Adds a third integer to half of a product and sets the carry flag.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 29 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-mad-cc)";
 
     /// `mad.hi.cc.s64 d, a, b, c;`
     #[body = 11, spelling = "mad.hi.cc.s64"]
@@ -128,17 +98,11 @@ functions! {
 
 functions! {
     needs = NeedsED09E4FADF;
-    about = "Adds a third integer to half of a product and sets the carry flag.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, writes the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-mad-cc)";
+    about = "Adds a third integer to half of a product and sets the carry flag.\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-mad-cc)";
 
     /// `mad.hi.cc.u64 d, a, b, c;`
     #[body = 13, spelling = "mad.hi.cc.u64"]
     pub fn mad_hi_cc_u64(a: u64, b: u64, c: u64) -> (u64, bool);
-}
-
-functions! {
-    needs = NeedsED09E4FADF;
-    about = "Adds a third integer to half of a product and sets the carry flag.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, writes the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-mad-cc)";
-
     /// `mad.lo.cc.s64 d, a, b, c;`
     #[body = 11, spelling = "mad.lo.cc.s64"]
     pub fn mad_lo_cc_s64(a: i64, b: i64, c: i64) -> (i64, bool);
@@ -173,7 +137,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mad)";
+    about = "Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mad)";
 
     /// `mad.rm.f32 d, a, b, c;`
     #[body = 14, spelling = "mad.rm.f32"]
@@ -227,7 +191,7 @@ functions! {
 
 functions! {
     needs = Needs8C55AEE477;
-    about = "Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mad)";
+    about = "Multiplies two floats and adds a third; with a rounding mode it is the same as `fma`.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mad)";
 
     /// `mad.rm.f64 d, a, b, c;`
     #[body = 15, spelling = "mad.rm.f64"]

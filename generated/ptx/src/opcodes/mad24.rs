@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Multiplies the low 24 bits of two integers and adds a third to 32 bits of the product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad24)";
+    about = "Multiplies the low 24 bits of two integers and adds a third to 32 bits of the product.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad24)";
 
     /// `mad24.hi.s32 d, a, b, c;`
     #[body = 0, spelling = "mad24.hi.s32"]
@@ -16,24 +16,12 @@ functions! {
     /// `mad24.hi.u32 d, a, b, c;`
     #[body = 1, spelling = "mad24.hi.u32"]
     pub fn mad24_hi_u32(a: u32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Multiplies the low 24 bits of two integers and adds a third to 32 bits of the product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad24)";
-
     /// `mad24.lo.s32 d, a, b, c;`
     #[body = 0, spelling = "mad24.lo.s32"]
     pub fn mad24_lo_s32(a: i32, b: i32, c: i32) -> i32;
     /// `mad24.lo.u32 d, a, b, c;`
     #[body = 1, spelling = "mad24.lo.u32"]
     pub fn mad24_lo_u32(a: u32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Multiplies the low 24 bits of two integers and adds a third to 32 bits of the product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mad24)";
-
     /// `mad24.hi.sat.s32 d, a, b, c;`
     #[body = 0, spelling = "mad24.hi.sat.s32"]
     pub fn mad24_hi_sat_s32(a: i32, b: i32, c: i32) -> i32;

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsEE7D7034F7;
-    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
+    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
 
     /// `madc.hi.cc.s32 d, a, b, c;`
     #[body = 0, spelling = "madc.hi.cc.s32"]
@@ -26,7 +26,7 @@ functions! {
 
 functions! {
     needs = NeedsED09E4FADF;
-    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 37 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
+    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
 
     /// `madc.hi.cc.s64 d, a, b, c;`
     #[body = 1, spelling = "madc.hi.cc.s64"]
@@ -35,47 +35,11 @@ functions! {
 
 functions! {
     needs = NeedsED09E4FADF;
-    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
+    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
 
     /// `madc.hi.cc.u64 d, a, b, c;`
     #[body = 3, spelling = "madc.hi.cc.u64"]
     pub fn madc_hi_cc_u64(a: u64, b: u64, c: u64, carry: bool) -> (u64, bool);
-}
-
-functions! {
-    needs = NeedsEE7D7034F7;
-    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: pure, reads the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
-
-    /// `madc.hi.s32 d, a, b, c;`
-    #[body = 4, spelling = "madc.hi.s32"]
-    pub fn madc_hi_s32(a: i32, b: i32, c: i32, carry: bool) -> i32;
-    /// `madc.hi.u32 d, a, b, c;`
-    #[body = 6, spelling = "madc.hi.u32"]
-    pub fn madc_hi_u32(a: u32, b: u32, c: u32, carry: bool) -> u32;
-}
-
-functions! {
-    needs = NeedsEE7D7034F7;
-    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 37 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: pure, reads the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
-
-    /// `madc.hi.s64 d, a, b, c;`
-    #[body = 5, spelling = "madc.hi.s64"]
-    pub fn madc_hi_s64(a: i64, b: i64, c: i64, carry: bool) -> i64;
-}
-
-functions! {
-    needs = NeedsEE7D7034F7;
-    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: pure, reads the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
-
-    /// `madc.hi.u64 d, a, b, c;`
-    #[body = 7, spelling = "madc.hi.u64"]
-    pub fn madc_hi_u64(a: u64, b: u64, c: u64, carry: bool) -> u64;
-}
-
-functions! {
-    needs = NeedsED09E4FADF;
-    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
-
     /// `madc.lo.cc.s64 d, a, b, c;`
     #[body = 1, spelling = "madc.lo.cc.s64"]
     pub fn madc_lo_cc_s64(a: i64, b: i64, c: i64, carry: bool) -> (i64, bool);
@@ -86,26 +50,38 @@ functions! {
 
 functions! {
     needs = NeedsEE7D7034F7;
-    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: pure, reads the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
+    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: pure, reads the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
 
+    /// `madc.hi.s32 d, a, b, c;`
+    #[body = 4, spelling = "madc.hi.s32"]
+    pub fn madc_hi_s32(a: i32, b: i32, c: i32, carry: bool) -> i32;
+    /// `madc.hi.u32 d, a, b, c;`
+    #[body = 6, spelling = "madc.hi.u32"]
+    pub fn madc_hi_u32(a: u32, b: u32, c: u32, carry: bool) -> u32;
+    /// `madc.hi.u64 d, a, b, c;`
+    #[body = 7, spelling = "madc.hi.u64"]
+    pub fn madc_hi_u64(a: u64, b: u64, c: u64, carry: bool) -> u64;
     /// `madc.lo.s32 d, a, b, c;`
     #[body = 4, spelling = "madc.lo.s32"]
     pub fn madc_lo_s32(a: i32, b: i32, c: i32, carry: bool) -> i32;
+    /// `madc.lo.s64 d, a, b, c;`
+    #[body = 5, spelling = "madc.lo.s64"]
+    pub fn madc_lo_s64(a: i64, b: i64, c: i64, carry: bool) -> i64;
     /// `madc.lo.u32 d, a, b, c;`
     #[body = 6, spelling = "madc.lo.u32"]
     pub fn madc_lo_u32(a: u32, b: u32, c: u32, carry: bool) -> u32;
+    /// `madc.lo.u64 d, a, b, c;`
+    #[body = 7, spelling = "madc.lo.u64"]
+    pub fn madc_lo_u64(a: u64, b: u64, c: u64, carry: bool) -> u64;
 }
 
 functions! {
     needs = NeedsEE7D7034F7;
-    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: pure, reads the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
+    about = "Adds a third integer and the carry flag to half of a product, and can set the flag anew.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 18 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: pure, reads the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-madc)";
 
-    /// `madc.lo.s64 d, a, b, c;`
-    #[body = 5, spelling = "madc.lo.s64"]
-    pub fn madc_lo_s64(a: i64, b: i64, c: i64, carry: bool) -> i64;
-    /// `madc.lo.u64 d, a, b, c;`
-    #[body = 7, spelling = "madc.lo.u64"]
-    pub fn madc_lo_u64(a: u64, b: u64, c: u64, carry: bool) -> u64;
+    /// `madc.hi.s64 d, a, b, c;`
+    #[body = 5, spelling = "madc.hi.s64"]
+    pub fn madc_hi_s64(a: i64, b: i64, c: i64, carry: bool) -> i64;
 }
 
 bodies! {

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Gives the address that a shared-memory location has in another CTA of the cluster.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.26](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mapa)\n\n# Safety\n\n- `a` must point into the shared memory of this cluster.\n- `b` must be the rank of a CTA in this cluster.";
+    about = "Gives the address that a shared-memory location has in another CTA of the cluster.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.26](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mapa)\n\n# Safety\n\n- `a` must point into the shared memory of this cluster.\n- `b` must be the rank of a CTA in this cluster.";
 
     /// `mapa.shared::cluster.u32 d, a, b;`
     #[body = 0, spelling = "mapa.shared::cluster.u32"]

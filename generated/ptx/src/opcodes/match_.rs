@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsD47F56DCF7;
-    about = "Finds the lanes that hold the same value as this one, or whether all do.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-match-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.";
+    about = "Finds the lanes that hold the same value as this one, or whether all do.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-match-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.";
 
     /// `match.any.sync.b32 d, a, membermask;`
     #[body = 0, spelling = "match.any.sync.b32"]

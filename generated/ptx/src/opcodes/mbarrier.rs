@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsFF23B91129;
-    about = "Makes an mbarrier in shared memory that expects a number of arrivals.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_90, sm_90a: 18 to 22 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-init)\n\n# Safety\n\n- `addr` must point to 8 aligned bytes of this CTA's shared memory that hold no live mbarrier, and only mbarrier operations may touch them until it is invalidated.\n- `count` must be from 1 to 2^20 - 1.";
+    about = "Makes an mbarrier in shared memory that expects a number of arrivals.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a: 15 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-init)\n\n# Safety\n\n- `addr` must point to 8 aligned bytes of this CTA's shared memory that hold no live mbarrier, and only mbarrier operations may touch them until it is invalidated.\n- `count` must be from 1 to 2^20 - 1.";
 
     /// `mbarrier.init.b64 [addr], count;`
     #[body = 0, spelling = "mbarrier.init.b64"]
@@ -20,7 +20,7 @@ functions! {
 
 functions! {
     needs = Needs38210FFEF0;
-    about = "Makes an mbarrier in shared memory that expects a number of arrivals.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a: 18 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-init)\n\n# Safety\n\n- `addr` must point to 8 aligned bytes of this CTA's shared memory that hold no live mbarrier, and only mbarrier operations may touch them until it is invalidated.\n- `count` must be from 1 to 2^20 - 1.";
+    about = "Makes an mbarrier in shared memory that expects a number of arrivals.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a: 15 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-init)\n\n# Safety\n\n- `addr` must point to 8 aligned bytes of this CTA's shared memory that hold no live mbarrier, and only mbarrier operations may touch them until it is invalidated.\n- `count` must be from 1 to 2^20 - 1.";
 
     /// `mbarrier.init.layout::v0.b64 [addr], count;`
     #[body = 0, spelling = "mbarrier.init.layout::v0.b64"]
@@ -35,7 +35,7 @@ functions! {
 
 functions! {
     needs = Needs38210FFEF0;
-    about = "Makes an mbarrier in shared memory that expects a number of arrivals.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a: 19 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-init)\n\n# Safety\n\n- `addr` must point to 8 aligned bytes of this CTA's shared memory that hold no live mbarrier, and only mbarrier operations may touch them until it is invalidated.\n- `count` must be from 1 to 511.";
+    about = "Makes an mbarrier in shared memory that expects a number of arrivals.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a: 16 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-init)\n\n# Safety\n\n- `addr` must point to 8 aligned bytes of this CTA's shared memory that hold no live mbarrier, and only mbarrier operations may touch them until it is invalidated.\n- `count` must be from 1 to 511.";
 
     /// `mbarrier.init.layout::v1.b64 [addr], count;`
     #[body = 0, spelling = "mbarrier.init.layout::v1.b64"]
@@ -50,7 +50,7 @@ functions! {
 
 functions! {
     needs = Needs42D130DA93;
-    about = "Makes an mbarrier in shared memory that expects a number of arrivals.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_90, sm_90a: 18 to 22 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-init)\n\n# Safety\n\n- `addr` must point to 8 aligned bytes of this CTA's shared memory that hold no live mbarrier, and only mbarrier operations may touch them until it is invalidated.\n- `count` must be from 1 to 2^20 - 1.";
+    about = "Makes an mbarrier in shared memory that expects a number of arrivals.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a: 15 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-init)\n\n# Safety\n\n- `addr` must point to 8 aligned bytes of this CTA's shared memory that hold no live mbarrier, and only mbarrier operations may touch them until it is invalidated.\n- `count` must be from 1 to 2^20 - 1.";
 
     /// `mbarrier.init.shared::cta.b64 [addr], count;`
     #[body = 1, spelling = "mbarrier.init.shared::cta.b64"]
@@ -59,7 +59,7 @@ functions! {
 
 functions! {
     needs = NeedsFF23B91129;
-    about = "Ends an mbarrier's life, so that its memory can be used again.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-inval)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- No thread or asynchronous operation may still be using it.";
+    about = "Ends an mbarrier's life, so that its memory can be used again.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: executes\n- Manual: [section 9.7.15.16.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-inval)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- No thread or asynchronous operation may still be using it.";
 
     /// `mbarrier.inval.b64 [addr];`
     #[body = 2, spelling = "mbarrier.inval.b64"]
@@ -71,7 +71,7 @@ functions! {
 
 functions! {
     needs = Needs42D130DA93;
-    about = "Ends an mbarrier's life, so that its memory can be used again.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-inval)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- No thread or asynchronous operation may still be using it.";
+    about = "Ends an mbarrier's life, so that its memory can be used again.\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: executes\n- Manual: [section 9.7.15.16.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-inval)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- No thread or asynchronous operation may still be using it.";
 
     /// `mbarrier.inval.shared::cta.b64 [addr];`
     #[body = 3, spelling = "mbarrier.inval.shared::cta.b64"]
@@ -80,7 +80,7 @@ functions! {
 
 functions! {
     needs = Needs39A85E0813;
-    about = "Adds to the transactions that an mbarrier's phase waits for.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-expect-tx)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.";
+    about = "Adds to the transactions that an mbarrier's phase waits for.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-expect-tx)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.";
 
     /// `mbarrier.expect_tx.b64 [addr], txCount;`
     #[body = 4, spelling = "mbarrier.expect_tx.b64"]
@@ -104,7 +104,7 @@ functions! {
 
 functions! {
     needs = Needs39A85E0813;
-    about = "Adds to the transactions that an mbarrier's phase waits for.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-expect-tx)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.";
+    about = "Adds to the transactions that an mbarrier's phase waits for.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-expect-tx)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.";
 
     /// `mbarrier.expect_tx.relaxed.cluster.shared.b64 [addr], txCount;`
     #[body = 5, spelling = "mbarrier.expect_tx.relaxed.cluster.shared.b64"]
@@ -152,7 +152,7 @@ functions! {
 
 functions! {
     needs = Needs39A85E0813;
-    about = "Counts transactions as done on an mbarrier, with no transfer.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-complete-tx)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.";
+    about = "Counts transactions as done on an mbarrier, with no transfer.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-complete-tx)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.";
 
     /// `mbarrier.complete_tx.b64 [addr], txCount;`
     #[body = 4, spelling = "mbarrier.complete_tx.b64"]
@@ -176,7 +176,7 @@ functions! {
 
 functions! {
     needs = Needs39A85E0813;
-    about = "Counts transactions as done on an mbarrier, with no transfer.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-complete-tx)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.";
+    about = "Counts transactions as done on an mbarrier, with no transfer.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-complete-tx)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.";
 
     /// `mbarrier.complete_tx.relaxed.cluster.shared.b64 [addr], txCount;`
     #[body = 5, spelling = "mbarrier.complete_tx.relaxed.cluster.shared.b64"]
@@ -224,7 +224,7 @@ functions! {
 
 functions! {
     needs = NeedsFF23B91129;
-    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive.b64 state, [addr];`
     #[body = 8, spelling = "mbarrier.arrive.b64"]
@@ -236,7 +236,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive.b64 state, [addr], count;`
     #[body = 9, spelling = "mbarrier.arrive.b64"]
@@ -251,7 +251,7 @@ functions! {
 
 functions! {
     needs = NeedsF637454020;
-    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive.relaxed.cluster.b64 state, [addr];`
     #[body = 8, spelling = "mbarrier.arrive.relaxed.cluster.b64"]
@@ -293,7 +293,7 @@ functions! {
 
 functions! {
     needs = Needs39A85E0813;
-    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive.release.cluster.b64 state, [addr];`
     #[body = 8, spelling = "mbarrier.arrive.release.cluster.b64"]
@@ -326,7 +326,7 @@ functions! {
 
 functions! {
     needs = NeedsB84418DBCD;
-    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_80 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_80 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive.release.cta.b64 state, [addr];`
     #[body = 8, spelling = "mbarrier.arrive.release.cta.b64"]
@@ -341,7 +341,7 @@ functions! {
 
 functions! {
     needs = Needs42D130DA93;
-    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive.shared::cta.b64 state, [addr];`
     #[body = 10, spelling = "mbarrier.arrive.shared::cta.b64"]
@@ -350,7 +350,7 @@ functions! {
 
 functions! {
     needs = NeedsB9804EB6BB;
-    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive.b64 _, [addr];`
     #[body = 12, spelling = "mbarrier.arrive.b64"]
@@ -359,7 +359,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive.b64 _, [addr], count;`
     #[body = 13, spelling = "mbarrier.arrive.b64"]
@@ -434,7 +434,7 @@ functions! {
 
 functions! {
     needs = NeedsF637454020;
-    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive.relaxed.cluster.b64 _, [addr];`
     #[body = 12, spelling = "mbarrier.arrive.relaxed.cluster.b64"]
@@ -464,7 +464,7 @@ functions! {
 
 functions! {
     needs = Needs39A85E0813;
-    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive.release.cluster.b64 _, [addr];`
     #[body = 12, spelling = "mbarrier.arrive.release.cluster.b64"]
@@ -497,7 +497,7 @@ functions! {
 
 functions! {
     needs = NeedsB84418DBCD;
-    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_80 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_80 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive.release.cta.b64 _, [addr];`
     #[body = 12, spelling = "mbarrier.arrive.release.cta.b64"]
@@ -506,7 +506,7 @@ functions! {
 
 functions! {
     needs = Needs39A85E0813;
-    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive.expect_tx.b64 state, [addr], txCount;`
     #[body = 20, spelling = "mbarrier.arrive.expect_tx.b64"]
@@ -539,7 +539,7 @@ functions! {
 
 functions! {
     needs = NeedsF637454020;
-    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive.expect_tx.relaxed.cluster.b64 state, [addr], txCount;`
     #[body = 20, spelling = "mbarrier.arrive.expect_tx.relaxed.cluster.b64"]
@@ -563,7 +563,7 @@ functions! {
 
 functions! {
     needs = Needs39A85E0813;
-    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive.expect_tx.b64 _, [addr], txCount;`
     #[body = 22, spelling = "mbarrier.arrive.expect_tx.b64"]
@@ -623,7 +623,7 @@ functions! {
 
 functions! {
     needs = NeedsF637454020;
-    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive.expect_tx.relaxed.cluster.b64 _, [addr], txCount;`
     #[body = 22, spelling = "mbarrier.arrive.expect_tx.relaxed.cluster.b64"]
@@ -641,7 +641,7 @@ functions! {
 
 functions! {
     needs = NeedsFF23B91129;
-    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.\n- The arrival must not complete the phase.";
+    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.\n- The arrival must not complete the phase.";
 
     /// `mbarrier.arrive.noComplete.b64 state, [addr], count;`
     #[body = 9, spelling = "mbarrier.arrive.noComplete.b64"]
@@ -653,7 +653,7 @@ functions! {
 
 functions! {
     needs = NeedsB84418DBCD;
-    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_80 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.\n- The arrival must not complete the phase.";
+    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_80 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.\n- The arrival must not complete the phase.";
 
     /// `mbarrier.arrive.noComplete.release.cta.b64 state, [addr], count;`
     #[body = 9, spelling = "mbarrier.arrive.noComplete.release.cta.b64"]
@@ -668,7 +668,7 @@ functions! {
 
 functions! {
     needs = Needs42D130DA93;
-    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.\n- The arrival must not complete the phase.";
+    about = "Arrives at an mbarrier, and may add to the transactions that it waits for.\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.\n- The arrival must not complete the phase.";
 
     /// `mbarrier.arrive.noComplete.shared::cta.b64 state, [addr], count;`
     #[body = 11, spelling = "mbarrier.arrive.noComplete.shared::cta.b64"]
@@ -677,7 +677,7 @@ functions! {
 
 functions! {
     needs = NeedsFF23B91129;
-    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive_drop.b64 state, [addr];`
     #[body = 8, spelling = "mbarrier.arrive_drop.b64"]
@@ -689,7 +689,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive_drop.b64 state, [addr], count;`
     #[body = 9, spelling = "mbarrier.arrive_drop.b64"]
@@ -704,7 +704,7 @@ functions! {
 
 functions! {
     needs = NeedsF637454020;
-    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive_drop.relaxed.cluster.b64 state, [addr];`
     #[body = 8, spelling = "mbarrier.arrive_drop.relaxed.cluster.b64"]
@@ -746,7 +746,7 @@ functions! {
 
 functions! {
     needs = Needs39A85E0813;
-    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive_drop.release.cluster.b64 state, [addr];`
     #[body = 8, spelling = "mbarrier.arrive_drop.release.cluster.b64"]
@@ -779,7 +779,7 @@ functions! {
 
 functions! {
     needs = NeedsB84418DBCD;
-    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_80 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_80 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive_drop.release.cta.b64 state, [addr];`
     #[body = 8, spelling = "mbarrier.arrive_drop.release.cta.b64"]
@@ -794,7 +794,7 @@ functions! {
 
 functions! {
     needs = Needs42D130DA93;
-    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive_drop.shared::cta.b64 state, [addr];`
     #[body = 10, spelling = "mbarrier.arrive_drop.shared::cta.b64"]
@@ -803,7 +803,7 @@ functions! {
 
 functions! {
     needs = NeedsFF23B91129;
-    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive_drop.b64 _, [addr];`
     #[body = 12, spelling = "mbarrier.arrive_drop.b64"]
@@ -812,7 +812,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive_drop.b64 _, [addr], count;`
     #[body = 13, spelling = "mbarrier.arrive_drop.b64"]
@@ -887,7 +887,7 @@ functions! {
 
 functions! {
     needs = NeedsF637454020;
-    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive_drop.relaxed.cluster.b64 _, [addr];`
     #[body = 12, spelling = "mbarrier.arrive_drop.relaxed.cluster.b64"]
@@ -917,7 +917,7 @@ functions! {
 
 functions! {
     needs = Needs39A85E0813;
-    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive_drop.release.cluster.b64 _, [addr];`
     #[body = 12, spelling = "mbarrier.arrive_drop.release.cluster.b64"]
@@ -950,7 +950,7 @@ functions! {
 
 functions! {
     needs = NeedsB84418DBCD;
-    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_80 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_80 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive_drop.release.cta.b64 _, [addr];`
     #[body = 12, spelling = "mbarrier.arrive_drop.release.cta.b64"]
@@ -959,7 +959,7 @@ functions! {
 
 functions! {
     needs = Needs39A85E0813;
-    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive_drop.expect_tx.b64 state, [addr], tx_count;`
     #[body = 20, spelling = "mbarrier.arrive_drop.expect_tx.b64"]
@@ -992,7 +992,7 @@ functions! {
 
 functions! {
     needs = NeedsF637454020;
-    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive_drop.expect_tx.relaxed.cluster.b64 state, [addr], tx_count;`
     #[body = 20, spelling = "mbarrier.arrive_drop.expect_tx.relaxed.cluster.b64"]
@@ -1016,7 +1016,7 @@ functions! {
 
 functions! {
     needs = Needs39A85E0813;
-    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive_drop.expect_tx.b64 _, [addr], tx_count;`
     #[body = 22, spelling = "mbarrier.arrive_drop.expect_tx.b64"]
@@ -1076,7 +1076,7 @@ functions! {
 
 functions! {
     needs = NeedsF637454020;
-    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
+    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in the shared memory of a running CTA of this cluster.\n- The mbarrier's count of transactions must stay within its limit, 2^20 - 1 either side of zero.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.";
 
     /// `mbarrier.arrive_drop.expect_tx.relaxed.cluster.b64 _, [addr], tx_count;`
     #[body = 22, spelling = "mbarrier.arrive_drop.expect_tx.relaxed.cluster.b64"]
@@ -1094,7 +1094,7 @@ functions! {
 
 functions! {
     needs = NeedsFF23B91129;
-    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.\n- The arrival must not complete the phase.";
+    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.\n- The arrival must not complete the phase.";
 
     /// `mbarrier.arrive_drop.noComplete.b64 state, [addr], count;`
     #[body = 9, spelling = "mbarrier.arrive_drop.noComplete.b64"]
@@ -1106,7 +1106,7 @@ functions! {
 
 functions! {
     needs = NeedsB84418DBCD;
-    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_80 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.\n- The arrival must not complete the phase.";
+    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_80 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.\n- The arrival must not complete the phase.";
 
     /// `mbarrier.arrive_drop.noComplete.release.cta.b64 state, [addr], count;`
     #[body = 9, spelling = "mbarrier.arrive_drop.noComplete.release.cta.b64"]
@@ -1121,7 +1121,7 @@ functions! {
 
 functions! {
     needs = Needs42D130DA93;
-    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.\n- The arrival must not complete the phase.";
+    about = "Arrives at an mbarrier, and lowers the arrivals that its later phases expect.\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- The phase must still expect this many arrivals, at least one, and a wait must have seen the previous phase complete.\n- The arrival must not complete the phase.";
 
     /// `mbarrier.arrive_drop.noComplete.shared::cta.b64 state, [addr], count;`
     #[body = 11, spelling = "mbarrier.arrive_drop.noComplete.shared::cta.b64"]
@@ -1130,7 +1130,7 @@ functions! {
 
 functions! {
     needs = Needs39A85E0813;
-    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `state` must come from an arrival at this mbarrier, in its current phase or the one before.";
+    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `state` must come from an arrival at this mbarrier, in its current phase or the one before.";
 
     /// `mbarrier.test_wait.acquire.cluster.b64 waitComplete, [addr], state;`
     #[body = 26, spelling = "mbarrier.test_wait.acquire.cluster.b64"]
@@ -1181,7 +1181,7 @@ functions! {
 
 functions! {
     needs = NeedsB84418DBCD;
-    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_80 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `state` must come from an arrival at this mbarrier, in its current phase or the one before.";
+    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_80 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `state` must come from an arrival at this mbarrier, in its current phase or the one before.";
 
     /// `mbarrier.test_wait.acquire.cta.b64 waitComplete, [addr], state;`
     #[body = 26, spelling = "mbarrier.test_wait.acquire.cta.b64"]
@@ -1196,7 +1196,7 @@ functions! {
 
 functions! {
     needs = NeedsFF23B91129;
-    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `state` must come from an arrival at this mbarrier, in its current phase or the one before.";
+    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `state` must come from an arrival at this mbarrier, in its current phase or the one before.";
 
     /// `mbarrier.test_wait.b64 waitComplete, [addr], state;`
     #[body = 26, spelling = "mbarrier.test_wait.b64"]
@@ -1208,7 +1208,7 @@ functions! {
 
 functions! {
     needs = Needs38210FFEF0;
-    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `state` must come from an arrival at this mbarrier, in its current phase or the one before.";
+    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `state` must come from an arrival at this mbarrier, in its current phase or the one before.";
 
     /// `mbarrier.test_wait.phase_type::primary.acquire.cluster.b64 waitComplete, [addr], state;`
     #[body = 26, spelling = "mbarrier.test_wait.phase_type::primary.acquire.cluster.b64"]
@@ -1349,7 +1349,7 @@ functions! {
 
 functions! {
     needs = NeedsF637454020;
-    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `state` must come from an arrival at this mbarrier, in its current phase or the one before.";
+    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `state` must come from an arrival at this mbarrier, in its current phase or the one before.";
 
     /// `mbarrier.test_wait.relaxed.cluster.b64 waitComplete, [addr], state;`
     #[body = 26, spelling = "mbarrier.test_wait.relaxed.cluster.b64"]
@@ -1409,7 +1409,7 @@ functions! {
 
 functions! {
     needs = Needs42D130DA93;
-    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `state` must come from an arrival at this mbarrier, in its current phase or the one before.";
+    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `state` must come from an arrival at this mbarrier, in its current phase or the one before.";
 
     /// `mbarrier.test_wait.shared::cta.b64 waitComplete, [addr], state;`
     #[body = 27, spelling = "mbarrier.test_wait.shared::cta.b64"]
@@ -1418,7 +1418,7 @@ functions! {
 
 functions! {
     needs = Needs38210FFEF0;
-    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `state` must come from an arrival at this mbarrier, in its current phase or the one before.\n- The report must not be used unless `waitComplete` is true.";
+    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `state` must come from an arrival at this mbarrier, in its current phase or the one before.\n- The report must not be used unless `waitComplete` is true.";
 
     /// `mbarrier.test_wait.phase_type::primary.acquire.cluster.b64 waitComplete|reportPredicate, [addr], state;`
     #[body = 28, spelling = "mbarrier.test_wait.phase_type::primary.acquire.cluster.b64"]
@@ -1694,7 +1694,7 @@ functions! {
 
 functions! {
     needs = Needs39A85E0813;
-    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `phaseParity` must be 0 or 1, and stand for the current phase or the one before.";
+    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `phaseParity` must be 0 or 1, and stand for the current phase or the one before.";
 
     /// `mbarrier.test_wait.parity.acquire.cluster.b64 waitComplete, [addr], phaseParity;`
     #[body = 32, spelling = "mbarrier.test_wait.parity.acquire.cluster.b64"]
@@ -1745,7 +1745,7 @@ functions! {
 
 functions! {
     needs = NeedsB84418DBCD;
-    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_80 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `phaseParity` must be 0 or 1, and stand for the current phase or the one before.";
+    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_80 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `phaseParity` must be 0 or 1, and stand for the current phase or the one before.";
 
     /// `mbarrier.test_wait.parity.acquire.cta.b64 waitComplete, [addr], phaseParity;`
     #[body = 32, spelling = "mbarrier.test_wait.parity.acquire.cta.b64"]
@@ -1760,7 +1760,7 @@ functions! {
 
 functions! {
     needs = NeedsB9804EB6BB;
-    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `phaseParity` must be 0 or 1, and stand for the current phase or the one before.";
+    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `phaseParity` must be 0 or 1, and stand for the current phase or the one before.";
 
     /// `mbarrier.test_wait.parity.b64 waitComplete, [addr], phaseParity;`
     #[body = 32, spelling = "mbarrier.test_wait.parity.b64"]
@@ -1772,7 +1772,7 @@ functions! {
 
 functions! {
     needs = Needs38210FFEF0;
-    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `phaseParity` must be 0 or 1, and stand for the current phase or the one before.";
+    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `phaseParity` must be 0 or 1, and stand for the current phase or the one before.";
 
     /// `mbarrier.test_wait.parity.phase_type::conditional.acquire.cluster.b64 waitComplete, [addr], phaseParity;`
     #[body = 32, spelling = "mbarrier.test_wait.parity.phase_type::conditional.acquire.cluster.b64"]
@@ -2048,7 +2048,7 @@ functions! {
 
 functions! {
     needs = NeedsF637454020;
-    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `phaseParity` must be 0 or 1, and stand for the current phase or the one before.";
+    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 8.6\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `phaseParity` must be 0 or 1, and stand for the current phase or the one before.";
 
     /// `mbarrier.test_wait.parity.relaxed.cluster.b64 waitComplete, [addr], phaseParity;`
     #[body = 32, spelling = "mbarrier.test_wait.parity.relaxed.cluster.b64"]
@@ -2108,7 +2108,7 @@ functions! {
 
 functions! {
     needs = Needs42D130DA93;
-    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `phaseParity` must be 0 or 1, and stand for the current phase or the one before.";
+    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `phaseParity` must be 0 or 1, and stand for the current phase or the one before.";
 
     /// `mbarrier.test_wait.parity.shared::cta.b64 waitComplete, [addr], phaseParity;`
     #[body = 33, spelling = "mbarrier.test_wait.parity.shared::cta.b64"]
@@ -2117,7 +2117,7 @@ functions! {
 
 functions! {
     needs = Needs38210FFEF0;
-    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `phaseParity` must be 0 or 1, and stand for the current phase or the one before.\n- The report must not be used unless `waitComplete` is true.";
+    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `phaseParity` must be 0 or 1, and stand for the current phase or the one before.\n- The report must not be used unless `waitComplete` is true.";
 
     /// `mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.b64 waitComplete|reportPredicate, [addr], phaseParity;`
     #[body = 34, spelling = "mbarrier.test_wait.parity.phase_type::primary.acquire.cluster.b64"]
@@ -2393,7 +2393,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `state` must come from an arrival at this mbarrier, in its current phase or the one before.";
+    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `state` must come from an arrival at this mbarrier, in its current phase or the one before.";
 
     /// `mbarrier.try_wait.b64 waitComplete, [addr], state;`
     #[body = 26, spelling = "mbarrier.try_wait.b64"]
@@ -2417,7 +2417,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `phaseParity` must be 0 or 1, and stand for the current phase or the one before.";
+    about = "Tells whether a phase of an mbarrier is complete, at once or after a limited wait.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.\n- `phaseParity` must be 0 or 1, and stand for the current phase or the one before.";
 
     /// `mbarrier.try_wait.parity.b64 waitComplete, [addr], phaseParity;`
     #[body = 32, spelling = "mbarrier.try_wait.parity.b64"]
@@ -2441,7 +2441,7 @@ functions! {
 
 functions! {
     needs = NeedsFF23B91129;
-    about = "Reads the number of pending arrivals out of an mbarrier's state.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-pending-count)\n\n# Safety\n\n- `state` must come from a `.noComplete` arrival at an mbarrier of the default layout.";
+    about = "Reads the number of pending arrivals out of an mbarrier's state.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-pending-count)\n\n# Safety\n\n- `state` must come from a `.noComplete` arrival at an mbarrier of the default layout.";
 
     /// `mbarrier.pending_count.b64 count, state;`
     #[body = 50, spelling = "mbarrier.pending_count.b64"]
@@ -2450,7 +2450,7 @@ functions! {
 
 functions! {
     needs = Needs38210FFEF0;
-    about = "Reads the number of pending arrivals out of an mbarrier's state.\n\n- Floors: sm_90 and later from PTX 9.3\n- Contract: pure; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-pending-count)\n\n# Safety\n\n- `state` must come from a `.noComplete` arrival at an mbarrier of the default layout.";
+    about = "Reads the number of pending arrivals out of an mbarrier's state.\n\n- Floors: sm_90 and later from PTX 9.3\n- Contract: pure; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.20](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-pending-count)\n\n# Safety\n\n- `state` must come from a `.noComplete` arrival at an mbarrier of the default layout.";
 
     /// `mbarrier.pending_count.layout::v0.b64 count, state;`
     #[body = 50, spelling = "mbarrier.pending_count.layout::v0.b64"]
@@ -2459,7 +2459,7 @@ functions! {
 
 functions! {
     needs = Needs38210FFEF0;
-    about = "Tells whether an mbarrier has a given layout.\n\n- Floors: sm_90 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.16.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-check-layout)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.";
+    about = "Tells whether an mbarrier has a given layout.\n\n- Floors: sm_90 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.16.21](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-check-layout)\n\n# Safety\n\n- `addr` must point to an initialized mbarrier in this CTA's shared memory.";
 
     /// `mbarrier.check_layout.layout::v0.b64 p, [addr];`
     #[body = 51, spelling = "mbarrier.check_layout.layout::v0.b64"]

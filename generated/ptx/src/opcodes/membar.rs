@@ -8,17 +8,11 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsF89413BDCB;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
+    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
 
     /// `membar.cta;`
     #[body = 0, spelling = "membar.cta"]
     pub fn membar_cta();
-}
-
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
-
     /// `membar.gl;`
     #[body = 0, spelling = "membar.gl"]
     pub fn membar_gl();
@@ -26,7 +20,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
+    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
 
     /// `membar.sys;`
     #[body = 0, spelling = "membar.sys"]
@@ -35,7 +29,7 @@ functions! {
 
 functions! {
     needs = Needs7BABC478D1;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 7.5\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
+    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_60 and later from PTX 7.5\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
 
     /// `membar.proxy.alias;`
     #[body = 0, spelling = "membar.proxy.alias"]
@@ -44,7 +38,7 @@ functions! {
 
 functions! {
     needs = Needs39A85E0813;
-    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
+    about = "Orders this thread's memory accesses, as seen within a scope or between proxies.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, writes memory, has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)";
 
     /// `membar.proxy.async;`
     #[body = 0, spelling = "membar.proxy.async"]

@@ -8,35 +8,23 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Gives the lesser of two integers, or of each pair of packed lanes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-min)";
+    about = "Gives the lesser of two integers, or of each pair of packed lanes.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-min)";
 
     /// `min.s16 d, a, b;`
     #[body = 0, spelling = "min.s16"]
     pub fn min_s16(a: i16, b: i16) -> i16;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives the lesser of two integers, or of each pair of packed lanes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-min)";
-
     /// `min.s64 d, a, b;`
     #[body = 1, spelling = "min.s64"]
     pub fn min_s64(a: i64, b: i64) -> i64;
-    /// `min.u64 d, a, b;`
-    #[body = 5, spelling = "min.u64"]
-    pub fn min_u64(a: u64, b: u64) -> u64;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Gives the lesser of two integers, or of each pair of packed lanes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-min)";
-
     /// `min.u16 d, a, b;`
     #[body = 2, spelling = "min.u16"]
     pub fn min_u16(a: u16, b: u16) -> u16;
     /// `min.u32 d, a, b;`
     #[body = 4, spelling = "min.u32"]
     pub fn min_u32(a: u32, b: u32) -> u32;
+    /// `min.u64 d, a, b;`
+    #[body = 5, spelling = "min.u64"]
+    pub fn min_u64(a: u64, b: u64) -> u64;
     /// `min.s32 d, a, b;`
     #[body = 8, spelling = "min.s32"]
     pub fn min_s32(a: i32, b: i32) -> i32;
@@ -44,7 +32,7 @@ functions! {
 
 functions! {
     needs = Needs39A85E0813;
-    about = "Gives the lesser of two integers, or of each pair of packed lanes.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-min)";
+    about = "Gives the lesser of two integers, or of each pair of packed lanes.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-min)";
 
     /// `min.u16x2 d, a, b;`
     #[body = 3, spelling = "min.u16x2"]
@@ -77,7 +65,7 @@ functions! {
 
 functions! {
     needs = NeedsFF23B91129;
-    about = "Gives the least of two or three floats.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-min)";
+    about = "Gives the least of two or three floats.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-min)";
 
     /// `min.NaN.f32 d, a, b;`
     #[body = 10, spelling = "min.NaN.f32"]
@@ -89,7 +77,7 @@ functions! {
 
 functions! {
     needs = NeedsEFAB31C876;
-    about = "Gives the least of two or three floats.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_86 and later from PTX 7.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-min)";
+    about = "Gives the least of two or three floats.\n\n- Floors: sm_86 and later from PTX 7.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-min)";
 
     /// `min.NaN.xorsign.abs.f32 d, a, b;`
     #[body = 10, spelling = "min.NaN.xorsign.abs.f32"]
@@ -107,7 +95,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Gives the least of two or three floats.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-min)";
+    about = "Gives the least of two or three floats.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-min)";
 
     /// `min.f32 d, a, b;`
     #[body = 10, spelling = "min.f32"]
@@ -116,7 +104,7 @@ functions! {
 
 functions! {
     needs = NeedsF89413BDCB;
-    about = "Gives the least of two or three floats.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-min)";
+    about = "Gives the least of two or three floats.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-min)";
 
     /// `min.ftz.f32 d, a, b;`
     #[body = 10, spelling = "min.ftz.f32"]
@@ -155,7 +143,7 @@ functions! {
 
 functions! {
     needs = Needs8C55AEE477;
-    about = "Gives the least of two or three floats.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-min)";
+    about = "Gives the least of two or three floats.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-min)";
 
     /// `min.f64 d, a, b;`
     #[body = 12, spelling = "min.f64"]
@@ -164,7 +152,7 @@ functions! {
 
 functions! {
     needs = NeedsFF23B91129;
-    about = "Gives the lesser of two 16-bit floats, lane by lane for pairs.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-min)";
+    about = "Gives the lesser of two 16-bit floats, lane by lane for pairs.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-min)";
 
     /// `min.NaN.f16 d, a, b;`
     #[body = 13, spelling = "min.NaN.f16"]
@@ -206,7 +194,7 @@ functions! {
 
 functions! {
     needs = NeedsEFAB31C876;
-    about = "Gives the lesser of two 16-bit floats, lane by lane for pairs.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_86 and later from PTX 7.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-min)";
+    about = "Gives the lesser of two 16-bit floats, lane by lane for pairs.\n\n- Floors: sm_86 and later from PTX 7.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-min)";
 
     /// `min.NaN.xorsign.abs.f16 d, a, b;`
     #[body = 13, spelling = "min.NaN.xorsign.abs.f16"]

@@ -8,19 +8,16 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs3DA7EA3B7E;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 151 to 172 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 151 to 153 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16 d, a, b, c;`
     #[body = 0, spelling = "mma.sync.aligned.m8n8k4.col.col.f16.f16.f16.f16"]
     pub unsafe fn mma_sync_aligned_m8n8k4_col_col_f16_f16_f16_f16(a: [F16x2; 2], b: [F16x2; 2], c: [F16x2; 4]) -> [F16x2; 4];
-    /// `mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16 d, a, b, c;`
-    #[body = 0, spelling = "mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16"]
-    pub unsafe fn mma_sync_aligned_m8n8k4_row_row_f16_f16_f16_f16(a: [F16x2; 2], b: [F16x2; 2], c: [F16x2; 4]) -> [F16x2; 4];
 }
 
 functions! {
     needs = Needs3DA7EA3B7E;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 136 to 156 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 136 to 139 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16 d, a, b, c;`
     #[body = 1, spelling = "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f16"]
@@ -32,19 +29,16 @@ functions! {
 
 functions! {
     needs = Needs3DA7EA3B7E;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 115 to 136 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 115 to 117 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32 d, a, b, c;`
     #[body = 2, spelling = "mma.sync.aligned.m8n8k4.col.col.f32.f16.f16.f32"]
     pub unsafe fn mma_sync_aligned_m8n8k4_col_col_f32_f16_f16_f32(a: [F16x2; 2], b: [F16x2; 2], c: [f32; 8]) -> [f32; 8];
-    /// `mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32 d, a, b, c;`
-    #[body = 2, spelling = "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32"]
-    pub unsafe fn mma_sync_aligned_m8n8k4_row_row_f32_f16_f16_f32(a: [F16x2; 2], b: [F16x2; 2], c: [f32; 8]) -> [f32; 8];
 }
 
 functions! {
     needs = Needs3DA7EA3B7E;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 181 to 203 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 181 to 184 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16 d, a, b, c;`
     #[body = 0, spelling = "mma.sync.aligned.m8n8k4.col.row.f16.f16.f16.f16"]
@@ -53,7 +47,7 @@ functions! {
 
 functions! {
     needs = Needs3DA7EA3B7E;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 166 to 187 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 166 to 170 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16 d, a, b, c;`
     #[body = 1, spelling = "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f16"]
@@ -62,7 +56,7 @@ functions! {
 
 functions! {
     needs = Needs3DA7EA3B7E;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 145 to 167 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 145 to 148 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32 d, a, b, c;`
     #[body = 2, spelling = "mma.sync.aligned.m8n8k4.col.row.f32.f16.f16.f32"]
@@ -71,7 +65,7 @@ functions! {
 
 functions! {
     needs = Needs3DA7EA3B7E;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 121 to 141 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 121 to 122 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16 d, a, b, c;`
     #[body = 0, spelling = "mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16"]
@@ -80,7 +74,7 @@ functions! {
 
 functions! {
     needs = Needs3DA7EA3B7E;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 106 to 127 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 106 to 108 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16 d, a, b, c;`
     #[body = 1, spelling = "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f16"]
@@ -89,7 +83,7 @@ functions! {
 
 functions! {
     needs = Needs3DA7EA3B7E;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 85 to 105 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 85 to 86 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 d, a, b, c;`
     #[body = 2, spelling = "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32"]
@@ -97,8 +91,26 @@ functions! {
 }
 
 functions! {
+    needs = Needs3DA7EA3B7E;
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 151 to 154 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+
+    /// `mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16 d, a, b, c;`
+    #[body = 0, spelling = "mma.sync.aligned.m8n8k4.row.row.f16.f16.f16.f16"]
+    pub unsafe fn mma_sync_aligned_m8n8k4_row_row_f16_f16_f16_f16(a: [F16x2; 2], b: [F16x2; 2], c: [F16x2; 4]) -> [F16x2; 4];
+}
+
+functions! {
+    needs = Needs3DA7EA3B7E;
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 115 to 118 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.4\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+
+    /// `mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32 d, a, b, c;`
+    #[body = 2, spelling = "mma.sync.aligned.m8n8k4.row.row.f32.f16.f16.f32"]
+    pub unsafe fn mma_sync_aligned_m8n8k4_row_row_f32_f16_f16_f32(a: [F16x2; 2], b: [F16x2; 2], c: [f32; 8]) -> [f32; 8];
+}
+
+functions! {
     needs = NeedsAD785C9039;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 d, a, b, c;`
     #[body = 3, spelling = "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16"]
@@ -134,7 +146,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 d, a, b, c;`
     #[body = 5, spelling = "mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16"]
@@ -221,7 +233,7 @@ functions! {
 
 functions! {
     needs = NeedsD8A849A19E;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a: 10 to 11 instructions.\n\n</div>\n\n- Floors: sm_89 and later from PTX 8.7\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a: 10 instructions.\n\n</div>\n\n- Floors: sm_89 and later from PTX 8.7\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16 d, a, b, c;`
     #[body = 3, spelling = "mma.sync.aligned.m16n8k16.row.col.f16.e4m3.e4m3.f16"]
@@ -239,7 +251,7 @@ functions! {
 
 functions! {
     needs = NeedsD8A849A19E;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a: 12 to 13 instructions.\n\n</div>\n\n- Floors: sm_89 and later from PTX 8.7\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a: 12 instructions.\n\n</div>\n\n- Floors: sm_89 and later from PTX 8.7\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32 d, a, b, c;`
     #[body = 4, spelling = "mma.sync.aligned.m16n8k16.row.col.f32.e4m3.e4m3.f32"]
@@ -257,7 +269,7 @@ functions! {
 
 functions! {
     needs = NeedsD8A849A19E;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_89 and later from PTX 8.7\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a: 16 instructions.\n\n</div>\n\n- Floors: sm_89 and later from PTX 8.7\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16 d, a, b, c;`
     #[body = 5, spelling = "mma.sync.aligned.m16n8k32.row.col.f16.e4m3.e4m3.f16"]
@@ -275,7 +287,7 @@ functions! {
 
 functions! {
     needs = Needs731B3F065D;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a: 18 to 19 instructions.\n\n</div>\n\n- Floors: sm_89 and later from PTX 8.4\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a: 18 instructions.\n\n</div>\n\n- Floors: sm_89 and later from PTX 8.4\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 d, a, b, c;`
     #[body = 6, spelling = "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32"]
@@ -425,7 +437,7 @@ functions! {
 
 functions! {
     needs = NeedsCFE98D2AA9;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a: 16 instructions.\n\n</div>\n\n- Floors: sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16 d, a, b, c;`
     #[body = 5, spelling = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e4m3.e4m3.f16"]
@@ -443,7 +455,7 @@ functions! {
 
 functions! {
     needs = Needs428EDB60BC;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a: 18 to 19 instructions.\n\n</div>\n\n- Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a: 18 instructions.\n\n</div>\n\n- Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 d, a, b, c;`
     #[body = 6, spelling = "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32"]
@@ -650,7 +662,7 @@ functions! {
 
 functions! {
     needs = Needs226F3C109C;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 d, a, b, c;`
     #[body = 17, spelling = "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64"]
@@ -701,7 +713,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 96 to 97 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 96 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32 d, a, b, c;`
     #[body = 24, spelling = "mma.sync.aligned.m16n8k32.row.col.s32.s4.s4.s32"]
@@ -710,7 +722,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 69 to 70 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 69 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32 d, a, b, c;`
     #[body = 24, spelling = "mma.sync.aligned.m16n8k32.row.col.s32.s4.u4.s32"]
@@ -719,7 +731,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 42 to 43 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 42 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32 d, a, b, c;`
     #[body = 24, spelling = "mma.sync.aligned.m16n8k32.row.col.s32.u4.s4.s32"]
@@ -728,7 +740,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32 d, a, b, c;`
     #[body = 24, spelling = "mma.sync.aligned.m16n8k32.row.col.s32.u4.u4.s32"]
@@ -737,7 +749,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 100 to 117 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 100 to 116 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32 d, a, b, c;`
     #[body = 24, spelling = "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.s4.s32"]
@@ -746,7 +758,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 73 to 90 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 73 to 89 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32 d, a, b, c;`
     #[body = 24, spelling = "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.s4.u4.s32"]
@@ -755,7 +767,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 46 to 63 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 46 to 62 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32 d, a, b, c;`
     #[body = 24, spelling = "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.s4.s32"]
@@ -764,7 +776,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 36 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 35 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32 d, a, b, c;`
     #[body = 24, spelling = "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u4.u4.s32"]
@@ -773,7 +785,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 186 to 187 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 186 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 d, a, b, c;`
     #[body = 25, spelling = "mma.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32"]
@@ -782,7 +794,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 to 133 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 132 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 d, a, b, c;`
     #[body = 25, spelling = "mma.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32"]
@@ -791,7 +803,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 78 to 79 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 78 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32 d, a, b, c;`
     #[body = 25, spelling = "mma.sync.aligned.m16n8k64.row.col.s32.u4.s4.s32"]
@@ -800,7 +812,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 25 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 d, a, b, c;`
     #[body = 25, spelling = "mma.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32"]
@@ -809,7 +821,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 190 to 207 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 190 to 206 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 d, a, b, c;`
     #[body = 25, spelling = "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32"]
@@ -818,7 +830,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 136 to 153 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 136 to 152 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 d, a, b, c;`
     #[body = 25, spelling = "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32"]
@@ -827,7 +839,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 82 to 99 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 82 to 98 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32 d, a, b, c;`
     #[body = 25, spelling = "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.s4.s32"]
@@ -836,7 +848,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 45 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 44 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 d, a, b, c;`
     #[body = 25, spelling = "mma.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32"]
@@ -845,7 +857,7 @@ functions! {
 
 functions! {
     needs = NeedsAD785C9039;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 64 to 65 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 64 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 d, a, b, c;`
     #[body = 26, spelling = "mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32"]
@@ -854,7 +866,7 @@ functions! {
 
 functions! {
     needs = NeedsAD785C9039;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 to 38 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32 d, a, b, c;`
     #[body = 26, spelling = "mma.sync.aligned.m8n8k32.row.col.s32.s4.u4.s32"]
@@ -866,7 +878,7 @@ functions! {
 
 functions! {
     needs = NeedsAD785C9039;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 10 to 11 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 10 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32 d, a, b, c;`
     #[body = 26, spelling = "mma.sync.aligned.m8n8k32.row.col.s32.u4.u4.s32"]
@@ -875,7 +887,7 @@ functions! {
 
 functions! {
     needs = NeedsAD785C9039;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 66 to 75 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 66 to 74 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32 d, a, b, c;`
     #[body = 26, spelling = "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.s4.s32"]
@@ -884,7 +896,7 @@ functions! {
 
 functions! {
     needs = NeedsAD785C9039;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 39 to 48 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 39 to 47 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32 d, a, b, c;`
     #[body = 26, spelling = "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.s4.u4.s32"]
@@ -896,7 +908,7 @@ functions! {
 
 functions! {
     needs = NeedsAD785C9039;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 12 to 21 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 12 to 20 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32 d, a, b, c;`
     #[body = 26, spelling = "mma.sync.aligned.m8n8k32.row.col.satfinite.s32.u4.u4.s32"]
@@ -905,7 +917,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 to 38 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc d, a, b, c;`
     #[body = 24, spelling = "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.and.popc"]
@@ -914,7 +926,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 10 to 88 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 9 to 83 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc d, a, b, c;`
     #[body = 24, spelling = "mma.sync.aligned.m16n8k128.row.col.s32.b1.b1.s32.xor.popc"]
@@ -923,7 +935,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 74 to 75 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 74 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc d, a, b, c;`
     #[body = 25, spelling = "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.and.popc"]
@@ -932,7 +944,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 165 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 12 to 160 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc d, a, b, c;`
     #[body = 25, spelling = "mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc"]
@@ -941,7 +953,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 28 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc d, a, b, c;`
     #[body = 26, spelling = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.and.popc"]
@@ -950,7 +962,7 @@ functions! {
 
 functions! {
     needs = Needs5771E2EF76;
-    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 7 to 62 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Multiplies two matrix tiles and adds a third, across a warp, on fragments with a documented layout.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 6 to 59 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc d, a, b, c;`
     #[body = 26, spelling = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc"]
@@ -959,7 +971,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 32 to 33 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=3\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 32 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=3\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
 
     /// `mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 d, a, b, c, e, f;`
     #[body = 27, spelling = "mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16"]
@@ -971,7 +983,7 @@ functions! {
 
 functions! {
     needs = NeedsF600F566E7;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=3\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=3\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 d, a, b, c, e, f;`
     #[body = 27, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16"]
@@ -986,7 +998,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 51 to 52 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 51 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
 
     /// `mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 d, a, b, c, e, f;`
     #[body = 29, spelling = "mma.sp.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16"]
@@ -998,7 +1010,7 @@ functions! {
 
 functions! {
     needs = NeedsF600F566E7;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16 d, a, b, c, e, f;`
     #[body = 29, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f16.f16.f16.f16"]
@@ -1037,7 +1049,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=3\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=3\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
 
     /// `mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 d, a, b, c, e, f;`
     #[body = 28, spelling = "mma.sp.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"]
@@ -1046,7 +1058,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
 
     /// `mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32 d, a, b, c, e, f;`
     #[body = 30, spelling = "mma.sp.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32"]
@@ -1055,7 +1067,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=3\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must be `0b0100` or `0b1110`.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=3\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must be `0b0100` or `0b1110`.";
 
     /// `mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 d, a, b, c, e, f;`
     #[body = 28, spelling = "mma.sp.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32"]
@@ -1064,7 +1076,7 @@ functions! {
 
 functions! {
     needs = NeedsF600F566E7;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=3\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must be `0b0100` or `0b1110`.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=3\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must be `0b0100` or `0b1110`.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 d, a, b, c, e, f;`
     #[body = 28, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32"]
@@ -1073,7 +1085,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must be `0b0100` or `0b1110`.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must be `0b0100` or `0b1110`.";
 
     /// `mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 d, a, b, c, e, f;`
     #[body = 30, spelling = "mma.sp.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32"]
@@ -1082,7 +1094,7 @@ functions! {
 
 functions! {
     needs = NeedsF600F566E7;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must be `0b0100` or `0b1110`.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must be `0b0100` or `0b1110`.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32 d, a, b, c, e, f;`
     #[body = 30, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.tf32.tf32.f32"]
@@ -1091,7 +1103,7 @@ functions! {
 
 functions! {
     needs = Needs731B3F065D;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a: 94 to 202 instructions.\n\n</div>\n\n- Floors: sm_89 and later from PTX 8.4\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a: 93 to 201 instructions.\n\n</div>\n\n- Floors: sm_89 and later from PTX 8.4\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
 
     /// `mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 d, a, b, c, e, 0;`
     #[body = 31, spelling = "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32"]
@@ -1109,7 +1121,7 @@ functions! {
 
 functions! {
     needs = Needs1D8325619A;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a: 94 to 202 instructions.\n\n</div>\n\n- Floors: sm_89 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a: 93 to 201 instructions.\n\n</div>\n\n- Floors: sm_89 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 d, a, b, c, e, 0;`
     #[body = 31, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32"]
@@ -1283,7 +1295,7 @@ functions! {
 
 functions! {
     needs = Needs428EDB60BC;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a: 195 to 202 instructions.\n\n</div>\n\n- Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a: 195 to 201 instructions.\n\n</div>\n\n- Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32 d, a, b, c, e, 0;`
     #[body = 31, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.f32.e4m3.e4m3.f32"]
@@ -1490,7 +1502,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 49 to 50 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 49 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
 
     /// `mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 d, a, b, c, e, f;`
     #[body = 43, spelling = "mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32"]
@@ -1520,7 +1532,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 75 to 76 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 75 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
 
     /// `mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 d, a, b, c, e, 0;`
     #[body = 44, spelling = "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32"]
@@ -1550,7 +1562,7 @@ functions! {
 
 functions! {
     needs = NeedsF600F566E7;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32 d, a, b, c, e, 0;`
     #[body = 44, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32"]
@@ -1580,7 +1592,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 247 to 401 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 246 to 400 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
 
     /// `mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 d, a, b, c, e, 0;`
     #[body = 45, spelling = "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32"]
@@ -1589,7 +1601,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 139 to 293 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 138 to 292 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
 
     /// `mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 d, a, b, c, e, 0;`
     #[body = 45, spelling = "mma.sp.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32"]
@@ -1601,7 +1613,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 185 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 30 to 184 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
 
     /// `mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 d, a, b, c, e, 0;`
     #[body = 45, spelling = "mma.sp.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32"]
@@ -1610,7 +1622,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 267 to 421 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 266 to 420 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
 
     /// `mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 d, a, b, c, e, 0;`
     #[body = 45, spelling = "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32"]
@@ -1619,7 +1631,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 159 to 313 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 158 to 312 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
 
     /// `mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 d, a, b, c, e, 0;`
     #[body = 45, spelling = "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32"]
@@ -1631,7 +1643,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 51 to 205 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 50 to 204 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
 
     /// `mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 d, a, b, c, e, 0;`
     #[body = 45, spelling = "mma.sp.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32"]
@@ -1640,7 +1652,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 127 to 227 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 126 to 226 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
 
     /// `mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 d, a, b, c, e, f;`
     #[body = 46, spelling = "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32"]
@@ -1649,7 +1661,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 73 to 173 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 72 to 172 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
 
     /// `mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 d, a, b, c, e, f;`
     #[body = 46, spelling = "mma.sp.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32"]
@@ -1661,7 +1673,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 119 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 118 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
 
     /// `mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 d, a, b, c, e, f;`
     #[body = 46, spelling = "mma.sp.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32"]
@@ -1670,7 +1682,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 147 to 247 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 146 to 246 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
 
     /// `mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 d, a, b, c, e, f;`
     #[body = 46, spelling = "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32"]
@@ -1679,7 +1691,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 93 to 193 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 92 to 192 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
 
     /// `mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 d, a, b, c, e, f;`
     #[body = 46, spelling = "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32"]
@@ -1691,7 +1703,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 39 to 139 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 38 to 138 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices.";
 
     /// `mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 d, a, b, c, e, f;`
     #[body = 46, spelling = "mma.sp.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32"]
@@ -1700,7 +1712,7 @@ functions! {
 
 functions! {
     needs = NeedsF600F566E7;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 247 to 401 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 246 to 400 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32 d, a, b, c, e, 0;`
     #[body = 45, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.s4.s32"]
@@ -1709,7 +1721,7 @@ functions! {
 
 functions! {
     needs = NeedsF600F566E7;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 139 to 293 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 138 to 292 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32 d, a, b, c, e, 0;`
     #[body = 45, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.s4.u4.s32"]
@@ -1721,7 +1733,7 @@ functions! {
 
 functions! {
     needs = NeedsF600F566E7;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 185 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 30 to 184 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32 d, a, b, c, e, 0;`
     #[body = 45, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.s32.u4.u4.s32"]
@@ -1730,7 +1742,7 @@ functions! {
 
 functions! {
     needs = NeedsF600F566E7;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 267 to 421 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 266 to 420 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32 d, a, b, c, e, 0;`
     #[body = 45, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.s4.s32"]
@@ -1739,7 +1751,7 @@ functions! {
 
 functions! {
     needs = NeedsF600F566E7;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 159 to 313 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 158 to 312 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32 d, a, b, c, e, 0;`
     #[body = 45, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.s4.u4.s32"]
@@ -1751,7 +1763,7 @@ functions! {
 
 functions! {
     needs = NeedsF600F566E7;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 51 to 205 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 50 to 204 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32 d, a, b, c, e, 0;`
     #[body = 45, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.satfinite.s32.u4.u4.s32"]
@@ -1760,7 +1772,7 @@ functions! {
 
 functions! {
     needs = NeedsF600F566E7;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 127 to 227 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 126 to 226 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32 d, a, b, c, e, f;`
     #[body = 46, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.s4.s32"]
@@ -1769,7 +1781,7 @@ functions! {
 
 functions! {
     needs = NeedsF600F566E7;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 73 to 173 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 72 to 172 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32 d, a, b, c, e, f;`
     #[body = 46, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.s4.u4.s32"]
@@ -1781,7 +1793,7 @@ functions! {
 
 functions! {
     needs = NeedsF600F566E7;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 119 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 118 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32 d, a, b, c, e, f;`
     #[body = 46, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.s32.u4.u4.s32"]
@@ -1790,7 +1802,7 @@ functions! {
 
 functions! {
     needs = NeedsF600F566E7;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 147 to 247 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 146 to 246 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32 d, a, b, c, e, f;`
     #[body = 46, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.s4.s32"]
@@ -1799,7 +1811,7 @@ functions! {
 
 functions! {
     needs = NeedsF600F566E7;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 93 to 193 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 92 to 192 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32 d, a, b, c, e, f;`
     #[body = 46, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.s4.u4.s32"]
@@ -1811,7 +1823,7 @@ functions! {
 
 functions! {
     needs = NeedsF600F566E7;
-    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 39 to 139 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: assembles\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
+    about = "Multiplies a tile that is half zeros, stored packed, by a dense one and adds a third, across a warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 38 to 138 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 8.5\n- Contract: convergent; unsafe\n- Evidence: validated\n- `F`: 0..=1\n- Manual: [section 9.7.16.6.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-sparse-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- Each four bits of `e` must hold two different 2-bit indices, the lesser in the low bits.";
 
     /// `mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32 d, a, b, c, e, f;`
     #[body = 46, spelling = "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.satfinite.s32.u4.u4.s32"]

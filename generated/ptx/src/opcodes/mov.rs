@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Copies a value, a special register or the address of a name into a register.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov)";
+    about = "Copies a value, a special register or the address of a name into a register.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov)";
 
     /// `mov.b16 d, a;`
     #[body = 0, spelling = "mov.b16"]
@@ -98,7 +98,7 @@ functions! {
 
 functions! {
     needs = Needs8C55AEE477;
-    about = "Copies a value, a special register or the address of a name into a register.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov)";
+    about = "Copies a value, a special register or the address of a name into a register.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov)";
 
     /// `mov.f64 d, a;`
     #[body = 4, spelling = "mov.f64"]
@@ -110,7 +110,7 @@ functions! {
 
 functions! {
     needs = NeedsBE99D3F5D6;
-    about = "Packs two or four values into one register, or takes one apart.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov-2)";
+    about = "Packs two or four values into one register, or takes one apart.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov-2)";
 
     /// `mov.b128 d, a;`
     #[body = 22, spelling = "mov.b128"]
@@ -131,7 +131,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Packs two or four values into one register, or takes one apart.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov-2)";
+    about = "Packs two or four values into one register, or takes one apart.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov-2)";
 
     /// `mov.b16 d, halves;`
     #[body = 24, spelling = "mov.b16"]
@@ -139,54 +139,30 @@ functions! {
     /// `mov.b32 d, halves;`
     #[body = 25, spelling = "mov.b32"]
     pub fn mov_b32_pack2(halves: [u16; 2]) -> u32;
+    /// `mov.b64 d, halves;`
+    #[body = 26, spelling = "mov.b64"]
+    pub fn mov_b64_pack2(halves: [u32; 2]) -> u64;
+    /// `mov.b32 d, quarters;`
+    #[body = 28, spelling = "mov.b32"]
+    pub fn mov_b32_pack4(quarters: [u8; 4]) -> u32;
+    /// `mov.b64 d, quarters;`
+    #[body = 29, spelling = "mov.b64"]
+    pub fn mov_b64_pack4(quarters: [u16; 4]) -> u64;
     /// `mov.b16 halves, a;`
     #[body = 31, spelling = "mov.b16"]
     pub fn mov_b16_unpack2(a: u16) -> [u8; 2];
     /// `mov.b32 halves, a;`
     #[body = 32, spelling = "mov.b32"]
     pub fn mov_b32_unpack2(a: u32) -> [u16; 2];
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Packs two or four values into one register, or takes one apart.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov-2)";
-
-    /// `mov.b64 d, halves;`
-    #[body = 26, spelling = "mov.b64"]
-    pub fn mov_b64_pack2(halves: [u32; 2]) -> u64;
     /// `mov.b64 halves, a;`
     #[body = 33, spelling = "mov.b64"]
     pub fn mov_b64_unpack2(a: u64) -> [u32; 2];
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Packs two or four values into one register, or takes one apart.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov-2)";
-
-    /// `mov.b32 d, quarters;`
-    #[body = 28, spelling = "mov.b32"]
-    pub fn mov_b32_pack4(quarters: [u8; 4]) -> u32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Packs two or four values into one register, or takes one apart.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov-2)";
-
-    /// `mov.b64 d, quarters;`
-    #[body = 29, spelling = "mov.b64"]
-    pub fn mov_b64_pack4(quarters: [u16; 4]) -> u64;
-    /// `mov.b64 quarters, a;`
-    #[body = 36, spelling = "mov.b64"]
-    pub fn mov_b64_unpack4(a: u64) -> [u16; 4];
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Packs two or four values into one register, or takes one apart.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-mov-2)";
-
     /// `mov.b32 quarters, a;`
     #[body = 35, spelling = "mov.b32"]
     pub fn mov_b32_unpack4(a: u32) -> [u8; 4];
+    /// `mov.b64 quarters, a;`
+    #[body = 36, spelling = "mov.b64"]
+    pub fn mov_b64_unpack4(a: u64) -> [u16; 4];
 }
 
 bodies! {

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs8D4AC963F2;
-    about = "Transposes an 8 by 8 matrix that is spread over a warp's registers.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-movmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
+    about = "Transposes an 8 by 8 matrix that is spread over a warp's registers.\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-movmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.";
 
     /// `movmatrix.sync.aligned.m8n8.trans.b16 d, a;`
     #[body = 0, spelling = "movmatrix.sync.aligned.m8n8.trans.b16"]

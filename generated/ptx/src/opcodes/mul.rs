@@ -8,38 +8,44 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Multiplies two integers, keeping the low half, the high half or the whole product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mul)";
+    about = "Multiplies two integers, keeping the low half, the high half or the whole product.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mul)";
 
     /// `mul.hi.s16 d, a, b;`
     #[body = 0, spelling = "mul.hi.s16"]
     pub fn mul_hi_s16(a: i16, b: i16) -> i16;
-    /// `mul.lo.s64 d, a, b;`
-    #[body = 2, spelling = "mul.lo.s64"]
-    pub fn mul_lo_s64(a: i64, b: i64) -> i64;
-    /// `mul.lo.u64 d, a, b;`
-    #[body = 5, spelling = "mul.lo.u64"]
-    pub fn mul_lo_u64(a: u64, b: u64) -> u64;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Multiplies two integers, keeping the low half, the high half or the whole product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mul)";
-
     /// `mul.hi.s32 d, a, b;`
     #[body = 1, spelling = "mul.hi.s32"]
     pub fn mul_hi_s32(a: i32, b: i32) -> i32;
+    /// `mul.hi.u16 d, a, b;`
+    #[body = 3, spelling = "mul.hi.u16"]
+    pub fn mul_hi_u16(a: u16, b: u16) -> u16;
     /// `mul.hi.u32 d, a, b;`
     #[body = 4, spelling = "mul.hi.u32"]
     pub fn mul_hi_u32(a: u32, b: u32) -> u32;
+    /// `mul.hi.u64 d, a, b;`
+    #[body = 5, spelling = "mul.hi.u64"]
+    pub fn mul_hi_u64(a: u64, b: u64) -> u64;
+    /// `mul.lo.s16 d, a, b;`
+    #[body = 0, spelling = "mul.lo.s16"]
+    pub fn mul_lo_s16(a: i16, b: i16) -> i16;
     /// `mul.lo.s32 d, a, b;`
     #[body = 1, spelling = "mul.lo.s32"]
     pub fn mul_lo_s32(a: i32, b: i32) -> i32;
+    /// `mul.lo.s64 d, a, b;`
+    #[body = 2, spelling = "mul.lo.s64"]
+    pub fn mul_lo_s64(a: i64, b: i64) -> i64;
     /// `mul.lo.u16 d, a, b;`
     #[body = 3, spelling = "mul.lo.u16"]
     pub fn mul_lo_u16(a: u16, b: u16) -> u16;
     /// `mul.lo.u32 d, a, b;`
     #[body = 4, spelling = "mul.lo.u32"]
     pub fn mul_lo_u32(a: u32, b: u32) -> u32;
+    /// `mul.lo.u64 d, a, b;`
+    #[body = 5, spelling = "mul.lo.u64"]
+    pub fn mul_lo_u64(a: u64, b: u64) -> u64;
+    /// `mul.wide.s16 d, a, b;`
+    #[body = 6, spelling = "mul.wide.s16"]
+    pub fn mul_wide_s16(a: i16, b: i16) -> i32;
     /// `mul.wide.s32 d, a, b;`
     #[body = 7, spelling = "mul.wide.s32"]
     pub fn mul_wide_s32(a: i32, b: i32) -> i64;
@@ -53,7 +59,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Multiplies two integers, keeping the low half, the high half or the whole product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 35 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mul)";
+    about = "Multiplies two integers, keeping the low half, the high half or the whole product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mul)";
 
     /// `mul.hi.s64 d, a, b;`
     #[body = 2, spelling = "mul.hi.s64"]
@@ -62,37 +68,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Multiplies two integers, keeping the low half, the high half or the whole product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mul)";
-
-    /// `mul.hi.u16 d, a, b;`
-    #[body = 3, spelling = "mul.hi.u16"]
-    pub fn mul_hi_u16(a: u16, b: u16) -> u16;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Multiplies two integers, keeping the low half, the high half or the whole product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mul)";
-
-    /// `mul.hi.u64 d, a, b;`
-    #[body = 5, spelling = "mul.hi.u64"]
-    pub fn mul_hi_u64(a: u64, b: u64) -> u64;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Multiplies two integers, keeping the low half, the high half or the whole product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mul)";
-
-    /// `mul.lo.s16 d, a, b;`
-    #[body = 0, spelling = "mul.lo.s16"]
-    pub fn mul_lo_s16(a: i16, b: i16) -> i16;
-    /// `mul.wide.s16 d, a, b;`
-    #[body = 6, spelling = "mul.wide.s16"]
-    pub fn mul_wide_s16(a: i16, b: i16) -> i32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Multiplies two floats, or two pairs of them.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mul)";
+    about = "Multiplies two floats, or two pairs of them.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mul)";
 
     /// `mul.f32 d, a, b;`
     #[body = 10, spelling = "mul.f32"]
@@ -116,7 +92,7 @@ functions! {
 
 functions! {
     needs = NeedsF89413BDCB;
-    about = "Multiplies two floats, or two pairs of them.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mul)";
+    about = "Multiplies two floats, or two pairs of them.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mul)";
 
     /// `mul.ftz.f32 d, a, b;`
     #[body = 10, spelling = "mul.ftz.f32"]
@@ -140,7 +116,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Multiplies two floats, or two pairs of them.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mul)";
+    about = "Multiplies two floats, or two pairs of them.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mul)";
 
     /// `mul.rm.f32 d, a, b;`
     #[body = 10, spelling = "mul.rm.f32"]
@@ -206,7 +182,7 @@ functions! {
 
 functions! {
     needs = Needs8C55AEE477;
-    about = "Multiplies two floats, or two pairs of them.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mul)";
+    about = "Multiplies two floats, or two pairs of them.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-mul)";
 
     /// `mul.f64 d, a, b;`
     #[body = 12, spelling = "mul.f64"]
@@ -227,7 +203,7 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Multiplies two 16-bit floats, or two pairs of them.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-mul)";
+    about = "Multiplies two 16-bit floats, or two pairs of them.\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-mul)";
 
     /// `mul.f16 d, a, b;`
     #[body = 13, spelling = "mul.f16"]
@@ -281,7 +257,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Multiplies two 16-bit floats, or two pairs of them.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-mul)";
+    about = "Multiplies two 16-bit floats, or two pairs of them.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-mul)";
 
     /// `mul.bf16 d, a, b;`
     #[body = 15, spelling = "mul.bf16"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Multiplies the low 24 bits of two integers, keeping 32 bits of the product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mul24)";
+    about = "Multiplies the low 24 bits of two integers, keeping 32 bits of the product.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mul24)";
 
     /// `mul24.hi.s32 d, a, b;`
     #[body = 0, spelling = "mul24.hi.s32"]
@@ -16,12 +16,6 @@ functions! {
     /// `mul24.hi.u32 d, a, b;`
     #[body = 1, spelling = "mul24.hi.u32"]
     pub fn mul24_hi_u32(a: u32, b: u32) -> u32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Multiplies the low 24 bits of two integers, keeping 32 bits of the product.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-mul24)";
-
     /// `mul24.lo.s32 d, a, b;`
     #[body = 0, spelling = "mul24.lo.s32"]
     pub fn mul24_lo_s32(a: i32, b: i32) -> i32;

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs8EBA6026A4;
-    about = "Pauses the thread for roughly some nanoseconds, and at most twice as long.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.2\n- Contract: has other effects; safe\n- Evidence: assembles\n- Manual: [section 9.7.21.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-nanosleep)";
+    about = "Pauses the thread for roughly some nanoseconds, and at most twice as long.\n\n- Floors: sm_70 and later from PTX 6.2\n- Contract: has other effects; safe\n- Evidence: executes\n- Manual: [section 9.7.21.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-nanosleep)";
 
     /// `nanosleep.u32 t;`
     #[body = 0, spelling = "nanosleep.u32"]

@@ -8,26 +8,14 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Negates a signed integer, or its packed lanes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-neg)";
+    about = "Negates a signed integer, or its packed lanes.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-neg)";
 
     /// `neg.s16 d, a;`
     #[body = 0, spelling = "neg.s16"]
     pub fn neg_s16(a: i16) -> i16;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Negates a signed integer, or its packed lanes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-neg)";
-
     /// `neg.s32 d, a;`
     #[body = 1, spelling = "neg.s32"]
     pub fn neg_s32(a: i32) -> i32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Negates a signed integer, or its packed lanes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-neg)";
-
     /// `neg.s64 d, a;`
     #[body = 2, spelling = "neg.s64"]
     pub fn neg_s64(a: i64) -> i64;
@@ -44,7 +32,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Flips the sign of a float.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-neg)";
+    about = "Flips the sign of a float.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-neg)";
 
     /// `neg.f32 d, a;`
     #[body = 4, spelling = "neg.f32"]
@@ -53,7 +41,7 @@ functions! {
 
 functions! {
     needs = NeedsF89413BDCB;
-    about = "Flips the sign of a float.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-neg)";
+    about = "Flips the sign of a float.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-neg)";
 
     /// `neg.ftz.f32 d, a;`
     #[body = 4, spelling = "neg.ftz.f32"]
@@ -62,7 +50,7 @@ functions! {
 
 functions! {
     needs = Needs8C55AEE477;
-    about = "Flips the sign of a float.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-neg)";
+    about = "Flips the sign of a float.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-neg)";
 
     /// `neg.f64 d, a;`
     #[body = 5, spelling = "neg.f64"]
@@ -71,7 +59,7 @@ functions! {
 
 functions! {
     needs = Needs07AA023A20;
-    about = "Flips the sign of a 16-bit float, or of both in a pair.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 6.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-neg)";
+    about = "Flips the sign of a 16-bit float, or of both in a pair.\n\n- Floors: sm_53 and later from PTX 6.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-neg)";
 
     /// `neg.f16 d, a;`
     #[body = 6, spelling = "neg.f16"]
@@ -79,21 +67,9 @@ functions! {
     /// `neg.ftz.f16 d, a;`
     #[body = 6, spelling = "neg.ftz.f16"]
     pub fn neg_ftz_f16(a: F16) -> F16;
-}
-
-functions! {
-    needs = Needs07AA023A20;
-    about = "Flips the sign of a 16-bit float, or of both in a pair.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 6.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-neg)";
-
     /// `neg.f16x2 d, a;`
     #[body = 7, spelling = "neg.f16x2"]
     pub fn neg_f16x2(a: F16x2) -> F16x2;
-}
-
-functions! {
-    needs = Needs07AA023A20;
-    about = "Flips the sign of a 16-bit float, or of both in a pair.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 6.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-neg)";
-
     /// `neg.ftz.f16x2 d, a;`
     #[body = 7, spelling = "neg.ftz.f16x2"]
     pub fn neg_ftz_f16x2(a: F16x2) -> F16x2;
@@ -101,17 +77,11 @@ functions! {
 
 functions! {
     needs = NeedsFF23B91129;
-    about = "Flips the sign of a 16-bit float, or of both in a pair.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-neg)";
+    about = "Flips the sign of a 16-bit float, or of both in a pair.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-neg)";
 
     /// `neg.bf16 d, a;`
     #[body = 8, spelling = "neg.bf16"]
     pub fn neg_bf16(a: Bf16) -> Bf16;
-}
-
-functions! {
-    needs = NeedsFF23B91129;
-    about = "Flips the sign of a 16-bit float, or of both in a pair.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-neg)";
-
     /// `neg.bf16x2 d, a;`
     #[body = 9, spelling = "neg.bf16x2"]
     pub fn neg_bf16x2(a: Bf16x2) -> Bf16x2;

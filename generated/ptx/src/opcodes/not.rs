@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Flips every bit of a value, or a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.9.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-not)";
+    about = "Flips every bit of a value, or a predicate.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.9.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-not)";
 
     /// `not.b16 d, a;`
     #[body = 0, spelling = "not.b16"]
@@ -16,21 +16,9 @@ functions! {
     /// `not.b32 d, a;`
     #[body = 1, spelling = "not.b32"]
     pub fn not_b32(a: u32) -> u32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Flips every bit of a value, or a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.9.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-not)";
-
     /// `not.b64 d, a;`
     #[body = 2, spelling = "not.b64"]
     pub fn not_b64(a: u64) -> u64;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Flips every bit of a value, or a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.9.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-not)";
-
     /// `not.pred d, a;`
     #[body = 3, spelling = "not.pred"]
     pub fn not_pred(a: bool) -> bool;

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Keeps the bits that are set in either value, or ORs two predicates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.9.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-or)";
+    about = "Keeps the bits that are set in either value, or ORs two predicates.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.9.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-or)";
 
     /// `or.b16 d, a, b;`
     #[body = 0, spelling = "or.b16"]
@@ -16,21 +16,9 @@ functions! {
     /// `or.b32 d, a, b;`
     #[body = 1, spelling = "or.b32"]
     pub fn or_b32(a: u32, b: u32) -> u32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Keeps the bits that are set in either value, or ORs two predicates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.9.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-or)";
-
     /// `or.b64 d, a, b;`
     #[body = 2, spelling = "or.b64"]
     pub fn or_b64(a: u64, b: u64) -> u64;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Keeps the bits that are set in either value, or ORs two predicates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 19 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.9.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-or)";
-
     /// `or.pred d, a, b;`
     #[body = 3, spelling = "or.pred"]
     pub fn or_pred(a: bool, b: bool) -> bool;

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsF89413BDCB;
-    about = "Signals events for a profiler to count.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: has other effects; safe\n- Evidence: assembles\n- `A`: 0..=15\n- Manual: [section 9.7.21.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-pmevent)";
+    about = "Signals events for a profiler to count.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: has other effects; safe\n- Evidence: executes\n- `A`: 0..=15\n- Manual: [section 9.7.21.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-pmevent)";
 
     /// `pmevent a;`
     #[body = 0, opcode = "pmevent"]
@@ -17,7 +17,7 @@ functions! {
 
 functions! {
     needs = NeedsEE7D7034F7;
-    about = "Signals events for a profiler to count.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: has other effects; safe\n- Evidence: assembles\n- `A`: 0..=65535\n- Manual: [section 9.7.21.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-pmevent)";
+    about = "Signals events for a profiler to count.\n\n- Floors: sm_20 and later from PTX 3.0\n- Contract: has other effects; safe\n- Evidence: executes\n- `A`: 0..=65535\n- Manual: [section 9.7.21.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-pmevent)";
 
     /// `pmevent.mask a;`
     #[body = 1, spelling = "pmevent.mask"]

@@ -8,17 +8,11 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Counts the bits that are set.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-popc)";
+    about = "Counts the bits that are set.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-popc)";
 
     /// `popc.b32 d, a;`
     #[body = 0, spelling = "popc.b32"]
     pub fn popc_b32(a: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Counts the bits that are set.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-popc)";
-
     /// `popc.b64 d, a;`
     #[body = 1, spelling = "popc.b64"]
     pub fn popc_b64(a: u64) -> u32;

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)\n\n# Safety\n\n- `a` must be an address in its state space.";
+    about = "Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, has other effects; unsafe\n- Evidence: executes\n- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)\n\n# Safety\n\n- `a` must be an address in its state space.";
 
     /// `prefetch.L1 [a];`
     #[body = 0, spelling = "prefetch.L1"]
@@ -32,7 +32,7 @@ functions! {
 
 functions! {
     needs = Needs0F5412BE06;
-    about = "Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)\n\n# Safety\n\n- `a` must point to at least one valid byte of global memory.";
+    about = "Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, has other effects; unsafe\n- Evidence: executes\n- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)\n\n# Safety\n\n- `a` must point to at least one valid byte of global memory.";
 
     /// `prefetch.L1::32B.valid_addr [a];`
     #[body = 0, spelling = "prefetch.L1::32B.valid_addr"]
@@ -44,7 +44,7 @@ functions! {
 
 functions! {
     needs = Needs41EAAE9946;
-    about = "Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)\n\n# Safety\n\n- `a` must be an address in its state space.";
+    about = "Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: reads memory, has other effects; unsafe\n- Evidence: executes\n- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)\n\n# Safety\n\n- `a` must be an address in its state space.";
 
     /// `prefetch.global.L2::evict_last [a];`
     #[body = 1, spelling = "prefetch.global.L2::evict_last"]
@@ -56,7 +56,7 @@ functions! {
 
 functions! {
     needs = Needs39A85E0813;
-    about = "Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)\n\n# Safety\n\n- `a` must point to a valid tensor map.";
+    about = "Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.\n\n- Floors: sm_90 and later from PTX 8.0\n- Contract: reads memory, has other effects; unsafe\n- Evidence: executes\n- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)\n\n# Safety\n\n- `a` must point to a valid tensor map.";
 
     /// `prefetch.const.tensormap [a];`
     #[body = 1, spelling = "prefetch.const.tensormap"]

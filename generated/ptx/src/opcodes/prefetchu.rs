@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)\n\n# Safety\n\n- `a` must be an address in its state space.";
+    about = "Asks for the cache line of an address, or a tensor map, to be fetched ahead of its use.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, has other effects; unsafe\n- Evidence: executes\n- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)\n\n# Safety\n\n- `a` must be an address in its state space.";
 
     /// `prefetchu.L1 [a];`
     #[body = 0, spelling = "prefetchu.L1"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Builds a word from any four of the eight bytes of two others.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prmt)";
+    about = "Builds a word from any four of the eight bytes of two others.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prmt)";
 
     /// `prmt.b32 d, a, b, c;`
     #[body = 0, spelling = "prmt.b32"]

@@ -8,17 +8,11 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsF89413BDCB;
-    about = "Divides one by a float, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
+    about = "Divides one by a float, correctly rounded or approximately.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
 
     /// `rcp.approx.f32 d, a;`
     #[body = 0, spelling = "rcp.approx.f32"]
     pub fn rcp_approx_f32(a: f32) -> f32;
-}
-
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Divides one by a float, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
-
     /// `rcp.approx.ftz.f32 d, a;`
     #[body = 0, spelling = "rcp.approx.ftz.f32"]
     pub fn rcp_approx_ftz_f32(a: f32) -> f32;
@@ -26,7 +20,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Divides one by a float, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
+    about = "Divides one by a float, correctly rounded or approximately.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
 
     /// `rcp.rm.f32 d, a;`
     #[body = 0, spelling = "rcp.rm.f32"]
@@ -56,7 +50,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Divides one by a float, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 75 to 95 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
+    about = "Divides one by a float, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 75 to 79 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
 
     /// `rcp.rm.f64 d, a;`
     #[body = 1, spelling = "rcp.rm.f64"]
@@ -65,7 +59,7 @@ functions! {
 
 functions! {
     needs = Needs1603B1455D;
-    about = "Divides one by a float, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
+    about = "Divides one by a float, correctly rounded or approximately.\n\n- Floors: sm_13 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
 
     /// `rcp.rn.f64 d, a;`
     #[body = 1, spelling = "rcp.rn.f64"]
@@ -74,7 +68,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Divides one by a float, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 76 to 96 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
+    about = "Divides one by a float, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 76 to 80 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
 
     /// `rcp.rp.f64 d, a;`
     #[body = 1, spelling = "rcp.rp.f64"]
@@ -83,7 +77,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Divides one by a float, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 56 to 75 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
+    about = "Divides one by a float, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 56 to 59 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp)";
 
     /// `rcp.rz.f64 d, a;`
     #[body = 1, spelling = "rcp.rz.f64"]
@@ -92,7 +86,7 @@ functions! {
 
 functions! {
     needs = Needs17791815F1;
-    about = "Estimates one over a double from its upper 32 bits.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.1\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp-approx-ftz-f64)";
+    about = "Estimates one over a double from its upper 32 bits.\n\n- Floors: sm_20 and later from PTX 2.1\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.14](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rcp-approx-ftz-f64)";
 
     /// `rcp.approx.ftz.f64 d, a;`
     #[body = 1, spelling = "rcp.approx.ftz.f64"]

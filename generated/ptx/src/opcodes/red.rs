@@ -8,32 +8,20 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `red.add.f32 [a], b;`
     #[body = 0, spelling = "red.add.f32"]
     pub unsafe fn red_add_f32(a: *const impl Sized, b: f32);
-}
-
-functions! {
-    needs = Needs7E0416B7CE;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 5.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
-
-    /// `red.add.f64 [a], b;`
-    #[body = 1, spelling = "red.add.f64"]
-    pub unsafe fn red_add_f64(a: *const impl Sized, b: f64);
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
-
     /// `red.add.s32 [a], b;`
     #[body = 0, spelling = "red.add.s32"]
     pub unsafe fn red_add_s32(a: *const impl Sized, b: i32);
     /// `red.add.u32 [a], b;`
     #[body = 0, spelling = "red.add.u32"]
     pub unsafe fn red_add_u32(a: *const impl Sized, b: u32);
+    /// `red.add.u64 [a], b;`
+    #[body = 1, spelling = "red.add.u64"]
+    pub unsafe fn red_add_u64(a: *const impl Sized, b: u64);
     /// `red.and.b32 [a], b;`
     #[body = 0, spelling = "red.and.b32"]
     pub unsafe fn red_and_b32(a: *const impl Sized, b: u32);
@@ -64,17 +52,17 @@ functions! {
 }
 
 functions! {
-    needs = NeedsC708A7CF07;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 31 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    needs = Needs7E0416B7CE;
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_60 and later from PTX 5.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
-    /// `red.add.u64 [a], b;`
-    #[body = 1, spelling = "red.add.u64"]
-    pub unsafe fn red_add_u64(a: *const impl Sized, b: u64);
+    /// `red.add.f64 [a], b;`
+    #[body = 1, spelling = "red.add.f64"]
+    pub unsafe fn red_add_f64(a: *const impl Sized, b: f64);
 }
 
 functions! {
     needs = NeedsAEC1FC74A4;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 31 instructions.\n\n</div>\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `red.and.b64 [a], b;`
     #[body = 1, spelling = "red.and.b64"]
@@ -89,25 +77,34 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `red.global.add.f32 [a], b;`
     #[body = 2, spelling = "red.global.add.f32"]
     pub unsafe fn red_global_add_f32(a: Global<impl Sized>, b: f32);
+    /// `red.shared.add.f32 [a], b;`
+    #[body = 4, spelling = "red.shared.add.f32"]
+    pub unsafe fn red_shared_add_f32(a: Shared<impl Sized>, b: f32);
+    /// `red.shared.add.u64 [a], b;`
+    #[body = 5, spelling = "red.shared.add.u64"]
+    pub unsafe fn red_shared_add_u64(a: Shared<impl Sized>, b: u64);
 }
 
 functions! {
     needs = Needs7E0416B7CE;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 5.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_60 and later from PTX 5.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `red.global.add.f64 [a], b;`
     #[body = 3, spelling = "red.global.add.f64"]
     pub unsafe fn red_global_add_f64(a: Global<impl Sized>, b: f64);
+    /// `red.shared.add.f64 [a], b;`
+    #[body = 5, spelling = "red.shared.add.f64"]
+    pub unsafe fn red_shared_add_f64(a: Shared<impl Sized>, b: f64);
 }
 
 functions! {
     needs = Needs7C1B1AB8AB;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_11 and later from PTX 1.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_11 and later from PTX 1.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `red.global.add.s32 [a], b;`
     #[body = 2, spelling = "red.global.add.s32"]
@@ -146,7 +143,7 @@ functions! {
 
 functions! {
     needs = NeedsA4666303BA;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_12 and later from PTX 1.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_12 and later from PTX 1.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `red.global.add.u64 [a], b;`
     #[body = 3, spelling = "red.global.add.u64"]
@@ -188,7 +185,7 @@ functions! {
 
 functions! {
     needs = NeedsAEC1FC74A4;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `red.global.and.b64 [a], b;`
     #[body = 3, spelling = "red.global.and.b64"]
@@ -211,11 +208,32 @@ functions! {
     /// `red.global.xor.b64 [a], b;`
     #[body = 3, spelling = "red.global.xor.b64"]
     pub unsafe fn red_global_xor_b64(a: Global<impl Sized>, b: u64);
+    /// `red.shared.and.b64 [a], b;`
+    #[body = 5, spelling = "red.shared.and.b64"]
+    pub unsafe fn red_shared_and_b64(a: Shared<impl Sized>, b: u64);
+    /// `red.shared.max.s64 [a], b;`
+    #[body = 5, spelling = "red.shared.max.s64"]
+    pub unsafe fn red_shared_max_s64(a: Shared<impl Sized>, b: i64);
+    /// `red.shared.max.u64 [a], b;`
+    #[body = 5, spelling = "red.shared.max.u64"]
+    pub unsafe fn red_shared_max_u64(a: Shared<impl Sized>, b: u64);
+    /// `red.shared.min.s64 [a], b;`
+    #[body = 5, spelling = "red.shared.min.s64"]
+    pub unsafe fn red_shared_min_s64(a: Shared<impl Sized>, b: i64);
+    /// `red.shared.min.u64 [a], b;`
+    #[body = 5, spelling = "red.shared.min.u64"]
+    pub unsafe fn red_shared_min_u64(a: Shared<impl Sized>, b: u64);
+    /// `red.shared.or.b64 [a], b;`
+    #[body = 5, spelling = "red.shared.or.b64"]
+    pub unsafe fn red_shared_or_b64(a: Shared<impl Sized>, b: u64);
+    /// `red.shared.xor.b64 [a], b;`
+    #[body = 5, spelling = "red.shared.xor.b64"]
+    pub unsafe fn red_shared_xor_b64(a: Shared<impl Sized>, b: u64);
 }
 
 functions! {
     needs = NeedsAEC1FC74A4;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 13 instructions.\n\n</div>\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `red.max.s64 [a], b;`
     #[body = 1, spelling = "red.max.s64"]
@@ -233,7 +251,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `red.relaxed.cluster.global.add.f32 [a], b;`
     #[body = 2, spelling = "red.relaxed.cluster.global.add.f32"]
@@ -499,9 +517,15 @@ functions! {
     /// `red.shared::cluster.add.u32 [a], b;`
     #[body = 4, spelling = "red.shared::cluster.add.u32"]
     pub unsafe fn red_shared_cluster_add_u32(a: SharedCluster<impl Sized>, b: u32);
+    /// `red.shared::cluster.add.u64 [a], b;`
+    #[body = 5, spelling = "red.shared::cluster.add.u64"]
+    pub unsafe fn red_shared_cluster_add_u64(a: SharedCluster<impl Sized>, b: u64);
     /// `red.shared::cluster.and.b32 [a], b;`
     #[body = 4, spelling = "red.shared::cluster.and.b32"]
     pub unsafe fn red_shared_cluster_and_b32(a: SharedCluster<impl Sized>, b: u32);
+    /// `red.shared::cluster.and.b64 [a], b;`
+    #[body = 5, spelling = "red.shared::cluster.and.b64"]
+    pub unsafe fn red_shared_cluster_and_b64(a: SharedCluster<impl Sized>, b: u64);
     /// `red.shared::cluster.dec.u32 [a], b;`
     #[body = 4, spelling = "red.shared::cluster.dec.u32"]
     pub unsafe fn red_shared_cluster_dec_u32(a: SharedCluster<impl Sized>, b: u32);
@@ -523,9 +547,15 @@ functions! {
     /// `red.shared::cluster.or.b32 [a], b;`
     #[body = 4, spelling = "red.shared::cluster.or.b32"]
     pub unsafe fn red_shared_cluster_or_b32(a: SharedCluster<impl Sized>, b: u32);
+    /// `red.shared::cluster.or.b64 [a], b;`
+    #[body = 5, spelling = "red.shared::cluster.or.b64"]
+    pub unsafe fn red_shared_cluster_or_b64(a: SharedCluster<impl Sized>, b: u64);
     /// `red.shared::cluster.xor.b32 [a], b;`
     #[body = 4, spelling = "red.shared::cluster.xor.b32"]
     pub unsafe fn red_shared_cluster_xor_b32(a: SharedCluster<impl Sized>, b: u32);
+    /// `red.shared::cluster.xor.b64 [a], b;`
+    #[body = 5, spelling = "red.shared::cluster.xor.b64"]
+    pub unsafe fn red_shared_cluster_xor_b64(a: SharedCluster<impl Sized>, b: u64);
     /// `red.global.add.noftz.bf16 [a], b;`
     #[body = 8, spelling = "red.global.add.noftz.bf16"]
     pub unsafe fn red_global_add_noftz_bf16(a: Global<impl Sized>, b: Bf16);
@@ -541,15 +571,9 @@ functions! {
     /// `red.shared::cluster.add.noftz.bf16 [a], b;`
     #[body = 10, spelling = "red.shared::cluster.add.noftz.bf16"]
     pub unsafe fn red_shared_cluster_add_noftz_bf16(a: SharedCluster<impl Sized>, b: Bf16);
-    /// `red.shared::cluster.add.noftz.bf16x2 [a], b;`
-    #[body = 11, spelling = "red.shared::cluster.add.noftz.bf16x2"]
-    pub unsafe fn red_shared_cluster_add_noftz_bf16x2(a: SharedCluster<impl Sized>, b: Bf16x2);
     /// `red.shared::cluster.add.noftz.f16 [a], b;`
     #[body = 10, spelling = "red.shared::cluster.add.noftz.f16"]
     pub unsafe fn red_shared_cluster_add_noftz_f16(a: SharedCluster<impl Sized>, b: F16);
-    /// `red.shared::cluster.add.noftz.f16x2 [a], b;`
-    #[body = 11, spelling = "red.shared::cluster.add.noftz.f16x2"]
-    pub unsafe fn red_shared_cluster_add_noftz_f16x2(a: SharedCluster<impl Sized>, b: F16x2);
     /// `red.shared::cta.add.noftz.bf16 [a], b;`
     #[body = 10, spelling = "red.shared::cta.add.noftz.bf16"]
     pub unsafe fn red_shared_cta_add_noftz_bf16(a: Shared<impl Sized>, b: Bf16);
@@ -560,7 +584,7 @@ functions! {
 
 functions! {
     needs = Needs162116512B;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `red.relaxed.cta.global.add.f32 [a], b;`
     #[body = 2, spelling = "red.relaxed.cta.global.add.f32"]
@@ -1070,7 +1094,7 @@ functions! {
 
 functions! {
     needs = Needs162116512B;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `red.relaxed.gpu.add.f32 [a], b;`
     #[body = 0, spelling = "red.relaxed.gpu.add.f32"]
@@ -1327,86 +1351,8 @@ functions! {
 }
 
 functions! {
-    needs = NeedsC708A7CF07;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.shared.add.f32 [a], b;`
-    #[body = 4, spelling = "red.shared.add.f32"]
-    pub unsafe fn red_shared_add_f32(a: Shared<impl Sized>, b: f32);
-}
-
-functions! {
-    needs = Needs7E0416B7CE;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 5.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.shared.add.f64 [a], b;`
-    #[body = 5, spelling = "red.shared.add.f64"]
-    pub unsafe fn red_shared_add_f64(a: Shared<impl Sized>, b: f64);
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.shared.add.u64 [a], b;`
-    #[body = 5, spelling = "red.shared.add.u64"]
-    pub unsafe fn red_shared_add_u64(a: Shared<impl Sized>, b: u64);
-}
-
-functions! {
-    needs = NeedsAEC1FC74A4;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.shared.and.b64 [a], b;`
-    #[body = 5, spelling = "red.shared.and.b64"]
-    pub unsafe fn red_shared_and_b64(a: Shared<impl Sized>, b: u64);
-    /// `red.shared.or.b64 [a], b;`
-    #[body = 5, spelling = "red.shared.or.b64"]
-    pub unsafe fn red_shared_or_b64(a: Shared<impl Sized>, b: u64);
-    /// `red.shared.xor.b64 [a], b;`
-    #[body = 5, spelling = "red.shared.xor.b64"]
-    pub unsafe fn red_shared_xor_b64(a: Shared<impl Sized>, b: u64);
-}
-
-functions! {
-    needs = NeedsAEC1FC74A4;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.shared.max.s64 [a], b;`
-    #[body = 5, spelling = "red.shared.max.s64"]
-    pub unsafe fn red_shared_max_s64(a: Shared<impl Sized>, b: i64);
-    /// `red.shared.max.u64 [a], b;`
-    #[body = 5, spelling = "red.shared.max.u64"]
-    pub unsafe fn red_shared_max_u64(a: Shared<impl Sized>, b: u64);
-    /// `red.shared.min.s64 [a], b;`
-    #[body = 5, spelling = "red.shared.min.s64"]
-    pub unsafe fn red_shared_min_s64(a: Shared<impl Sized>, b: i64);
-    /// `red.shared.min.u64 [a], b;`
-    #[body = 5, spelling = "red.shared.min.u64"]
-    pub unsafe fn red_shared_min_u64(a: Shared<impl Sized>, b: u64);
-}
-
-functions! {
     needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a: 13 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.shared::cluster.add.u64 [a], b;`
-    #[body = 5, spelling = "red.shared::cluster.add.u64"]
-    pub unsafe fn red_shared_cluster_add_u64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.shared::cluster.and.b64 [a], b;`
-    #[body = 5, spelling = "red.shared::cluster.and.b64"]
-    pub unsafe fn red_shared_cluster_and_b64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.shared::cluster.or.b64 [a], b;`
-    #[body = 5, spelling = "red.shared::cluster.or.b64"]
-    pub unsafe fn red_shared_cluster_or_b64(a: SharedCluster<impl Sized>, b: u64);
-    /// `red.shared::cluster.xor.b64 [a], b;`
-    #[body = 5, spelling = "red.shared::cluster.xor.b64"]
-    pub unsafe fn red_shared_cluster_xor_b64(a: SharedCluster<impl Sized>, b: u64);
-}
-
-functions! {
-    needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a: 14 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a: 13 instructions.\n\n</div>\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `red.shared::cluster.max.s64 [a], b;`
     #[body = 5, spelling = "red.shared::cluster.max.s64"]
@@ -1424,32 +1370,20 @@ functions! {
 
 functions! {
     needs = Needs7F29CAAF44;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `red.shared::cta.add.f32 [a], b;`
     #[body = 4, spelling = "red.shared::cta.add.f32"]
     pub unsafe fn red_shared_cta_add_f32(a: Shared<impl Sized>, b: f32);
-}
-
-functions! {
-    needs = Needs64E4230666;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.shared::cta.add.f64 [a], b;`
-    #[body = 5, spelling = "red.shared::cta.add.f64"]
-    pub unsafe fn red_shared_cta_add_f64(a: Shared<impl Sized>, b: f64);
-}
-
-functions! {
-    needs = Needs7F29CAAF44;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
     /// `red.shared::cta.add.s32 [a], b;`
     #[body = 4, spelling = "red.shared::cta.add.s32"]
     pub unsafe fn red_shared_cta_add_s32(a: Shared<impl Sized>, b: i32);
     /// `red.shared::cta.add.u32 [a], b;`
     #[body = 4, spelling = "red.shared::cta.add.u32"]
     pub unsafe fn red_shared_cta_add_u32(a: Shared<impl Sized>, b: u32);
+    /// `red.shared::cta.add.u64 [a], b;`
+    #[body = 5, spelling = "red.shared::cta.add.u64"]
+    pub unsafe fn red_shared_cta_add_u64(a: Shared<impl Sized>, b: u64);
     /// `red.shared::cta.and.b32 [a], b;`
     #[body = 4, spelling = "red.shared::cta.and.b32"]
     pub unsafe fn red_shared_cta_and_b32(a: Shared<impl Sized>, b: u32);
@@ -1480,33 +1414,24 @@ functions! {
 }
 
 functions! {
-    needs = Needs7F29CAAF44;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    needs = Needs64E4230666;
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_60 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
-    /// `red.shared::cta.add.u64 [a], b;`
-    #[body = 5, spelling = "red.shared::cta.add.u64"]
-    pub unsafe fn red_shared_cta_add_u64(a: Shared<impl Sized>, b: u64);
+    /// `red.shared::cta.add.f64 [a], b;`
+    #[body = 5, spelling = "red.shared::cta.add.f64"]
+    pub unsafe fn red_shared_cta_add_f64(a: Shared<impl Sized>, b: f64);
+    /// `red.shared::cta.add.noftz.f16x2 [a], b;`
+    #[body = 11, spelling = "red.shared::cta.add.noftz.f16x2"]
+    pub unsafe fn red_shared_cta_add_noftz_f16x2(a: Shared<impl Sized>, b: F16x2);
 }
 
 functions! {
     needs = NeedsBF7C93ECE6;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_32 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_32 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `red.shared::cta.and.b64 [a], b;`
     #[body = 5, spelling = "red.shared::cta.and.b64"]
     pub unsafe fn red_shared_cta_and_b64(a: Shared<impl Sized>, b: u64);
-    /// `red.shared::cta.or.b64 [a], b;`
-    #[body = 5, spelling = "red.shared::cta.or.b64"]
-    pub unsafe fn red_shared_cta_or_b64(a: Shared<impl Sized>, b: u64);
-    /// `red.shared::cta.xor.b64 [a], b;`
-    #[body = 5, spelling = "red.shared::cta.xor.b64"]
-    pub unsafe fn red_shared_cta_xor_b64(a: Shared<impl Sized>, b: u64);
-}
-
-functions! {
-    needs = NeedsBF7C93ECE6;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_32 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
     /// `red.shared::cta.max.s64 [a], b;`
     #[body = 5, spelling = "red.shared::cta.max.s64"]
     pub unsafe fn red_shared_cta_max_s64(a: Shared<impl Sized>, b: i64);
@@ -1519,15 +1444,27 @@ functions! {
     /// `red.shared::cta.min.u64 [a], b;`
     #[body = 5, spelling = "red.shared::cta.min.u64"]
     pub unsafe fn red_shared_cta_min_u64(a: Shared<impl Sized>, b: u64);
+    /// `red.shared::cta.or.b64 [a], b;`
+    #[body = 5, spelling = "red.shared::cta.or.b64"]
+    pub unsafe fn red_shared_cta_or_b64(a: Shared<impl Sized>, b: u64);
+    /// `red.shared::cta.xor.b64 [a], b;`
+    #[body = 5, spelling = "red.shared::cta.xor.b64"]
+    pub unsafe fn red_shared_cta_xor_b64(a: Shared<impl Sized>, b: u64);
 }
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `red.add.noftz.bf16 [a], b;`
     #[body = 6, spelling = "red.add.noftz.bf16"]
     pub unsafe fn red_add_noftz_bf16(a: *const impl Sized, b: Bf16);
+}
+
+functions! {
+    needs = Needs7391CBB166;
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.\n- `a` must not point into the shared memory of another CTA: ptxas 13.4 compiles that wrongly.";
+
     /// `red.add.noftz.bf16x2 [a], b;`
     #[body = 7, spelling = "red.add.noftz.bf16x2"]
     pub unsafe fn red_add_noftz_bf16x2(a: *const impl Sized, b: Bf16x2);
@@ -1535,7 +1472,7 @@ functions! {
 
 functions! {
     needs = Needs9F6E8D5414;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `red.add.noftz.f16 [a], b;`
     #[body = 6, spelling = "red.add.noftz.f16"]
@@ -1544,7 +1481,7 @@ functions! {
 
 functions! {
     needs = NeedsD6406E99C0;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 6.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_60 and later from PTX 6.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.\n- `a` must not point into the shared memory of another CTA: ptxas 13.4 compiles that wrongly.";
 
     /// `red.add.noftz.f16x2 [a], b;`
     #[body = 7, spelling = "red.add.noftz.f16x2"]
@@ -1553,7 +1490,7 @@ functions! {
 
 functions! {
     needs = Needs0F5412BE06;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global or shared memory.";
 
     /// `red.add.noftz.f32 [a], b;`
     #[body = 0, spelling = "red.add.noftz.f32"]
@@ -1562,7 +1499,7 @@ functions! {
 
 functions! {
     needs = Needs9F6E8D5414;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `red.global.add.noftz.f16 [a], b;`
     #[body = 8, spelling = "red.global.add.noftz.f16"]
@@ -1574,16 +1511,19 @@ functions! {
 
 functions! {
     needs = NeedsD6406E99C0;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 6.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_60 and later from PTX 6.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `red.global.add.noftz.f16x2 [a], b;`
     #[body = 9, spelling = "red.global.add.noftz.f16x2"]
     pub unsafe fn red_global_add_noftz_f16x2(a: Global<impl Sized>, b: F16x2);
+    /// `red.shared.add.noftz.f16x2 [a], b;`
+    #[body = 11, spelling = "red.shared.add.noftz.f16x2"]
+    pub unsafe fn red_shared_add_noftz_f16x2(a: Shared<impl Sized>, b: F16x2);
 }
 
 functions! {
     needs = Needs0F5412BE06;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `red.global.add.noftz.f32 [a], b;`
     #[body = 2, spelling = "red.global.add.noftz.f32"]
@@ -1606,17 +1546,20 @@ functions! {
 }
 
 functions! {
-    needs = NeedsD6406E99C0;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 6.2\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    needs = Needs7391CBB166;
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: executes\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must not point into the shared memory of another CTA: ptxas 13.4 compiles that wrongly.";
 
-    /// `red.shared.add.noftz.f16x2 [a], b;`
-    #[body = 11, spelling = "red.shared.add.noftz.f16x2"]
-    pub unsafe fn red_shared_add_noftz_f16x2(a: Shared<impl Sized>, b: F16x2);
+    /// `red.shared::cluster.add.noftz.bf16x2 [a], b;`
+    #[body = 11, spelling = "red.shared::cluster.add.noftz.bf16x2"]
+    pub unsafe fn red_shared_cluster_add_noftz_bf16x2(a: SharedCluster<impl Sized>, b: Bf16x2);
+    /// `red.shared::cluster.add.noftz.f16x2 [a], b;`
+    #[body = 11, spelling = "red.shared::cluster.add.noftz.f16x2"]
+    pub unsafe fn red_shared_cluster_add_noftz_f16x2(a: SharedCluster<impl Sized>, b: F16x2);
 }
 
 functions! {
     needs = Needs45C5BE3C97;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `red.shared::cta.add.noftz.f16 [a], b;`
     #[body = 10, spelling = "red.shared::cta.add.noftz.f16"]
@@ -1624,17 +1567,8 @@ functions! {
 }
 
 functions! {
-    needs = Needs64E4230666;
-    about = "Atomically updates a value in memory, with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_60 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
-
-    /// `red.shared::cta.add.noftz.f16x2 [a], b;`
-    #[body = 11, spelling = "red.shared::cta.add.noftz.f16x2"]
-    pub unsafe fn red_shared_cta_add_noftz_f16x2(a: Shared<impl Sized>, b: F16x2);
-}
-
-functions! {
     needs = Needs0F5412BE06;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global memory.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 9.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global memory.";
 
     /// `red.add.noftz.v2.f32 [a], b;`
     #[body = 12, spelling = "red.add.noftz.v2.f32"]
@@ -1646,7 +1580,7 @@ functions! {
 
 functions! {
     needs = Needs4D36B993E1;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global memory.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` must point into global memory.";
 
     /// `red.add.v2.f32 [a], b;`
     #[body = 12, spelling = "red.add.v2.f32"]
@@ -1748,7 +1682,7 @@ functions! {
 
 functions! {
     needs = Needs4D36B993E1;
-    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Atomically updates a value in memory, with no result.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `red.global.add.v2.f32 [a], b;`
     #[body = 14, spelling = "red.global.add.v2.f32"]
@@ -1850,7 +1784,7 @@ functions! {
 
 functions! {
     needs = Needs4D36B993E1;
-    about = "Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects, asynchronous; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red-async)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.";
+    about = "Starts an atomic update of another CTA's shared memory, or a releasing one of global memory.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects, asynchronous; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red-async)\n\n# Safety\n\n- `a` must be valid for reading and writing all of `b`, and aligned to its size.\n- An access that races with it must be atomic, of the same size, and in a scope that both threads share.\n- `a` and the initialized mbarrier at `mbar` must be in the shared memory of one other running CTA of this cluster.";
 
     /// `red.async.relaxed.cluster.mbarrier::complete_tx::bytes.dec.u32 [a], b, [mbar];`
     #[body = 26, spelling = "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.dec.u32"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Reduces a value over the given lanes of the warp.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-redux-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.";
+    about = "Reduces a value over the given lanes of the warp.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.13](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-redux-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.";
 
     /// `redux.sync.add.s32 dst, src, membermask;`
     #[body = 0, spelling = "redux.sync.add.s32"]

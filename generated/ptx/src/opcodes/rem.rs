@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Gives the remainder of an integer division.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 42 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)";
+    about = "Gives the remainder of an integer division.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 27 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)";
 
     /// `rem.s16 d, a, b;`
     #[body = 0, spelling = "rem.s16"]
@@ -17,7 +17,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Gives the remainder of an integer division.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 40 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)";
+    about = "Gives the remainder of an integer division.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 22 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)";
 
     /// `rem.s32 d, a, b;`
     #[body = 1, spelling = "rem.s32"]
@@ -26,7 +26,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Gives the remainder of an integer division.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 60 to 93 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)";
+    about = "Gives the remainder of an integer division.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 60 to 74 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)";
 
     /// `rem.s64 d, a, b;`
     #[body = 2, spelling = "rem.s64"]
@@ -35,7 +35,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Gives the remainder of an integer division.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 36 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)";
+    about = "Gives the remainder of an integer division.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 18 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)";
 
     /// `rem.u16 d, a, b;`
     #[body = 3, spelling = "rem.u16"]
@@ -44,7 +44,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Gives the remainder of an integer division.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 34 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)";
+    about = "Gives the remainder of an integer division.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 17 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)";
 
     /// `rem.u32 d, a, b;`
     #[body = 4, spelling = "rem.u32"]
@@ -53,7 +53,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Gives the remainder of an integer division.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 50 to 79 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)";
+    about = "Gives the remainder of an integer division.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 50 to 61 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-rem)";
 
     /// `rem.u64 d, a, b;`
     #[body = 5, spelling = "rem.u64"]

@@ -8,17 +8,11 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsF89413BDCB;
-    about = "Estimates one over a square root.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rsqrt)";
+    about = "Estimates one over a square root.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rsqrt)";
 
     /// `rsqrt.approx.f32 d, a;`
     #[body = 0, spelling = "rsqrt.approx.f32"]
     pub fn rsqrt_approx_f32(a: f32) -> f32;
-}
-
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Estimates one over a square root.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rsqrt)";
-
     /// `rsqrt.approx.ftz.f32 d, a;`
     #[body = 0, spelling = "rsqrt.approx.ftz.f32"]
     pub fn rsqrt_approx_ftz_f32(a: f32) -> f32;
@@ -26,7 +20,7 @@ functions! {
 
 functions! {
     needs = Needs1603B1455D;
-    about = "Estimates one over a square root.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 31 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rsqrt)";
+    about = "Estimates one over a square root.\n\n- Floors: sm_13 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rsqrt)";
 
     /// `rsqrt.approx.f64 d, a;`
     #[body = 1, spelling = "rsqrt.approx.f64"]
@@ -35,7 +29,7 @@ functions! {
 
 functions! {
     needs = Needs4B5B3953FF;
-    about = "Estimates one over the square root of a double, filling only the upper 32 bits.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rsqrt-approx-ftz-f64)";
+    about = "Estimates one over the square root of a double, filling only the upper 32 bits.\n\n- Floors: sm_20 and later from PTX 4.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-rsqrt-approx-ftz-f64)";
 
     /// `rsqrt.approx.ftz.f64 d, a;`
     #[body = 1, spelling = "rsqrt.approx.ftz.f64"]

@@ -8,35 +8,23 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Adds the distance between two integers to a third.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-sad)";
+    about = "Adds the distance between two integers to a third.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-sad)";
 
     /// `sad.s16 d, a, b, c;`
     #[body = 0, spelling = "sad.s16"]
     pub fn sad_s16(a: i16, b: i16, c: i16) -> i16;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Adds the distance between two integers to a third.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-sad)";
-
     /// `sad.s32 d, a, b, c;`
     #[body = 1, spelling = "sad.s32"]
     pub fn sad_s32(a: i32, b: i32, c: i32) -> i32;
+    /// `sad.s64 d, a, b, c;`
+    #[body = 2, spelling = "sad.s64"]
+    pub fn sad_s64(a: i64, b: i64, c: i64) -> i64;
     /// `sad.u16 d, a, b, c;`
     #[body = 3, spelling = "sad.u16"]
     pub fn sad_u16(a: u16, b: u16, c: u16) -> u16;
     /// `sad.u32 d, a, b, c;`
     #[body = 4, spelling = "sad.u32"]
     pub fn sad_u32(a: u32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Adds the distance between two integers to a third.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-sad)";
-
-    /// `sad.s64 d, a, b, c;`
-    #[body = 2, spelling = "sad.s64"]
-    pub fn sad_s64(a: i64, b: i64, c: i64) -> i64;
     /// `sad.u64 d, a, b, c;`
     #[body = 5, spelling = "sad.u64"]
     pub fn sad_u64(a: u64, b: u64, c: u64) -> u64;

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Picks one of two values by a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-selp)";
+    about = "Picks one of two values by a predicate.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.7.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-selp)";
 
     /// `selp.b16 d, a, b, c;`
     #[body = 0, spelling = "selp.b16"]
@@ -16,6 +16,9 @@ functions! {
     /// `selp.b32 d, a, b, c;`
     #[body = 1, spelling = "selp.b32"]
     pub fn selp_b32(a: u32, b: u32, c: bool) -> u32;
+    /// `selp.b64 d, a, b, c;`
+    #[body = 2, spelling = "selp.b64"]
+    pub fn selp_b64(a: u64, b: u64, c: bool) -> u64;
     /// `selp.f32 d, a, b, c;`
     #[body = 3, spelling = "selp.f32"]
     pub fn selp_f32(a: f32, b: f32, c: bool) -> f32;
@@ -25,24 +28,15 @@ functions! {
     /// `selp.s32 d, a, b, c;`
     #[body = 6, spelling = "selp.s32"]
     pub fn selp_s32(a: i32, b: i32, c: bool) -> i32;
+    /// `selp.s64 d, a, b, c;`
+    #[body = 7, spelling = "selp.s64"]
+    pub fn selp_s64(a: i64, b: i64, c: bool) -> i64;
     /// `selp.u16 d, a, b, c;`
     #[body = 0, spelling = "selp.u16"]
     pub fn selp_u16(a: u16, b: u16, c: bool) -> u16;
     /// `selp.u32 d, a, b, c;`
     #[body = 1, spelling = "selp.u32"]
     pub fn selp_u32(a: u32, b: u32, c: bool) -> u32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Picks one of two values by a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-selp)";
-
-    /// `selp.b64 d, a, b, c;`
-    #[body = 2, spelling = "selp.b64"]
-    pub fn selp_b64(a: u64, b: u64, c: bool) -> u64;
-    /// `selp.s64 d, a, b, c;`
-    #[body = 7, spelling = "selp.s64"]
-    pub fn selp_s64(a: i64, b: i64, c: bool) -> i64;
     /// `selp.u64 d, a, b, c;`
     #[body = 2, spelling = "selp.u64"]
     pub fn selp_u64(a: u64, b: u64, c: bool) -> u64;
@@ -50,7 +44,7 @@ functions! {
 
 functions! {
     needs = Needs8C55AEE477;
-    about = "Picks one of two values by a predicate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-selp)";
+    about = "Picks one of two values by a predicate.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.7.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-selp)";
 
     /// `selp.f64 d, a, b, c;`
     #[body = 4, spelling = "selp.f64"]

@@ -8,1279 +8,2461 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Compares two values and gives the outcome as a number, or as a mask for each packed lane.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-set)";
+    about = "Compares two values and gives the outcome as a number, or as a mask for each packed lane.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.7.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-set)";
 
     /// `set.eq.f32.b16 d, a, b;`
     #[body = 0, spelling = "set.eq.f32.b16"]
     pub fn set_eq_f32_b16(a: u16, b: u16) -> f32;
-    /// `set.eq.f32.u16 d, a, b;`
-    #[body = 0, spelling = "set.eq.f32.u16"]
-    pub fn set_eq_f32_u16(a: u16, b: u16) -> f32;
-    /// `set.ge.f32.u16 d, a, b;`
-    #[body = 0, spelling = "set.ge.f32.u16"]
-    pub fn set_ge_f32_u16(a: u16, b: u16) -> f32;
-    /// `set.gt.f32.u16 d, a, b;`
-    #[body = 0, spelling = "set.gt.f32.u16"]
-    pub fn set_gt_f32_u16(a: u16, b: u16) -> f32;
-    /// `set.hi.f32.u16 d, a, b;`
-    #[body = 0, spelling = "set.hi.f32.u16"]
-    pub fn set_hi_f32_u16(a: u16, b: u16) -> f32;
-    /// `set.hs.f32.u16 d, a, b;`
-    #[body = 0, spelling = "set.hs.f32.u16"]
-    pub fn set_hs_f32_u16(a: u16, b: u16) -> f32;
-    /// `set.le.f32.u16 d, a, b;`
-    #[body = 0, spelling = "set.le.f32.u16"]
-    pub fn set_le_f32_u16(a: u16, b: u16) -> f32;
-    /// `set.lo.f32.u16 d, a, b;`
-    #[body = 0, spelling = "set.lo.f32.u16"]
-    pub fn set_lo_f32_u16(a: u16, b: u16) -> f32;
-    /// `set.ls.f32.u16 d, a, b;`
-    #[body = 0, spelling = "set.ls.f32.u16"]
-    pub fn set_ls_f32_u16(a: u16, b: u16) -> f32;
-    /// `set.lt.f32.u16 d, a, b;`
-    #[body = 0, spelling = "set.lt.f32.u16"]
-    pub fn set_lt_f32_u16(a: u16, b: u16) -> f32;
-    /// `set.ne.f32.b16 d, a, b;`
-    #[body = 0, spelling = "set.ne.f32.b16"]
-    pub fn set_ne_f32_b16(a: u16, b: u16) -> f32;
-    /// `set.ne.f32.u16 d, a, b;`
-    #[body = 0, spelling = "set.ne.f32.u16"]
-    pub fn set_ne_f32_u16(a: u16, b: u16) -> f32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Compares two values and gives the outcome as a number, or as a mask for each packed lane.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-set)";
-
     /// `set.eq.f32.b32 d, a, b;`
     #[body = 1, spelling = "set.eq.f32.b32"]
     pub fn set_eq_f32_b32(a: u32, b: u32) -> f32;
-    /// `set.eq.f32.s32 d, a, b;`
-    #[body = 1, spelling = "set.eq.f32.s32"]
-    pub fn set_eq_f32_s32(a: i32, b: i32) -> f32;
-    /// `set.eq.f32.u32 d, a, b;`
-    #[body = 1, spelling = "set.eq.f32.u32"]
-    pub fn set_eq_f32_u32(a: u32, b: u32) -> f32;
-    /// `set.ge.f32.s32 d, a, b;`
-    #[body = 1, spelling = "set.ge.f32.s32"]
-    pub fn set_ge_f32_s32(a: i32, b: i32) -> f32;
-    /// `set.ge.f32.u32 d, a, b;`
-    #[body = 1, spelling = "set.ge.f32.u32"]
-    pub fn set_ge_f32_u32(a: u32, b: u32) -> f32;
-    /// `set.gt.f32.s32 d, a, b;`
-    #[body = 1, spelling = "set.gt.f32.s32"]
-    pub fn set_gt_f32_s32(a: i32, b: i32) -> f32;
-    /// `set.gt.f32.u32 d, a, b;`
-    #[body = 1, spelling = "set.gt.f32.u32"]
-    pub fn set_gt_f32_u32(a: u32, b: u32) -> f32;
-    /// `set.hi.f32.u32 d, a, b;`
-    #[body = 1, spelling = "set.hi.f32.u32"]
-    pub fn set_hi_f32_u32(a: u32, b: u32) -> f32;
-    /// `set.hs.f32.u32 d, a, b;`
-    #[body = 1, spelling = "set.hs.f32.u32"]
-    pub fn set_hs_f32_u32(a: u32, b: u32) -> f32;
-    /// `set.le.f32.s32 d, a, b;`
-    #[body = 1, spelling = "set.le.f32.s32"]
-    pub fn set_le_f32_s32(a: i32, b: i32) -> f32;
-    /// `set.le.f32.u32 d, a, b;`
-    #[body = 1, spelling = "set.le.f32.u32"]
-    pub fn set_le_f32_u32(a: u32, b: u32) -> f32;
-    /// `set.lo.f32.u32 d, a, b;`
-    #[body = 1, spelling = "set.lo.f32.u32"]
-    pub fn set_lo_f32_u32(a: u32, b: u32) -> f32;
-    /// `set.ls.f32.u32 d, a, b;`
-    #[body = 1, spelling = "set.ls.f32.u32"]
-    pub fn set_ls_f32_u32(a: u32, b: u32) -> f32;
-    /// `set.lt.f32.s32 d, a, b;`
-    #[body = 1, spelling = "set.lt.f32.s32"]
-    pub fn set_lt_f32_s32(a: i32, b: i32) -> f32;
-    /// `set.lt.f32.u32 d, a, b;`
-    #[body = 1, spelling = "set.lt.f32.u32"]
-    pub fn set_lt_f32_u32(a: u32, b: u32) -> f32;
-    /// `set.ne.f32.b32 d, a, b;`
-    #[body = 1, spelling = "set.ne.f32.b32"]
-    pub fn set_ne_f32_b32(a: u32, b: u32) -> f32;
-    /// `set.ne.f32.s32 d, a, b;`
-    #[body = 1, spelling = "set.ne.f32.s32"]
-    pub fn set_ne_f32_s32(a: i32, b: i32) -> f32;
-    /// `set.ne.f32.u32 d, a, b;`
-    #[body = 1, spelling = "set.ne.f32.u32"]
-    pub fn set_ne_f32_u32(a: u32, b: u32) -> f32;
-    /// `set.eq.and.f32.s16 d, a, b, c;`
-    #[body = 9, spelling = "set.eq.and.f32.s16"]
-    pub fn set_eq_and_f32_s16(a: i16, b: i16, c: bool) -> f32;
-    /// `set.eq.or.f32.s16 d, a, b, c;`
-    #[body = 9, spelling = "set.eq.or.f32.s16"]
-    pub fn set_eq_or_f32_s16(a: i16, b: i16, c: bool) -> f32;
-    /// `set.eq.xor.f32.s16 d, a, b, c;`
-    #[body = 9, spelling = "set.eq.xor.f32.s16"]
-    pub fn set_eq_xor_f32_s16(a: i16, b: i16, c: bool) -> f32;
-    /// `set.ge.and.f32.s16 d, a, b, c;`
-    #[body = 9, spelling = "set.ge.and.f32.s16"]
-    pub fn set_ge_and_f32_s16(a: i16, b: i16, c: bool) -> f32;
-    /// `set.ge.or.f32.s16 d, a, b, c;`
-    #[body = 9, spelling = "set.ge.or.f32.s16"]
-    pub fn set_ge_or_f32_s16(a: i16, b: i16, c: bool) -> f32;
-    /// `set.ge.xor.f32.s16 d, a, b, c;`
-    #[body = 9, spelling = "set.ge.xor.f32.s16"]
-    pub fn set_ge_xor_f32_s16(a: i16, b: i16, c: bool) -> f32;
-    /// `set.gt.and.f32.s16 d, a, b, c;`
-    #[body = 9, spelling = "set.gt.and.f32.s16"]
-    pub fn set_gt_and_f32_s16(a: i16, b: i16, c: bool) -> f32;
-    /// `set.gt.or.f32.s16 d, a, b, c;`
-    #[body = 9, spelling = "set.gt.or.f32.s16"]
-    pub fn set_gt_or_f32_s16(a: i16, b: i16, c: bool) -> f32;
-    /// `set.gt.xor.f32.s16 d, a, b, c;`
-    #[body = 9, spelling = "set.gt.xor.f32.s16"]
-    pub fn set_gt_xor_f32_s16(a: i16, b: i16, c: bool) -> f32;
-    /// `set.le.and.f32.s16 d, a, b, c;`
-    #[body = 9, spelling = "set.le.and.f32.s16"]
-    pub fn set_le_and_f32_s16(a: i16, b: i16, c: bool) -> f32;
-    /// `set.le.or.f32.s16 d, a, b, c;`
-    #[body = 9, spelling = "set.le.or.f32.s16"]
-    pub fn set_le_or_f32_s16(a: i16, b: i16, c: bool) -> f32;
-    /// `set.le.xor.f32.s16 d, a, b, c;`
-    #[body = 9, spelling = "set.le.xor.f32.s16"]
-    pub fn set_le_xor_f32_s16(a: i16, b: i16, c: bool) -> f32;
-    /// `set.lt.and.f32.s16 d, a, b, c;`
-    #[body = 9, spelling = "set.lt.and.f32.s16"]
-    pub fn set_lt_and_f32_s16(a: i16, b: i16, c: bool) -> f32;
-    /// `set.lt.or.f32.s16 d, a, b, c;`
-    #[body = 9, spelling = "set.lt.or.f32.s16"]
-    pub fn set_lt_or_f32_s16(a: i16, b: i16, c: bool) -> f32;
-    /// `set.lt.xor.f32.s16 d, a, b, c;`
-    #[body = 9, spelling = "set.lt.xor.f32.s16"]
-    pub fn set_lt_xor_f32_s16(a: i16, b: i16, c: bool) -> f32;
-    /// `set.ne.and.f32.s16 d, a, b, c;`
-    #[body = 9, spelling = "set.ne.and.f32.s16"]
-    pub fn set_ne_and_f32_s16(a: i16, b: i16, c: bool) -> f32;
-    /// `set.ne.or.f32.s16 d, a, b, c;`
-    #[body = 9, spelling = "set.ne.or.f32.s16"]
-    pub fn set_ne_or_f32_s16(a: i16, b: i16, c: bool) -> f32;
-    /// `set.ne.xor.f32.s16 d, a, b, c;`
-    #[body = 9, spelling = "set.ne.xor.f32.s16"]
-    pub fn set_ne_xor_f32_s16(a: i16, b: i16, c: bool) -> f32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Compares two values and gives the outcome as a number, or as a mask for each packed lane.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-set)";
-
     /// `set.eq.f32.b64 d, a, b;`
     #[body = 2, spelling = "set.eq.f32.b64"]
     pub fn set_eq_f32_b64(a: u64, b: u64) -> f32;
+    /// `set.eq.f32.f32 d, a, b;`
+    #[body = 1, spelling = "set.eq.f32.f32"]
+    pub fn set_eq_f32_f32(a: f32, b: f32) -> f32;
+    /// `set.eq.f32.s16 d, a, b;`
+    #[body = 0, spelling = "set.eq.f32.s16"]
+    pub fn set_eq_f32_s16(a: i16, b: i16) -> f32;
+    /// `set.eq.f32.s32 d, a, b;`
+    #[body = 1, spelling = "set.eq.f32.s32"]
+    pub fn set_eq_f32_s32(a: i32, b: i32) -> f32;
     /// `set.eq.f32.s64 d, a, b;`
     #[body = 2, spelling = "set.eq.f32.s64"]
     pub fn set_eq_f32_s64(a: i64, b: i64) -> f32;
+    /// `set.eq.f32.u16 d, a, b;`
+    #[body = 0, spelling = "set.eq.f32.u16"]
+    pub fn set_eq_f32_u16(a: u16, b: u16) -> f32;
+    /// `set.eq.f32.u32 d, a, b;`
+    #[body = 1, spelling = "set.eq.f32.u32"]
+    pub fn set_eq_f32_u32(a: u32, b: u32) -> f32;
     /// `set.eq.f32.u64 d, a, b;`
     #[body = 2, spelling = "set.eq.f32.u64"]
     pub fn set_eq_f32_u64(a: u64, b: u64) -> f32;
     /// `set.eq.s32.b16 d, a, b;`
     #[body = 5, spelling = "set.eq.s32.b16"]
     pub fn set_eq_s32_b16(a: u16, b: u16) -> i32;
+    /// `set.eq.s32.b32 d, a, b;`
+    #[body = 3, spelling = "set.eq.s32.b32"]
+    pub fn set_eq_s32_b32(a: u32, b: u32) -> i32;
     /// `set.eq.s32.b64 d, a, b;`
     #[body = 6, spelling = "set.eq.s32.b64"]
     pub fn set_eq_s32_b64(a: u64, b: u64) -> i32;
+    /// `set.eq.s32.f32 d, a, b;`
+    #[body = 3, spelling = "set.eq.s32.f32"]
+    pub fn set_eq_s32_f32(a: f32, b: f32) -> i32;
+    /// `set.eq.s32.s16 d, a, b;`
+    #[body = 5, spelling = "set.eq.s32.s16"]
+    pub fn set_eq_s32_s16(a: i16, b: i16) -> i32;
+    /// `set.eq.s32.s32 d, a, b;`
+    #[body = 3, spelling = "set.eq.s32.s32"]
+    pub fn set_eq_s32_s32(a: i32, b: i32) -> i32;
     /// `set.eq.s32.s64 d, a, b;`
     #[body = 6, spelling = "set.eq.s32.s64"]
     pub fn set_eq_s32_s64(a: i64, b: i64) -> i32;
     /// `set.eq.s32.u16 d, a, b;`
     #[body = 5, spelling = "set.eq.s32.u16"]
     pub fn set_eq_s32_u16(a: u16, b: u16) -> i32;
+    /// `set.eq.s32.u32 d, a, b;`
+    #[body = 3, spelling = "set.eq.s32.u32"]
+    pub fn set_eq_s32_u32(a: u32, b: u32) -> i32;
     /// `set.eq.s32.u64 d, a, b;`
     #[body = 6, spelling = "set.eq.s32.u64"]
     pub fn set_eq_s32_u64(a: u64, b: u64) -> i32;
     /// `set.eq.u32.b16 d, a, b;`
     #[body = 7, spelling = "set.eq.u32.b16"]
     pub fn set_eq_u32_b16(a: u16, b: u16) -> u32;
+    /// `set.eq.u32.b32 d, a, b;`
+    #[body = 4, spelling = "set.eq.u32.b32"]
+    pub fn set_eq_u32_b32(a: u32, b: u32) -> u32;
     /// `set.eq.u32.b64 d, a, b;`
     #[body = 8, spelling = "set.eq.u32.b64"]
     pub fn set_eq_u32_b64(a: u64, b: u64) -> u32;
+    /// `set.eq.u32.f32 d, a, b;`
+    #[body = 4, spelling = "set.eq.u32.f32"]
+    pub fn set_eq_u32_f32(a: f32, b: f32) -> u32;
+    /// `set.eq.u32.s16 d, a, b;`
+    #[body = 7, spelling = "set.eq.u32.s16"]
+    pub fn set_eq_u32_s16(a: i16, b: i16) -> u32;
+    /// `set.eq.u32.s32 d, a, b;`
+    #[body = 4, spelling = "set.eq.u32.s32"]
+    pub fn set_eq_u32_s32(a: i32, b: i32) -> u32;
     /// `set.eq.u32.s64 d, a, b;`
     #[body = 8, spelling = "set.eq.u32.s64"]
     pub fn set_eq_u32_s64(a: i64, b: i64) -> u32;
     /// `set.eq.u32.u16 d, a, b;`
     #[body = 7, spelling = "set.eq.u32.u16"]
     pub fn set_eq_u32_u16(a: u16, b: u16) -> u32;
+    /// `set.eq.u32.u32 d, a, b;`
+    #[body = 4, spelling = "set.eq.u32.u32"]
+    pub fn set_eq_u32_u32(a: u32, b: u32) -> u32;
     /// `set.eq.u32.u64 d, a, b;`
     #[body = 8, spelling = "set.eq.u32.u64"]
     pub fn set_eq_u32_u64(a: u64, b: u64) -> u32;
+    /// `set.equ.f32.f32 d, a, b;`
+    #[body = 1, spelling = "set.equ.f32.f32"]
+    pub fn set_equ_f32_f32(a: f32, b: f32) -> f32;
+    /// `set.equ.s32.f32 d, a, b;`
+    #[body = 3, spelling = "set.equ.s32.f32"]
+    pub fn set_equ_s32_f32(a: f32, b: f32) -> i32;
+    /// `set.equ.u32.f32 d, a, b;`
+    #[body = 4, spelling = "set.equ.u32.f32"]
+    pub fn set_equ_u32_f32(a: f32, b: f32) -> u32;
+    /// `set.ge.f32.f32 d, a, b;`
+    #[body = 1, spelling = "set.ge.f32.f32"]
+    pub fn set_ge_f32_f32(a: f32, b: f32) -> f32;
+    /// `set.ge.f32.s16 d, a, b;`
+    #[body = 0, spelling = "set.ge.f32.s16"]
+    pub fn set_ge_f32_s16(a: i16, b: i16) -> f32;
+    /// `set.ge.f32.s32 d, a, b;`
+    #[body = 1, spelling = "set.ge.f32.s32"]
+    pub fn set_ge_f32_s32(a: i32, b: i32) -> f32;
     /// `set.ge.f32.s64 d, a, b;`
     #[body = 2, spelling = "set.ge.f32.s64"]
     pub fn set_ge_f32_s64(a: i64, b: i64) -> f32;
+    /// `set.ge.f32.u16 d, a, b;`
+    #[body = 0, spelling = "set.ge.f32.u16"]
+    pub fn set_ge_f32_u16(a: u16, b: u16) -> f32;
+    /// `set.ge.f32.u32 d, a, b;`
+    #[body = 1, spelling = "set.ge.f32.u32"]
+    pub fn set_ge_f32_u32(a: u32, b: u32) -> f32;
     /// `set.ge.f32.u64 d, a, b;`
     #[body = 2, spelling = "set.ge.f32.u64"]
     pub fn set_ge_f32_u64(a: u64, b: u64) -> f32;
+    /// `set.ge.s32.f32 d, a, b;`
+    #[body = 3, spelling = "set.ge.s32.f32"]
+    pub fn set_ge_s32_f32(a: f32, b: f32) -> i32;
+    /// `set.ge.s32.s16 d, a, b;`
+    #[body = 5, spelling = "set.ge.s32.s16"]
+    pub fn set_ge_s32_s16(a: i16, b: i16) -> i32;
+    /// `set.ge.s32.s32 d, a, b;`
+    #[body = 3, spelling = "set.ge.s32.s32"]
+    pub fn set_ge_s32_s32(a: i32, b: i32) -> i32;
     /// `set.ge.s32.s64 d, a, b;`
     #[body = 6, spelling = "set.ge.s32.s64"]
     pub fn set_ge_s32_s64(a: i64, b: i64) -> i32;
     /// `set.ge.s32.u16 d, a, b;`
     #[body = 5, spelling = "set.ge.s32.u16"]
     pub fn set_ge_s32_u16(a: u16, b: u16) -> i32;
+    /// `set.ge.s32.u32 d, a, b;`
+    #[body = 3, spelling = "set.ge.s32.u32"]
+    pub fn set_ge_s32_u32(a: u32, b: u32) -> i32;
     /// `set.ge.s32.u64 d, a, b;`
     #[body = 6, spelling = "set.ge.s32.u64"]
     pub fn set_ge_s32_u64(a: u64, b: u64) -> i32;
+    /// `set.ge.u32.f32 d, a, b;`
+    #[body = 4, spelling = "set.ge.u32.f32"]
+    pub fn set_ge_u32_f32(a: f32, b: f32) -> u32;
+    /// `set.ge.u32.s16 d, a, b;`
+    #[body = 7, spelling = "set.ge.u32.s16"]
+    pub fn set_ge_u32_s16(a: i16, b: i16) -> u32;
+    /// `set.ge.u32.s32 d, a, b;`
+    #[body = 4, spelling = "set.ge.u32.s32"]
+    pub fn set_ge_u32_s32(a: i32, b: i32) -> u32;
     /// `set.ge.u32.s64 d, a, b;`
     #[body = 8, spelling = "set.ge.u32.s64"]
     pub fn set_ge_u32_s64(a: i64, b: i64) -> u32;
     /// `set.ge.u32.u16 d, a, b;`
     #[body = 7, spelling = "set.ge.u32.u16"]
     pub fn set_ge_u32_u16(a: u16, b: u16) -> u32;
+    /// `set.ge.u32.u32 d, a, b;`
+    #[body = 4, spelling = "set.ge.u32.u32"]
+    pub fn set_ge_u32_u32(a: u32, b: u32) -> u32;
     /// `set.ge.u32.u64 d, a, b;`
     #[body = 8, spelling = "set.ge.u32.u64"]
     pub fn set_ge_u32_u64(a: u64, b: u64) -> u32;
+    /// `set.geu.f32.f32 d, a, b;`
+    #[body = 1, spelling = "set.geu.f32.f32"]
+    pub fn set_geu_f32_f32(a: f32, b: f32) -> f32;
+    /// `set.geu.s32.f32 d, a, b;`
+    #[body = 3, spelling = "set.geu.s32.f32"]
+    pub fn set_geu_s32_f32(a: f32, b: f32) -> i32;
+    /// `set.geu.u32.f32 d, a, b;`
+    #[body = 4, spelling = "set.geu.u32.f32"]
+    pub fn set_geu_u32_f32(a: f32, b: f32) -> u32;
+    /// `set.gt.f32.f32 d, a, b;`
+    #[body = 1, spelling = "set.gt.f32.f32"]
+    pub fn set_gt_f32_f32(a: f32, b: f32) -> f32;
+    /// `set.gt.f32.s16 d, a, b;`
+    #[body = 0, spelling = "set.gt.f32.s16"]
+    pub fn set_gt_f32_s16(a: i16, b: i16) -> f32;
+    /// `set.gt.f32.s32 d, a, b;`
+    #[body = 1, spelling = "set.gt.f32.s32"]
+    pub fn set_gt_f32_s32(a: i32, b: i32) -> f32;
     /// `set.gt.f32.s64 d, a, b;`
     #[body = 2, spelling = "set.gt.f32.s64"]
     pub fn set_gt_f32_s64(a: i64, b: i64) -> f32;
+    /// `set.gt.f32.u16 d, a, b;`
+    #[body = 0, spelling = "set.gt.f32.u16"]
+    pub fn set_gt_f32_u16(a: u16, b: u16) -> f32;
+    /// `set.gt.f32.u32 d, a, b;`
+    #[body = 1, spelling = "set.gt.f32.u32"]
+    pub fn set_gt_f32_u32(a: u32, b: u32) -> f32;
     /// `set.gt.f32.u64 d, a, b;`
     #[body = 2, spelling = "set.gt.f32.u64"]
     pub fn set_gt_f32_u64(a: u64, b: u64) -> f32;
+    /// `set.gt.s32.f32 d, a, b;`
+    #[body = 3, spelling = "set.gt.s32.f32"]
+    pub fn set_gt_s32_f32(a: f32, b: f32) -> i32;
+    /// `set.gt.s32.s16 d, a, b;`
+    #[body = 5, spelling = "set.gt.s32.s16"]
+    pub fn set_gt_s32_s16(a: i16, b: i16) -> i32;
+    /// `set.gt.s32.s32 d, a, b;`
+    #[body = 3, spelling = "set.gt.s32.s32"]
+    pub fn set_gt_s32_s32(a: i32, b: i32) -> i32;
     /// `set.gt.s32.s64 d, a, b;`
     #[body = 6, spelling = "set.gt.s32.s64"]
     pub fn set_gt_s32_s64(a: i64, b: i64) -> i32;
     /// `set.gt.s32.u16 d, a, b;`
     #[body = 5, spelling = "set.gt.s32.u16"]
     pub fn set_gt_s32_u16(a: u16, b: u16) -> i32;
+    /// `set.gt.s32.u32 d, a, b;`
+    #[body = 3, spelling = "set.gt.s32.u32"]
+    pub fn set_gt_s32_u32(a: u32, b: u32) -> i32;
     /// `set.gt.s32.u64 d, a, b;`
     #[body = 6, spelling = "set.gt.s32.u64"]
     pub fn set_gt_s32_u64(a: u64, b: u64) -> i32;
+    /// `set.gt.u32.f32 d, a, b;`
+    #[body = 4, spelling = "set.gt.u32.f32"]
+    pub fn set_gt_u32_f32(a: f32, b: f32) -> u32;
+    /// `set.gt.u32.s16 d, a, b;`
+    #[body = 7, spelling = "set.gt.u32.s16"]
+    pub fn set_gt_u32_s16(a: i16, b: i16) -> u32;
+    /// `set.gt.u32.s32 d, a, b;`
+    #[body = 4, spelling = "set.gt.u32.s32"]
+    pub fn set_gt_u32_s32(a: i32, b: i32) -> u32;
     /// `set.gt.u32.s64 d, a, b;`
     #[body = 8, spelling = "set.gt.u32.s64"]
     pub fn set_gt_u32_s64(a: i64, b: i64) -> u32;
     /// `set.gt.u32.u16 d, a, b;`
     #[body = 7, spelling = "set.gt.u32.u16"]
     pub fn set_gt_u32_u16(a: u16, b: u16) -> u32;
+    /// `set.gt.u32.u32 d, a, b;`
+    #[body = 4, spelling = "set.gt.u32.u32"]
+    pub fn set_gt_u32_u32(a: u32, b: u32) -> u32;
     /// `set.gt.u32.u64 d, a, b;`
     #[body = 8, spelling = "set.gt.u32.u64"]
     pub fn set_gt_u32_u64(a: u64, b: u64) -> u32;
+    /// `set.gtu.f32.f32 d, a, b;`
+    #[body = 1, spelling = "set.gtu.f32.f32"]
+    pub fn set_gtu_f32_f32(a: f32, b: f32) -> f32;
+    /// `set.gtu.s32.f32 d, a, b;`
+    #[body = 3, spelling = "set.gtu.s32.f32"]
+    pub fn set_gtu_s32_f32(a: f32, b: f32) -> i32;
+    /// `set.gtu.u32.f32 d, a, b;`
+    #[body = 4, spelling = "set.gtu.u32.f32"]
+    pub fn set_gtu_u32_f32(a: f32, b: f32) -> u32;
+    /// `set.hi.f32.u16 d, a, b;`
+    #[body = 0, spelling = "set.hi.f32.u16"]
+    pub fn set_hi_f32_u16(a: u16, b: u16) -> f32;
+    /// `set.hi.f32.u32 d, a, b;`
+    #[body = 1, spelling = "set.hi.f32.u32"]
+    pub fn set_hi_f32_u32(a: u32, b: u32) -> f32;
     /// `set.hi.f32.u64 d, a, b;`
     #[body = 2, spelling = "set.hi.f32.u64"]
     pub fn set_hi_f32_u64(a: u64, b: u64) -> f32;
     /// `set.hi.s32.u16 d, a, b;`
     #[body = 5, spelling = "set.hi.s32.u16"]
     pub fn set_hi_s32_u16(a: u16, b: u16) -> i32;
+    /// `set.hi.s32.u32 d, a, b;`
+    #[body = 3, spelling = "set.hi.s32.u32"]
+    pub fn set_hi_s32_u32(a: u32, b: u32) -> i32;
     /// `set.hi.s32.u64 d, a, b;`
     #[body = 6, spelling = "set.hi.s32.u64"]
     pub fn set_hi_s32_u64(a: u64, b: u64) -> i32;
     /// `set.hi.u32.u16 d, a, b;`
     #[body = 7, spelling = "set.hi.u32.u16"]
     pub fn set_hi_u32_u16(a: u16, b: u16) -> u32;
+    /// `set.hi.u32.u32 d, a, b;`
+    #[body = 4, spelling = "set.hi.u32.u32"]
+    pub fn set_hi_u32_u32(a: u32, b: u32) -> u32;
     /// `set.hi.u32.u64 d, a, b;`
     #[body = 8, spelling = "set.hi.u32.u64"]
     pub fn set_hi_u32_u64(a: u64, b: u64) -> u32;
+    /// `set.hs.f32.u16 d, a, b;`
+    #[body = 0, spelling = "set.hs.f32.u16"]
+    pub fn set_hs_f32_u16(a: u16, b: u16) -> f32;
+    /// `set.hs.f32.u32 d, a, b;`
+    #[body = 1, spelling = "set.hs.f32.u32"]
+    pub fn set_hs_f32_u32(a: u32, b: u32) -> f32;
     /// `set.hs.f32.u64 d, a, b;`
     #[body = 2, spelling = "set.hs.f32.u64"]
     pub fn set_hs_f32_u64(a: u64, b: u64) -> f32;
     /// `set.hs.s32.u16 d, a, b;`
     #[body = 5, spelling = "set.hs.s32.u16"]
     pub fn set_hs_s32_u16(a: u16, b: u16) -> i32;
+    /// `set.hs.s32.u32 d, a, b;`
+    #[body = 3, spelling = "set.hs.s32.u32"]
+    pub fn set_hs_s32_u32(a: u32, b: u32) -> i32;
     /// `set.hs.s32.u64 d, a, b;`
     #[body = 6, spelling = "set.hs.s32.u64"]
     pub fn set_hs_s32_u64(a: u64, b: u64) -> i32;
     /// `set.hs.u32.u16 d, a, b;`
     #[body = 7, spelling = "set.hs.u32.u16"]
     pub fn set_hs_u32_u16(a: u16, b: u16) -> u32;
+    /// `set.hs.u32.u32 d, a, b;`
+    #[body = 4, spelling = "set.hs.u32.u32"]
+    pub fn set_hs_u32_u32(a: u32, b: u32) -> u32;
     /// `set.hs.u32.u64 d, a, b;`
     #[body = 8, spelling = "set.hs.u32.u64"]
     pub fn set_hs_u32_u64(a: u64, b: u64) -> u32;
+    /// `set.le.f32.f32 d, a, b;`
+    #[body = 1, spelling = "set.le.f32.f32"]
+    pub fn set_le_f32_f32(a: f32, b: f32) -> f32;
+    /// `set.le.f32.s16 d, a, b;`
+    #[body = 0, spelling = "set.le.f32.s16"]
+    pub fn set_le_f32_s16(a: i16, b: i16) -> f32;
+    /// `set.le.f32.s32 d, a, b;`
+    #[body = 1, spelling = "set.le.f32.s32"]
+    pub fn set_le_f32_s32(a: i32, b: i32) -> f32;
     /// `set.le.f32.s64 d, a, b;`
     #[body = 2, spelling = "set.le.f32.s64"]
     pub fn set_le_f32_s64(a: i64, b: i64) -> f32;
+    /// `set.le.f32.u16 d, a, b;`
+    #[body = 0, spelling = "set.le.f32.u16"]
+    pub fn set_le_f32_u16(a: u16, b: u16) -> f32;
+    /// `set.le.f32.u32 d, a, b;`
+    #[body = 1, spelling = "set.le.f32.u32"]
+    pub fn set_le_f32_u32(a: u32, b: u32) -> f32;
     /// `set.le.f32.u64 d, a, b;`
     #[body = 2, spelling = "set.le.f32.u64"]
     pub fn set_le_f32_u64(a: u64, b: u64) -> f32;
+    /// `set.le.s32.f32 d, a, b;`
+    #[body = 3, spelling = "set.le.s32.f32"]
+    pub fn set_le_s32_f32(a: f32, b: f32) -> i32;
+    /// `set.le.s32.s16 d, a, b;`
+    #[body = 5, spelling = "set.le.s32.s16"]
+    pub fn set_le_s32_s16(a: i16, b: i16) -> i32;
+    /// `set.le.s32.s32 d, a, b;`
+    #[body = 3, spelling = "set.le.s32.s32"]
+    pub fn set_le_s32_s32(a: i32, b: i32) -> i32;
     /// `set.le.s32.s64 d, a, b;`
     #[body = 6, spelling = "set.le.s32.s64"]
     pub fn set_le_s32_s64(a: i64, b: i64) -> i32;
     /// `set.le.s32.u16 d, a, b;`
     #[body = 5, spelling = "set.le.s32.u16"]
     pub fn set_le_s32_u16(a: u16, b: u16) -> i32;
+    /// `set.le.s32.u32 d, a, b;`
+    #[body = 3, spelling = "set.le.s32.u32"]
+    pub fn set_le_s32_u32(a: u32, b: u32) -> i32;
     /// `set.le.s32.u64 d, a, b;`
     #[body = 6, spelling = "set.le.s32.u64"]
     pub fn set_le_s32_u64(a: u64, b: u64) -> i32;
+    /// `set.le.u32.f32 d, a, b;`
+    #[body = 4, spelling = "set.le.u32.f32"]
+    pub fn set_le_u32_f32(a: f32, b: f32) -> u32;
+    /// `set.le.u32.s16 d, a, b;`
+    #[body = 7, spelling = "set.le.u32.s16"]
+    pub fn set_le_u32_s16(a: i16, b: i16) -> u32;
+    /// `set.le.u32.s32 d, a, b;`
+    #[body = 4, spelling = "set.le.u32.s32"]
+    pub fn set_le_u32_s32(a: i32, b: i32) -> u32;
     /// `set.le.u32.s64 d, a, b;`
     #[body = 8, spelling = "set.le.u32.s64"]
     pub fn set_le_u32_s64(a: i64, b: i64) -> u32;
     /// `set.le.u32.u16 d, a, b;`
     #[body = 7, spelling = "set.le.u32.u16"]
     pub fn set_le_u32_u16(a: u16, b: u16) -> u32;
+    /// `set.le.u32.u32 d, a, b;`
+    #[body = 4, spelling = "set.le.u32.u32"]
+    pub fn set_le_u32_u32(a: u32, b: u32) -> u32;
     /// `set.le.u32.u64 d, a, b;`
     #[body = 8, spelling = "set.le.u32.u64"]
     pub fn set_le_u32_u64(a: u64, b: u64) -> u32;
+    /// `set.leu.f32.f32 d, a, b;`
+    #[body = 1, spelling = "set.leu.f32.f32"]
+    pub fn set_leu_f32_f32(a: f32, b: f32) -> f32;
+    /// `set.leu.s32.f32 d, a, b;`
+    #[body = 3, spelling = "set.leu.s32.f32"]
+    pub fn set_leu_s32_f32(a: f32, b: f32) -> i32;
+    /// `set.leu.u32.f32 d, a, b;`
+    #[body = 4, spelling = "set.leu.u32.f32"]
+    pub fn set_leu_u32_f32(a: f32, b: f32) -> u32;
+    /// `set.lo.f32.u16 d, a, b;`
+    #[body = 0, spelling = "set.lo.f32.u16"]
+    pub fn set_lo_f32_u16(a: u16, b: u16) -> f32;
+    /// `set.lo.f32.u32 d, a, b;`
+    #[body = 1, spelling = "set.lo.f32.u32"]
+    pub fn set_lo_f32_u32(a: u32, b: u32) -> f32;
     /// `set.lo.f32.u64 d, a, b;`
     #[body = 2, spelling = "set.lo.f32.u64"]
     pub fn set_lo_f32_u64(a: u64, b: u64) -> f32;
     /// `set.lo.s32.u16 d, a, b;`
     #[body = 5, spelling = "set.lo.s32.u16"]
     pub fn set_lo_s32_u16(a: u16, b: u16) -> i32;
+    /// `set.lo.s32.u32 d, a, b;`
+    #[body = 3, spelling = "set.lo.s32.u32"]
+    pub fn set_lo_s32_u32(a: u32, b: u32) -> i32;
     /// `set.lo.s32.u64 d, a, b;`
     #[body = 6, spelling = "set.lo.s32.u64"]
     pub fn set_lo_s32_u64(a: u64, b: u64) -> i32;
     /// `set.lo.u32.u16 d, a, b;`
     #[body = 7, spelling = "set.lo.u32.u16"]
     pub fn set_lo_u32_u16(a: u16, b: u16) -> u32;
+    /// `set.lo.u32.u32 d, a, b;`
+    #[body = 4, spelling = "set.lo.u32.u32"]
+    pub fn set_lo_u32_u32(a: u32, b: u32) -> u32;
     /// `set.lo.u32.u64 d, a, b;`
     #[body = 8, spelling = "set.lo.u32.u64"]
     pub fn set_lo_u32_u64(a: u64, b: u64) -> u32;
+    /// `set.ls.f32.u16 d, a, b;`
+    #[body = 0, spelling = "set.ls.f32.u16"]
+    pub fn set_ls_f32_u16(a: u16, b: u16) -> f32;
+    /// `set.ls.f32.u32 d, a, b;`
+    #[body = 1, spelling = "set.ls.f32.u32"]
+    pub fn set_ls_f32_u32(a: u32, b: u32) -> f32;
     /// `set.ls.f32.u64 d, a, b;`
     #[body = 2, spelling = "set.ls.f32.u64"]
     pub fn set_ls_f32_u64(a: u64, b: u64) -> f32;
     /// `set.ls.s32.u16 d, a, b;`
     #[body = 5, spelling = "set.ls.s32.u16"]
     pub fn set_ls_s32_u16(a: u16, b: u16) -> i32;
+    /// `set.ls.s32.u32 d, a, b;`
+    #[body = 3, spelling = "set.ls.s32.u32"]
+    pub fn set_ls_s32_u32(a: u32, b: u32) -> i32;
     /// `set.ls.s32.u64 d, a, b;`
     #[body = 6, spelling = "set.ls.s32.u64"]
     pub fn set_ls_s32_u64(a: u64, b: u64) -> i32;
     /// `set.ls.u32.u16 d, a, b;`
     #[body = 7, spelling = "set.ls.u32.u16"]
     pub fn set_ls_u32_u16(a: u16, b: u16) -> u32;
+    /// `set.ls.u32.u32 d, a, b;`
+    #[body = 4, spelling = "set.ls.u32.u32"]
+    pub fn set_ls_u32_u32(a: u32, b: u32) -> u32;
     /// `set.ls.u32.u64 d, a, b;`
     #[body = 8, spelling = "set.ls.u32.u64"]
     pub fn set_ls_u32_u64(a: u64, b: u64) -> u32;
+    /// `set.lt.f32.f32 d, a, b;`
+    #[body = 1, spelling = "set.lt.f32.f32"]
+    pub fn set_lt_f32_f32(a: f32, b: f32) -> f32;
+    /// `set.lt.f32.s16 d, a, b;`
+    #[body = 0, spelling = "set.lt.f32.s16"]
+    pub fn set_lt_f32_s16(a: i16, b: i16) -> f32;
+    /// `set.lt.f32.s32 d, a, b;`
+    #[body = 1, spelling = "set.lt.f32.s32"]
+    pub fn set_lt_f32_s32(a: i32, b: i32) -> f32;
     /// `set.lt.f32.s64 d, a, b;`
     #[body = 2, spelling = "set.lt.f32.s64"]
     pub fn set_lt_f32_s64(a: i64, b: i64) -> f32;
+    /// `set.lt.f32.u16 d, a, b;`
+    #[body = 0, spelling = "set.lt.f32.u16"]
+    pub fn set_lt_f32_u16(a: u16, b: u16) -> f32;
+    /// `set.lt.f32.u32 d, a, b;`
+    #[body = 1, spelling = "set.lt.f32.u32"]
+    pub fn set_lt_f32_u32(a: u32, b: u32) -> f32;
     /// `set.lt.f32.u64 d, a, b;`
     #[body = 2, spelling = "set.lt.f32.u64"]
     pub fn set_lt_f32_u64(a: u64, b: u64) -> f32;
+    /// `set.lt.s32.f32 d, a, b;`
+    #[body = 3, spelling = "set.lt.s32.f32"]
+    pub fn set_lt_s32_f32(a: f32, b: f32) -> i32;
+    /// `set.lt.s32.s16 d, a, b;`
+    #[body = 5, spelling = "set.lt.s32.s16"]
+    pub fn set_lt_s32_s16(a: i16, b: i16) -> i32;
+    /// `set.lt.s32.s32 d, a, b;`
+    #[body = 3, spelling = "set.lt.s32.s32"]
+    pub fn set_lt_s32_s32(a: i32, b: i32) -> i32;
     /// `set.lt.s32.s64 d, a, b;`
     #[body = 6, spelling = "set.lt.s32.s64"]
     pub fn set_lt_s32_s64(a: i64, b: i64) -> i32;
     /// `set.lt.s32.u16 d, a, b;`
     #[body = 5, spelling = "set.lt.s32.u16"]
     pub fn set_lt_s32_u16(a: u16, b: u16) -> i32;
+    /// `set.lt.s32.u32 d, a, b;`
+    #[body = 3, spelling = "set.lt.s32.u32"]
+    pub fn set_lt_s32_u32(a: u32, b: u32) -> i32;
     /// `set.lt.s32.u64 d, a, b;`
     #[body = 6, spelling = "set.lt.s32.u64"]
     pub fn set_lt_s32_u64(a: u64, b: u64) -> i32;
+    /// `set.lt.u32.f32 d, a, b;`
+    #[body = 4, spelling = "set.lt.u32.f32"]
+    pub fn set_lt_u32_f32(a: f32, b: f32) -> u32;
+    /// `set.lt.u32.s16 d, a, b;`
+    #[body = 7, spelling = "set.lt.u32.s16"]
+    pub fn set_lt_u32_s16(a: i16, b: i16) -> u32;
+    /// `set.lt.u32.s32 d, a, b;`
+    #[body = 4, spelling = "set.lt.u32.s32"]
+    pub fn set_lt_u32_s32(a: i32, b: i32) -> u32;
     /// `set.lt.u32.s64 d, a, b;`
     #[body = 8, spelling = "set.lt.u32.s64"]
     pub fn set_lt_u32_s64(a: i64, b: i64) -> u32;
     /// `set.lt.u32.u16 d, a, b;`
     #[body = 7, spelling = "set.lt.u32.u16"]
     pub fn set_lt_u32_u16(a: u16, b: u16) -> u32;
+    /// `set.lt.u32.u32 d, a, b;`
+    #[body = 4, spelling = "set.lt.u32.u32"]
+    pub fn set_lt_u32_u32(a: u32, b: u32) -> u32;
     /// `set.lt.u32.u64 d, a, b;`
     #[body = 8, spelling = "set.lt.u32.u64"]
     pub fn set_lt_u32_u64(a: u64, b: u64) -> u32;
+    /// `set.ltu.f32.f32 d, a, b;`
+    #[body = 1, spelling = "set.ltu.f32.f32"]
+    pub fn set_ltu_f32_f32(a: f32, b: f32) -> f32;
+    /// `set.ltu.s32.f32 d, a, b;`
+    #[body = 3, spelling = "set.ltu.s32.f32"]
+    pub fn set_ltu_s32_f32(a: f32, b: f32) -> i32;
+    /// `set.ltu.u32.f32 d, a, b;`
+    #[body = 4, spelling = "set.ltu.u32.f32"]
+    pub fn set_ltu_u32_f32(a: f32, b: f32) -> u32;
+    /// `set.nan.f32.f32 d, a, b;`
+    #[body = 1, spelling = "set.nan.f32.f32"]
+    pub fn set_nan_f32_f32(a: f32, b: f32) -> f32;
+    /// `set.nan.s32.f32 d, a, b;`
+    #[body = 3, spelling = "set.nan.s32.f32"]
+    pub fn set_nan_s32_f32(a: f32, b: f32) -> i32;
+    /// `set.nan.u32.f32 d, a, b;`
+    #[body = 4, spelling = "set.nan.u32.f32"]
+    pub fn set_nan_u32_f32(a: f32, b: f32) -> u32;
+    /// `set.ne.f32.b16 d, a, b;`
+    #[body = 0, spelling = "set.ne.f32.b16"]
+    pub fn set_ne_f32_b16(a: u16, b: u16) -> f32;
+    /// `set.ne.f32.b32 d, a, b;`
+    #[body = 1, spelling = "set.ne.f32.b32"]
+    pub fn set_ne_f32_b32(a: u32, b: u32) -> f32;
     /// `set.ne.f32.b64 d, a, b;`
     #[body = 2, spelling = "set.ne.f32.b64"]
     pub fn set_ne_f32_b64(a: u64, b: u64) -> f32;
+    /// `set.ne.f32.f32 d, a, b;`
+    #[body = 1, spelling = "set.ne.f32.f32"]
+    pub fn set_ne_f32_f32(a: f32, b: f32) -> f32;
+    /// `set.ne.f32.s16 d, a, b;`
+    #[body = 0, spelling = "set.ne.f32.s16"]
+    pub fn set_ne_f32_s16(a: i16, b: i16) -> f32;
+    /// `set.ne.f32.s32 d, a, b;`
+    #[body = 1, spelling = "set.ne.f32.s32"]
+    pub fn set_ne_f32_s32(a: i32, b: i32) -> f32;
     /// `set.ne.f32.s64 d, a, b;`
     #[body = 2, spelling = "set.ne.f32.s64"]
     pub fn set_ne_f32_s64(a: i64, b: i64) -> f32;
+    /// `set.ne.f32.u16 d, a, b;`
+    #[body = 0, spelling = "set.ne.f32.u16"]
+    pub fn set_ne_f32_u16(a: u16, b: u16) -> f32;
+    /// `set.ne.f32.u32 d, a, b;`
+    #[body = 1, spelling = "set.ne.f32.u32"]
+    pub fn set_ne_f32_u32(a: u32, b: u32) -> f32;
     /// `set.ne.f32.u64 d, a, b;`
     #[body = 2, spelling = "set.ne.f32.u64"]
     pub fn set_ne_f32_u64(a: u64, b: u64) -> f32;
     /// `set.ne.s32.b16 d, a, b;`
     #[body = 5, spelling = "set.ne.s32.b16"]
     pub fn set_ne_s32_b16(a: u16, b: u16) -> i32;
+    /// `set.ne.s32.b32 d, a, b;`
+    #[body = 3, spelling = "set.ne.s32.b32"]
+    pub fn set_ne_s32_b32(a: u32, b: u32) -> i32;
     /// `set.ne.s32.b64 d, a, b;`
     #[body = 6, spelling = "set.ne.s32.b64"]
     pub fn set_ne_s32_b64(a: u64, b: u64) -> i32;
+    /// `set.ne.s32.f32 d, a, b;`
+    #[body = 3, spelling = "set.ne.s32.f32"]
+    pub fn set_ne_s32_f32(a: f32, b: f32) -> i32;
+    /// `set.ne.s32.s16 d, a, b;`
+    #[body = 5, spelling = "set.ne.s32.s16"]
+    pub fn set_ne_s32_s16(a: i16, b: i16) -> i32;
+    /// `set.ne.s32.s32 d, a, b;`
+    #[body = 3, spelling = "set.ne.s32.s32"]
+    pub fn set_ne_s32_s32(a: i32, b: i32) -> i32;
     /// `set.ne.s32.s64 d, a, b;`
     #[body = 6, spelling = "set.ne.s32.s64"]
     pub fn set_ne_s32_s64(a: i64, b: i64) -> i32;
     /// `set.ne.s32.u16 d, a, b;`
     #[body = 5, spelling = "set.ne.s32.u16"]
     pub fn set_ne_s32_u16(a: u16, b: u16) -> i32;
+    /// `set.ne.s32.u32 d, a, b;`
+    #[body = 3, spelling = "set.ne.s32.u32"]
+    pub fn set_ne_s32_u32(a: u32, b: u32) -> i32;
     /// `set.ne.s32.u64 d, a, b;`
     #[body = 6, spelling = "set.ne.s32.u64"]
     pub fn set_ne_s32_u64(a: u64, b: u64) -> i32;
     /// `set.ne.u32.b16 d, a, b;`
     #[body = 7, spelling = "set.ne.u32.b16"]
     pub fn set_ne_u32_b16(a: u16, b: u16) -> u32;
+    /// `set.ne.u32.b32 d, a, b;`
+    #[body = 4, spelling = "set.ne.u32.b32"]
+    pub fn set_ne_u32_b32(a: u32, b: u32) -> u32;
     /// `set.ne.u32.b64 d, a, b;`
     #[body = 8, spelling = "set.ne.u32.b64"]
     pub fn set_ne_u32_b64(a: u64, b: u64) -> u32;
+    /// `set.ne.u32.f32 d, a, b;`
+    #[body = 4, spelling = "set.ne.u32.f32"]
+    pub fn set_ne_u32_f32(a: f32, b: f32) -> u32;
+    /// `set.ne.u32.s16 d, a, b;`
+    #[body = 7, spelling = "set.ne.u32.s16"]
+    pub fn set_ne_u32_s16(a: i16, b: i16) -> u32;
+    /// `set.ne.u32.s32 d, a, b;`
+    #[body = 4, spelling = "set.ne.u32.s32"]
+    pub fn set_ne_u32_s32(a: i32, b: i32) -> u32;
     /// `set.ne.u32.s64 d, a, b;`
     #[body = 8, spelling = "set.ne.u32.s64"]
     pub fn set_ne_u32_s64(a: i64, b: i64) -> u32;
     /// `set.ne.u32.u16 d, a, b;`
     #[body = 7, spelling = "set.ne.u32.u16"]
     pub fn set_ne_u32_u16(a: u16, b: u16) -> u32;
+    /// `set.ne.u32.u32 d, a, b;`
+    #[body = 4, spelling = "set.ne.u32.u32"]
+    pub fn set_ne_u32_u32(a: u32, b: u32) -> u32;
     /// `set.ne.u32.u64 d, a, b;`
     #[body = 8, spelling = "set.ne.u32.u64"]
     pub fn set_ne_u32_u64(a: u64, b: u64) -> u32;
+    /// `set.neu.f32.f32 d, a, b;`
+    #[body = 1, spelling = "set.neu.f32.f32"]
+    pub fn set_neu_f32_f32(a: f32, b: f32) -> f32;
+    /// `set.neu.s32.f32 d, a, b;`
+    #[body = 3, spelling = "set.neu.s32.f32"]
+    pub fn set_neu_s32_f32(a: f32, b: f32) -> i32;
+    /// `set.neu.u32.f32 d, a, b;`
+    #[body = 4, spelling = "set.neu.u32.f32"]
+    pub fn set_neu_u32_f32(a: f32, b: f32) -> u32;
+    /// `set.num.f32.f32 d, a, b;`
+    #[body = 1, spelling = "set.num.f32.f32"]
+    pub fn set_num_f32_f32(a: f32, b: f32) -> f32;
+    /// `set.num.s32.f32 d, a, b;`
+    #[body = 3, spelling = "set.num.s32.f32"]
+    pub fn set_num_s32_f32(a: f32, b: f32) -> i32;
+    /// `set.num.u32.f32 d, a, b;`
+    #[body = 4, spelling = "set.num.u32.f32"]
+    pub fn set_num_u32_f32(a: f32, b: f32) -> u32;
+    /// `set.eq.and.f32.b16 d, a, b, c;`
+    #[body = 9, spelling = "set.eq.and.f32.b16"]
+    pub fn set_eq_and_f32_b16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.eq.and.f32.b32 d, a, b, c;`
+    #[body = 10, spelling = "set.eq.and.f32.b32"]
+    pub fn set_eq_and_f32_b32(a: u32, b: u32, c: bool) -> f32;
     /// `set.eq.and.f32.b64 d, a, b, c;`
     #[body = 11, spelling = "set.eq.and.f32.b64"]
     pub fn set_eq_and_f32_b64(a: u64, b: u64, c: bool) -> f32;
+    /// `set.eq.and.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.eq.and.f32.f32"]
+    pub fn set_eq_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.eq.and.f32.s16 d, a, b, c;`
+    #[body = 9, spelling = "set.eq.and.f32.s16"]
+    pub fn set_eq_and_f32_s16(a: i16, b: i16, c: bool) -> f32;
+    /// `set.eq.and.f32.s32 d, a, b, c;`
+    #[body = 10, spelling = "set.eq.and.f32.s32"]
+    pub fn set_eq_and_f32_s32(a: i32, b: i32, c: bool) -> f32;
     /// `set.eq.and.f32.s64 d, a, b, c;`
     #[body = 11, spelling = "set.eq.and.f32.s64"]
     pub fn set_eq_and_f32_s64(a: i64, b: i64, c: bool) -> f32;
+    /// `set.eq.and.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.eq.and.f32.u16"]
+    pub fn set_eq_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.eq.and.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.eq.and.f32.u32"]
+    pub fn set_eq_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.eq.and.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.eq.and.f32.u64"]
     pub fn set_eq_and_f32_u64(a: u64, b: u64, c: bool) -> f32;
     /// `set.eq.and.s32.b16 d, a, b, c;`
     #[body = 14, spelling = "set.eq.and.s32.b16"]
     pub fn set_eq_and_s32_b16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.eq.and.s32.b32 d, a, b, c;`
+    #[body = 12, spelling = "set.eq.and.s32.b32"]
+    pub fn set_eq_and_s32_b32(a: u32, b: u32, c: bool) -> i32;
     /// `set.eq.and.s32.b64 d, a, b, c;`
     #[body = 15, spelling = "set.eq.and.s32.b64"]
     pub fn set_eq_and_s32_b64(a: u64, b: u64, c: bool) -> i32;
+    /// `set.eq.and.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.eq.and.s32.f32"]
+    pub fn set_eq_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.eq.and.s32.s16 d, a, b, c;`
+    #[body = 14, spelling = "set.eq.and.s32.s16"]
+    pub fn set_eq_and_s32_s16(a: i16, b: i16, c: bool) -> i32;
+    /// `set.eq.and.s32.s32 d, a, b, c;`
+    #[body = 12, spelling = "set.eq.and.s32.s32"]
+    pub fn set_eq_and_s32_s32(a: i32, b: i32, c: bool) -> i32;
     /// `set.eq.and.s32.s64 d, a, b, c;`
     #[body = 15, spelling = "set.eq.and.s32.s64"]
     pub fn set_eq_and_s32_s64(a: i64, b: i64, c: bool) -> i32;
     /// `set.eq.and.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.eq.and.s32.u16"]
     pub fn set_eq_and_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.eq.and.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.eq.and.s32.u32"]
+    pub fn set_eq_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.eq.and.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.eq.and.s32.u64"]
     pub fn set_eq_and_s32_u64(a: u64, b: u64, c: bool) -> i32;
     /// `set.eq.and.u32.b16 d, a, b, c;`
     #[body = 16, spelling = "set.eq.and.u32.b16"]
     pub fn set_eq_and_u32_b16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.eq.and.u32.b32 d, a, b, c;`
+    #[body = 13, spelling = "set.eq.and.u32.b32"]
+    pub fn set_eq_and_u32_b32(a: u32, b: u32, c: bool) -> u32;
     /// `set.eq.and.u32.b64 d, a, b, c;`
     #[body = 17, spelling = "set.eq.and.u32.b64"]
     pub fn set_eq_and_u32_b64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.eq.and.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.eq.and.u32.f32"]
+    pub fn set_eq_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.eq.and.u32.s16 d, a, b, c;`
+    #[body = 16, spelling = "set.eq.and.u32.s16"]
+    pub fn set_eq_and_u32_s16(a: i16, b: i16, c: bool) -> u32;
+    /// `set.eq.and.u32.s32 d, a, b, c;`
+    #[body = 13, spelling = "set.eq.and.u32.s32"]
+    pub fn set_eq_and_u32_s32(a: i32, b: i32, c: bool) -> u32;
     /// `set.eq.and.u32.s64 d, a, b, c;`
     #[body = 17, spelling = "set.eq.and.u32.s64"]
     pub fn set_eq_and_u32_s64(a: i64, b: i64, c: bool) -> u32;
     /// `set.eq.and.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.eq.and.u32.u16"]
     pub fn set_eq_and_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.eq.and.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.eq.and.u32.u32"]
+    pub fn set_eq_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.eq.and.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.eq.and.u32.u64"]
     pub fn set_eq_and_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.eq.or.f32.b16 d, a, b, c;`
+    #[body = 9, spelling = "set.eq.or.f32.b16"]
+    pub fn set_eq_or_f32_b16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.eq.or.f32.b32 d, a, b, c;`
+    #[body = 10, spelling = "set.eq.or.f32.b32"]
+    pub fn set_eq_or_f32_b32(a: u32, b: u32, c: bool) -> f32;
     /// `set.eq.or.f32.b64 d, a, b, c;`
     #[body = 11, spelling = "set.eq.or.f32.b64"]
     pub fn set_eq_or_f32_b64(a: u64, b: u64, c: bool) -> f32;
+    /// `set.eq.or.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.eq.or.f32.f32"]
+    pub fn set_eq_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.eq.or.f32.s16 d, a, b, c;`
+    #[body = 9, spelling = "set.eq.or.f32.s16"]
+    pub fn set_eq_or_f32_s16(a: i16, b: i16, c: bool) -> f32;
+    /// `set.eq.or.f32.s32 d, a, b, c;`
+    #[body = 10, spelling = "set.eq.or.f32.s32"]
+    pub fn set_eq_or_f32_s32(a: i32, b: i32, c: bool) -> f32;
     /// `set.eq.or.f32.s64 d, a, b, c;`
     #[body = 11, spelling = "set.eq.or.f32.s64"]
     pub fn set_eq_or_f32_s64(a: i64, b: i64, c: bool) -> f32;
+    /// `set.eq.or.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.eq.or.f32.u16"]
+    pub fn set_eq_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.eq.or.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.eq.or.f32.u32"]
+    pub fn set_eq_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.eq.or.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.eq.or.f32.u64"]
     pub fn set_eq_or_f32_u64(a: u64, b: u64, c: bool) -> f32;
     /// `set.eq.or.s32.b16 d, a, b, c;`
     #[body = 14, spelling = "set.eq.or.s32.b16"]
     pub fn set_eq_or_s32_b16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.eq.or.s32.b32 d, a, b, c;`
+    #[body = 12, spelling = "set.eq.or.s32.b32"]
+    pub fn set_eq_or_s32_b32(a: u32, b: u32, c: bool) -> i32;
     /// `set.eq.or.s32.b64 d, a, b, c;`
     #[body = 15, spelling = "set.eq.or.s32.b64"]
     pub fn set_eq_or_s32_b64(a: u64, b: u64, c: bool) -> i32;
+    /// `set.eq.or.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.eq.or.s32.f32"]
+    pub fn set_eq_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.eq.or.s32.s16 d, a, b, c;`
+    #[body = 14, spelling = "set.eq.or.s32.s16"]
+    pub fn set_eq_or_s32_s16(a: i16, b: i16, c: bool) -> i32;
+    /// `set.eq.or.s32.s32 d, a, b, c;`
+    #[body = 12, spelling = "set.eq.or.s32.s32"]
+    pub fn set_eq_or_s32_s32(a: i32, b: i32, c: bool) -> i32;
     /// `set.eq.or.s32.s64 d, a, b, c;`
     #[body = 15, spelling = "set.eq.or.s32.s64"]
     pub fn set_eq_or_s32_s64(a: i64, b: i64, c: bool) -> i32;
     /// `set.eq.or.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.eq.or.s32.u16"]
     pub fn set_eq_or_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.eq.or.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.eq.or.s32.u32"]
+    pub fn set_eq_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.eq.or.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.eq.or.s32.u64"]
     pub fn set_eq_or_s32_u64(a: u64, b: u64, c: bool) -> i32;
     /// `set.eq.or.u32.b16 d, a, b, c;`
     #[body = 16, spelling = "set.eq.or.u32.b16"]
     pub fn set_eq_or_u32_b16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.eq.or.u32.b32 d, a, b, c;`
+    #[body = 13, spelling = "set.eq.or.u32.b32"]
+    pub fn set_eq_or_u32_b32(a: u32, b: u32, c: bool) -> u32;
     /// `set.eq.or.u32.b64 d, a, b, c;`
     #[body = 17, spelling = "set.eq.or.u32.b64"]
     pub fn set_eq_or_u32_b64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.eq.or.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.eq.or.u32.f32"]
+    pub fn set_eq_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.eq.or.u32.s16 d, a, b, c;`
+    #[body = 16, spelling = "set.eq.or.u32.s16"]
+    pub fn set_eq_or_u32_s16(a: i16, b: i16, c: bool) -> u32;
+    /// `set.eq.or.u32.s32 d, a, b, c;`
+    #[body = 13, spelling = "set.eq.or.u32.s32"]
+    pub fn set_eq_or_u32_s32(a: i32, b: i32, c: bool) -> u32;
     /// `set.eq.or.u32.s64 d, a, b, c;`
     #[body = 17, spelling = "set.eq.or.u32.s64"]
     pub fn set_eq_or_u32_s64(a: i64, b: i64, c: bool) -> u32;
     /// `set.eq.or.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.eq.or.u32.u16"]
     pub fn set_eq_or_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.eq.or.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.eq.or.u32.u32"]
+    pub fn set_eq_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.eq.or.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.eq.or.u32.u64"]
     pub fn set_eq_or_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.eq.xor.f32.b16 d, a, b, c;`
+    #[body = 9, spelling = "set.eq.xor.f32.b16"]
+    pub fn set_eq_xor_f32_b16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.eq.xor.f32.b32 d, a, b, c;`
+    #[body = 10, spelling = "set.eq.xor.f32.b32"]
+    pub fn set_eq_xor_f32_b32(a: u32, b: u32, c: bool) -> f32;
     /// `set.eq.xor.f32.b64 d, a, b, c;`
     #[body = 11, spelling = "set.eq.xor.f32.b64"]
     pub fn set_eq_xor_f32_b64(a: u64, b: u64, c: bool) -> f32;
+    /// `set.eq.xor.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.eq.xor.f32.f32"]
+    pub fn set_eq_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.eq.xor.f32.s16 d, a, b, c;`
+    #[body = 9, spelling = "set.eq.xor.f32.s16"]
+    pub fn set_eq_xor_f32_s16(a: i16, b: i16, c: bool) -> f32;
+    /// `set.eq.xor.f32.s32 d, a, b, c;`
+    #[body = 10, spelling = "set.eq.xor.f32.s32"]
+    pub fn set_eq_xor_f32_s32(a: i32, b: i32, c: bool) -> f32;
     /// `set.eq.xor.f32.s64 d, a, b, c;`
     #[body = 11, spelling = "set.eq.xor.f32.s64"]
     pub fn set_eq_xor_f32_s64(a: i64, b: i64, c: bool) -> f32;
+    /// `set.eq.xor.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.eq.xor.f32.u16"]
+    pub fn set_eq_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.eq.xor.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.eq.xor.f32.u32"]
+    pub fn set_eq_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.eq.xor.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.eq.xor.f32.u64"]
     pub fn set_eq_xor_f32_u64(a: u64, b: u64, c: bool) -> f32;
     /// `set.eq.xor.s32.b16 d, a, b, c;`
     #[body = 14, spelling = "set.eq.xor.s32.b16"]
     pub fn set_eq_xor_s32_b16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.eq.xor.s32.b32 d, a, b, c;`
+    #[body = 12, spelling = "set.eq.xor.s32.b32"]
+    pub fn set_eq_xor_s32_b32(a: u32, b: u32, c: bool) -> i32;
     /// `set.eq.xor.s32.b64 d, a, b, c;`
     #[body = 15, spelling = "set.eq.xor.s32.b64"]
     pub fn set_eq_xor_s32_b64(a: u64, b: u64, c: bool) -> i32;
+    /// `set.eq.xor.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.eq.xor.s32.f32"]
+    pub fn set_eq_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.eq.xor.s32.s16 d, a, b, c;`
+    #[body = 14, spelling = "set.eq.xor.s32.s16"]
+    pub fn set_eq_xor_s32_s16(a: i16, b: i16, c: bool) -> i32;
+    /// `set.eq.xor.s32.s32 d, a, b, c;`
+    #[body = 12, spelling = "set.eq.xor.s32.s32"]
+    pub fn set_eq_xor_s32_s32(a: i32, b: i32, c: bool) -> i32;
     /// `set.eq.xor.s32.s64 d, a, b, c;`
     #[body = 15, spelling = "set.eq.xor.s32.s64"]
     pub fn set_eq_xor_s32_s64(a: i64, b: i64, c: bool) -> i32;
     /// `set.eq.xor.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.eq.xor.s32.u16"]
     pub fn set_eq_xor_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.eq.xor.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.eq.xor.s32.u32"]
+    pub fn set_eq_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.eq.xor.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.eq.xor.s32.u64"]
     pub fn set_eq_xor_s32_u64(a: u64, b: u64, c: bool) -> i32;
     /// `set.eq.xor.u32.b16 d, a, b, c;`
     #[body = 16, spelling = "set.eq.xor.u32.b16"]
     pub fn set_eq_xor_u32_b16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.eq.xor.u32.b32 d, a, b, c;`
+    #[body = 13, spelling = "set.eq.xor.u32.b32"]
+    pub fn set_eq_xor_u32_b32(a: u32, b: u32, c: bool) -> u32;
     /// `set.eq.xor.u32.b64 d, a, b, c;`
     #[body = 17, spelling = "set.eq.xor.u32.b64"]
     pub fn set_eq_xor_u32_b64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.eq.xor.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.eq.xor.u32.f32"]
+    pub fn set_eq_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.eq.xor.u32.s16 d, a, b, c;`
+    #[body = 16, spelling = "set.eq.xor.u32.s16"]
+    pub fn set_eq_xor_u32_s16(a: i16, b: i16, c: bool) -> u32;
+    /// `set.eq.xor.u32.s32 d, a, b, c;`
+    #[body = 13, spelling = "set.eq.xor.u32.s32"]
+    pub fn set_eq_xor_u32_s32(a: i32, b: i32, c: bool) -> u32;
     /// `set.eq.xor.u32.s64 d, a, b, c;`
     #[body = 17, spelling = "set.eq.xor.u32.s64"]
     pub fn set_eq_xor_u32_s64(a: i64, b: i64, c: bool) -> u32;
     /// `set.eq.xor.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.eq.xor.u32.u16"]
     pub fn set_eq_xor_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.eq.xor.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.eq.xor.u32.u32"]
+    pub fn set_eq_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.eq.xor.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.eq.xor.u32.u64"]
     pub fn set_eq_xor_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.equ.and.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.equ.and.f32.f32"]
+    pub fn set_equ_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.equ.and.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.equ.and.s32.f32"]
+    pub fn set_equ_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.equ.and.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.equ.and.u32.f32"]
+    pub fn set_equ_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.equ.or.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.equ.or.f32.f32"]
+    pub fn set_equ_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.equ.or.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.equ.or.s32.f32"]
+    pub fn set_equ_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.equ.or.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.equ.or.u32.f32"]
+    pub fn set_equ_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.equ.xor.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.equ.xor.f32.f32"]
+    pub fn set_equ_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.equ.xor.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.equ.xor.s32.f32"]
+    pub fn set_equ_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.equ.xor.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.equ.xor.u32.f32"]
+    pub fn set_equ_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.ge.and.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.ge.and.f32.f32"]
+    pub fn set_ge_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.ge.and.f32.s16 d, a, b, c;`
+    #[body = 9, spelling = "set.ge.and.f32.s16"]
+    pub fn set_ge_and_f32_s16(a: i16, b: i16, c: bool) -> f32;
+    /// `set.ge.and.f32.s32 d, a, b, c;`
+    #[body = 10, spelling = "set.ge.and.f32.s32"]
+    pub fn set_ge_and_f32_s32(a: i32, b: i32, c: bool) -> f32;
     /// `set.ge.and.f32.s64 d, a, b, c;`
     #[body = 11, spelling = "set.ge.and.f32.s64"]
     pub fn set_ge_and_f32_s64(a: i64, b: i64, c: bool) -> f32;
+    /// `set.ge.and.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.ge.and.f32.u16"]
+    pub fn set_ge_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.ge.and.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.ge.and.f32.u32"]
+    pub fn set_ge_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.ge.and.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.ge.and.f32.u64"]
     pub fn set_ge_and_f32_u64(a: u64, b: u64, c: bool) -> f32;
+    /// `set.ge.and.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.ge.and.s32.f32"]
+    pub fn set_ge_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.ge.and.s32.s16 d, a, b, c;`
+    #[body = 14, spelling = "set.ge.and.s32.s16"]
+    pub fn set_ge_and_s32_s16(a: i16, b: i16, c: bool) -> i32;
+    /// `set.ge.and.s32.s32 d, a, b, c;`
+    #[body = 12, spelling = "set.ge.and.s32.s32"]
+    pub fn set_ge_and_s32_s32(a: i32, b: i32, c: bool) -> i32;
     /// `set.ge.and.s32.s64 d, a, b, c;`
     #[body = 15, spelling = "set.ge.and.s32.s64"]
     pub fn set_ge_and_s32_s64(a: i64, b: i64, c: bool) -> i32;
     /// `set.ge.and.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.ge.and.s32.u16"]
     pub fn set_ge_and_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.ge.and.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.ge.and.s32.u32"]
+    pub fn set_ge_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.ge.and.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.ge.and.s32.u64"]
     pub fn set_ge_and_s32_u64(a: u64, b: u64, c: bool) -> i32;
+    /// `set.ge.and.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.ge.and.u32.f32"]
+    pub fn set_ge_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.ge.and.u32.s16 d, a, b, c;`
+    #[body = 16, spelling = "set.ge.and.u32.s16"]
+    pub fn set_ge_and_u32_s16(a: i16, b: i16, c: bool) -> u32;
+    /// `set.ge.and.u32.s32 d, a, b, c;`
+    #[body = 13, spelling = "set.ge.and.u32.s32"]
+    pub fn set_ge_and_u32_s32(a: i32, b: i32, c: bool) -> u32;
     /// `set.ge.and.u32.s64 d, a, b, c;`
     #[body = 17, spelling = "set.ge.and.u32.s64"]
     pub fn set_ge_and_u32_s64(a: i64, b: i64, c: bool) -> u32;
     /// `set.ge.and.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.ge.and.u32.u16"]
     pub fn set_ge_and_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.ge.and.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.ge.and.u32.u32"]
+    pub fn set_ge_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.ge.and.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.ge.and.u32.u64"]
     pub fn set_ge_and_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.ge.or.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.ge.or.f32.f32"]
+    pub fn set_ge_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.ge.or.f32.s16 d, a, b, c;`
+    #[body = 9, spelling = "set.ge.or.f32.s16"]
+    pub fn set_ge_or_f32_s16(a: i16, b: i16, c: bool) -> f32;
+    /// `set.ge.or.f32.s32 d, a, b, c;`
+    #[body = 10, spelling = "set.ge.or.f32.s32"]
+    pub fn set_ge_or_f32_s32(a: i32, b: i32, c: bool) -> f32;
     /// `set.ge.or.f32.s64 d, a, b, c;`
     #[body = 11, spelling = "set.ge.or.f32.s64"]
     pub fn set_ge_or_f32_s64(a: i64, b: i64, c: bool) -> f32;
+    /// `set.ge.or.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.ge.or.f32.u16"]
+    pub fn set_ge_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.ge.or.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.ge.or.f32.u32"]
+    pub fn set_ge_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.ge.or.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.ge.or.f32.u64"]
     pub fn set_ge_or_f32_u64(a: u64, b: u64, c: bool) -> f32;
+    /// `set.ge.or.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.ge.or.s32.f32"]
+    pub fn set_ge_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.ge.or.s32.s16 d, a, b, c;`
+    #[body = 14, spelling = "set.ge.or.s32.s16"]
+    pub fn set_ge_or_s32_s16(a: i16, b: i16, c: bool) -> i32;
+    /// `set.ge.or.s32.s32 d, a, b, c;`
+    #[body = 12, spelling = "set.ge.or.s32.s32"]
+    pub fn set_ge_or_s32_s32(a: i32, b: i32, c: bool) -> i32;
     /// `set.ge.or.s32.s64 d, a, b, c;`
     #[body = 15, spelling = "set.ge.or.s32.s64"]
     pub fn set_ge_or_s32_s64(a: i64, b: i64, c: bool) -> i32;
     /// `set.ge.or.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.ge.or.s32.u16"]
     pub fn set_ge_or_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.ge.or.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.ge.or.s32.u32"]
+    pub fn set_ge_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.ge.or.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.ge.or.s32.u64"]
     pub fn set_ge_or_s32_u64(a: u64, b: u64, c: bool) -> i32;
+    /// `set.ge.or.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.ge.or.u32.f32"]
+    pub fn set_ge_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.ge.or.u32.s16 d, a, b, c;`
+    #[body = 16, spelling = "set.ge.or.u32.s16"]
+    pub fn set_ge_or_u32_s16(a: i16, b: i16, c: bool) -> u32;
+    /// `set.ge.or.u32.s32 d, a, b, c;`
+    #[body = 13, spelling = "set.ge.or.u32.s32"]
+    pub fn set_ge_or_u32_s32(a: i32, b: i32, c: bool) -> u32;
     /// `set.ge.or.u32.s64 d, a, b, c;`
     #[body = 17, spelling = "set.ge.or.u32.s64"]
     pub fn set_ge_or_u32_s64(a: i64, b: i64, c: bool) -> u32;
     /// `set.ge.or.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.ge.or.u32.u16"]
     pub fn set_ge_or_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.ge.or.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.ge.or.u32.u32"]
+    pub fn set_ge_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.ge.or.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.ge.or.u32.u64"]
     pub fn set_ge_or_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.ge.xor.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.ge.xor.f32.f32"]
+    pub fn set_ge_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.ge.xor.f32.s16 d, a, b, c;`
+    #[body = 9, spelling = "set.ge.xor.f32.s16"]
+    pub fn set_ge_xor_f32_s16(a: i16, b: i16, c: bool) -> f32;
+    /// `set.ge.xor.f32.s32 d, a, b, c;`
+    #[body = 10, spelling = "set.ge.xor.f32.s32"]
+    pub fn set_ge_xor_f32_s32(a: i32, b: i32, c: bool) -> f32;
     /// `set.ge.xor.f32.s64 d, a, b, c;`
     #[body = 11, spelling = "set.ge.xor.f32.s64"]
     pub fn set_ge_xor_f32_s64(a: i64, b: i64, c: bool) -> f32;
+    /// `set.ge.xor.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.ge.xor.f32.u16"]
+    pub fn set_ge_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.ge.xor.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.ge.xor.f32.u32"]
+    pub fn set_ge_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.ge.xor.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.ge.xor.f32.u64"]
     pub fn set_ge_xor_f32_u64(a: u64, b: u64, c: bool) -> f32;
+    /// `set.ge.xor.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.ge.xor.s32.f32"]
+    pub fn set_ge_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.ge.xor.s32.s16 d, a, b, c;`
+    #[body = 14, spelling = "set.ge.xor.s32.s16"]
+    pub fn set_ge_xor_s32_s16(a: i16, b: i16, c: bool) -> i32;
+    /// `set.ge.xor.s32.s32 d, a, b, c;`
+    #[body = 12, spelling = "set.ge.xor.s32.s32"]
+    pub fn set_ge_xor_s32_s32(a: i32, b: i32, c: bool) -> i32;
     /// `set.ge.xor.s32.s64 d, a, b, c;`
     #[body = 15, spelling = "set.ge.xor.s32.s64"]
     pub fn set_ge_xor_s32_s64(a: i64, b: i64, c: bool) -> i32;
     /// `set.ge.xor.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.ge.xor.s32.u16"]
     pub fn set_ge_xor_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.ge.xor.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.ge.xor.s32.u32"]
+    pub fn set_ge_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.ge.xor.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.ge.xor.s32.u64"]
     pub fn set_ge_xor_s32_u64(a: u64, b: u64, c: bool) -> i32;
+    /// `set.ge.xor.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.ge.xor.u32.f32"]
+    pub fn set_ge_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.ge.xor.u32.s16 d, a, b, c;`
+    #[body = 16, spelling = "set.ge.xor.u32.s16"]
+    pub fn set_ge_xor_u32_s16(a: i16, b: i16, c: bool) -> u32;
+    /// `set.ge.xor.u32.s32 d, a, b, c;`
+    #[body = 13, spelling = "set.ge.xor.u32.s32"]
+    pub fn set_ge_xor_u32_s32(a: i32, b: i32, c: bool) -> u32;
     /// `set.ge.xor.u32.s64 d, a, b, c;`
     #[body = 17, spelling = "set.ge.xor.u32.s64"]
     pub fn set_ge_xor_u32_s64(a: i64, b: i64, c: bool) -> u32;
     /// `set.ge.xor.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.ge.xor.u32.u16"]
     pub fn set_ge_xor_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.ge.xor.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.ge.xor.u32.u32"]
+    pub fn set_ge_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.ge.xor.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.ge.xor.u32.u64"]
     pub fn set_ge_xor_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.geu.and.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.geu.and.f32.f32"]
+    pub fn set_geu_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.geu.and.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.geu.and.s32.f32"]
+    pub fn set_geu_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.geu.and.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.geu.and.u32.f32"]
+    pub fn set_geu_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.geu.or.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.geu.or.f32.f32"]
+    pub fn set_geu_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.geu.or.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.geu.or.s32.f32"]
+    pub fn set_geu_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.geu.or.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.geu.or.u32.f32"]
+    pub fn set_geu_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.geu.xor.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.geu.xor.f32.f32"]
+    pub fn set_geu_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.geu.xor.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.geu.xor.s32.f32"]
+    pub fn set_geu_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.geu.xor.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.geu.xor.u32.f32"]
+    pub fn set_geu_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.gt.and.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.gt.and.f32.f32"]
+    pub fn set_gt_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.gt.and.f32.s16 d, a, b, c;`
+    #[body = 9, spelling = "set.gt.and.f32.s16"]
+    pub fn set_gt_and_f32_s16(a: i16, b: i16, c: bool) -> f32;
+    /// `set.gt.and.f32.s32 d, a, b, c;`
+    #[body = 10, spelling = "set.gt.and.f32.s32"]
+    pub fn set_gt_and_f32_s32(a: i32, b: i32, c: bool) -> f32;
     /// `set.gt.and.f32.s64 d, a, b, c;`
     #[body = 11, spelling = "set.gt.and.f32.s64"]
     pub fn set_gt_and_f32_s64(a: i64, b: i64, c: bool) -> f32;
+    /// `set.gt.and.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.gt.and.f32.u16"]
+    pub fn set_gt_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.gt.and.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.gt.and.f32.u32"]
+    pub fn set_gt_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.gt.and.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.gt.and.f32.u64"]
     pub fn set_gt_and_f32_u64(a: u64, b: u64, c: bool) -> f32;
+    /// `set.gt.and.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.gt.and.s32.f32"]
+    pub fn set_gt_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.gt.and.s32.s16 d, a, b, c;`
+    #[body = 14, spelling = "set.gt.and.s32.s16"]
+    pub fn set_gt_and_s32_s16(a: i16, b: i16, c: bool) -> i32;
+    /// `set.gt.and.s32.s32 d, a, b, c;`
+    #[body = 12, spelling = "set.gt.and.s32.s32"]
+    pub fn set_gt_and_s32_s32(a: i32, b: i32, c: bool) -> i32;
     /// `set.gt.and.s32.s64 d, a, b, c;`
     #[body = 15, spelling = "set.gt.and.s32.s64"]
     pub fn set_gt_and_s32_s64(a: i64, b: i64, c: bool) -> i32;
     /// `set.gt.and.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.gt.and.s32.u16"]
     pub fn set_gt_and_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.gt.and.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.gt.and.s32.u32"]
+    pub fn set_gt_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.gt.and.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.gt.and.s32.u64"]
     pub fn set_gt_and_s32_u64(a: u64, b: u64, c: bool) -> i32;
+    /// `set.gt.and.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.gt.and.u32.f32"]
+    pub fn set_gt_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.gt.and.u32.s16 d, a, b, c;`
+    #[body = 16, spelling = "set.gt.and.u32.s16"]
+    pub fn set_gt_and_u32_s16(a: i16, b: i16, c: bool) -> u32;
+    /// `set.gt.and.u32.s32 d, a, b, c;`
+    #[body = 13, spelling = "set.gt.and.u32.s32"]
+    pub fn set_gt_and_u32_s32(a: i32, b: i32, c: bool) -> u32;
     /// `set.gt.and.u32.s64 d, a, b, c;`
     #[body = 17, spelling = "set.gt.and.u32.s64"]
     pub fn set_gt_and_u32_s64(a: i64, b: i64, c: bool) -> u32;
     /// `set.gt.and.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.gt.and.u32.u16"]
     pub fn set_gt_and_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.gt.and.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.gt.and.u32.u32"]
+    pub fn set_gt_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.gt.and.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.gt.and.u32.u64"]
     pub fn set_gt_and_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.gt.or.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.gt.or.f32.f32"]
+    pub fn set_gt_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.gt.or.f32.s16 d, a, b, c;`
+    #[body = 9, spelling = "set.gt.or.f32.s16"]
+    pub fn set_gt_or_f32_s16(a: i16, b: i16, c: bool) -> f32;
+    /// `set.gt.or.f32.s32 d, a, b, c;`
+    #[body = 10, spelling = "set.gt.or.f32.s32"]
+    pub fn set_gt_or_f32_s32(a: i32, b: i32, c: bool) -> f32;
     /// `set.gt.or.f32.s64 d, a, b, c;`
     #[body = 11, spelling = "set.gt.or.f32.s64"]
     pub fn set_gt_or_f32_s64(a: i64, b: i64, c: bool) -> f32;
+    /// `set.gt.or.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.gt.or.f32.u16"]
+    pub fn set_gt_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.gt.or.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.gt.or.f32.u32"]
+    pub fn set_gt_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.gt.or.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.gt.or.f32.u64"]
     pub fn set_gt_or_f32_u64(a: u64, b: u64, c: bool) -> f32;
+    /// `set.gt.or.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.gt.or.s32.f32"]
+    pub fn set_gt_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.gt.or.s32.s16 d, a, b, c;`
+    #[body = 14, spelling = "set.gt.or.s32.s16"]
+    pub fn set_gt_or_s32_s16(a: i16, b: i16, c: bool) -> i32;
+    /// `set.gt.or.s32.s32 d, a, b, c;`
+    #[body = 12, spelling = "set.gt.or.s32.s32"]
+    pub fn set_gt_or_s32_s32(a: i32, b: i32, c: bool) -> i32;
     /// `set.gt.or.s32.s64 d, a, b, c;`
     #[body = 15, spelling = "set.gt.or.s32.s64"]
     pub fn set_gt_or_s32_s64(a: i64, b: i64, c: bool) -> i32;
     /// `set.gt.or.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.gt.or.s32.u16"]
     pub fn set_gt_or_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.gt.or.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.gt.or.s32.u32"]
+    pub fn set_gt_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.gt.or.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.gt.or.s32.u64"]
     pub fn set_gt_or_s32_u64(a: u64, b: u64, c: bool) -> i32;
+    /// `set.gt.or.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.gt.or.u32.f32"]
+    pub fn set_gt_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.gt.or.u32.s16 d, a, b, c;`
+    #[body = 16, spelling = "set.gt.or.u32.s16"]
+    pub fn set_gt_or_u32_s16(a: i16, b: i16, c: bool) -> u32;
+    /// `set.gt.or.u32.s32 d, a, b, c;`
+    #[body = 13, spelling = "set.gt.or.u32.s32"]
+    pub fn set_gt_or_u32_s32(a: i32, b: i32, c: bool) -> u32;
     /// `set.gt.or.u32.s64 d, a, b, c;`
     #[body = 17, spelling = "set.gt.or.u32.s64"]
     pub fn set_gt_or_u32_s64(a: i64, b: i64, c: bool) -> u32;
     /// `set.gt.or.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.gt.or.u32.u16"]
     pub fn set_gt_or_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.gt.or.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.gt.or.u32.u32"]
+    pub fn set_gt_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.gt.or.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.gt.or.u32.u64"]
     pub fn set_gt_or_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.gt.xor.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.gt.xor.f32.f32"]
+    pub fn set_gt_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.gt.xor.f32.s16 d, a, b, c;`
+    #[body = 9, spelling = "set.gt.xor.f32.s16"]
+    pub fn set_gt_xor_f32_s16(a: i16, b: i16, c: bool) -> f32;
+    /// `set.gt.xor.f32.s32 d, a, b, c;`
+    #[body = 10, spelling = "set.gt.xor.f32.s32"]
+    pub fn set_gt_xor_f32_s32(a: i32, b: i32, c: bool) -> f32;
     /// `set.gt.xor.f32.s64 d, a, b, c;`
     #[body = 11, spelling = "set.gt.xor.f32.s64"]
     pub fn set_gt_xor_f32_s64(a: i64, b: i64, c: bool) -> f32;
+    /// `set.gt.xor.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.gt.xor.f32.u16"]
+    pub fn set_gt_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.gt.xor.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.gt.xor.f32.u32"]
+    pub fn set_gt_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.gt.xor.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.gt.xor.f32.u64"]
     pub fn set_gt_xor_f32_u64(a: u64, b: u64, c: bool) -> f32;
+    /// `set.gt.xor.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.gt.xor.s32.f32"]
+    pub fn set_gt_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.gt.xor.s32.s16 d, a, b, c;`
+    #[body = 14, spelling = "set.gt.xor.s32.s16"]
+    pub fn set_gt_xor_s32_s16(a: i16, b: i16, c: bool) -> i32;
+    /// `set.gt.xor.s32.s32 d, a, b, c;`
+    #[body = 12, spelling = "set.gt.xor.s32.s32"]
+    pub fn set_gt_xor_s32_s32(a: i32, b: i32, c: bool) -> i32;
     /// `set.gt.xor.s32.s64 d, a, b, c;`
     #[body = 15, spelling = "set.gt.xor.s32.s64"]
     pub fn set_gt_xor_s32_s64(a: i64, b: i64, c: bool) -> i32;
     /// `set.gt.xor.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.gt.xor.s32.u16"]
     pub fn set_gt_xor_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.gt.xor.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.gt.xor.s32.u32"]
+    pub fn set_gt_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.gt.xor.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.gt.xor.s32.u64"]
     pub fn set_gt_xor_s32_u64(a: u64, b: u64, c: bool) -> i32;
+    /// `set.gt.xor.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.gt.xor.u32.f32"]
+    pub fn set_gt_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.gt.xor.u32.s16 d, a, b, c;`
+    #[body = 16, spelling = "set.gt.xor.u32.s16"]
+    pub fn set_gt_xor_u32_s16(a: i16, b: i16, c: bool) -> u32;
+    /// `set.gt.xor.u32.s32 d, a, b, c;`
+    #[body = 13, spelling = "set.gt.xor.u32.s32"]
+    pub fn set_gt_xor_u32_s32(a: i32, b: i32, c: bool) -> u32;
     /// `set.gt.xor.u32.s64 d, a, b, c;`
     #[body = 17, spelling = "set.gt.xor.u32.s64"]
     pub fn set_gt_xor_u32_s64(a: i64, b: i64, c: bool) -> u32;
     /// `set.gt.xor.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.gt.xor.u32.u16"]
     pub fn set_gt_xor_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.gt.xor.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.gt.xor.u32.u32"]
+    pub fn set_gt_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.gt.xor.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.gt.xor.u32.u64"]
     pub fn set_gt_xor_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.gtu.and.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.gtu.and.f32.f32"]
+    pub fn set_gtu_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.gtu.and.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.gtu.and.s32.f32"]
+    pub fn set_gtu_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.gtu.and.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.gtu.and.u32.f32"]
+    pub fn set_gtu_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.gtu.or.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.gtu.or.f32.f32"]
+    pub fn set_gtu_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.gtu.or.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.gtu.or.s32.f32"]
+    pub fn set_gtu_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.gtu.or.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.gtu.or.u32.f32"]
+    pub fn set_gtu_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.gtu.xor.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.gtu.xor.f32.f32"]
+    pub fn set_gtu_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.gtu.xor.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.gtu.xor.s32.f32"]
+    pub fn set_gtu_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.gtu.xor.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.gtu.xor.u32.f32"]
+    pub fn set_gtu_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.hi.and.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.hi.and.f32.u16"]
+    pub fn set_hi_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.hi.and.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.hi.and.f32.u32"]
+    pub fn set_hi_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.hi.and.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.hi.and.f32.u64"]
     pub fn set_hi_and_f32_u64(a: u64, b: u64, c: bool) -> f32;
     /// `set.hi.and.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.hi.and.s32.u16"]
     pub fn set_hi_and_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.hi.and.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.hi.and.s32.u32"]
+    pub fn set_hi_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.hi.and.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.hi.and.s32.u64"]
     pub fn set_hi_and_s32_u64(a: u64, b: u64, c: bool) -> i32;
     /// `set.hi.and.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.hi.and.u32.u16"]
     pub fn set_hi_and_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.hi.and.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.hi.and.u32.u32"]
+    pub fn set_hi_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.hi.and.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.hi.and.u32.u64"]
     pub fn set_hi_and_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.hi.or.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.hi.or.f32.u16"]
+    pub fn set_hi_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.hi.or.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.hi.or.f32.u32"]
+    pub fn set_hi_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.hi.or.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.hi.or.f32.u64"]
     pub fn set_hi_or_f32_u64(a: u64, b: u64, c: bool) -> f32;
     /// `set.hi.or.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.hi.or.s32.u16"]
     pub fn set_hi_or_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.hi.or.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.hi.or.s32.u32"]
+    pub fn set_hi_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.hi.or.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.hi.or.s32.u64"]
     pub fn set_hi_or_s32_u64(a: u64, b: u64, c: bool) -> i32;
     /// `set.hi.or.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.hi.or.u32.u16"]
     pub fn set_hi_or_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.hi.or.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.hi.or.u32.u32"]
+    pub fn set_hi_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.hi.or.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.hi.or.u32.u64"]
     pub fn set_hi_or_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.hi.xor.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.hi.xor.f32.u16"]
+    pub fn set_hi_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.hi.xor.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.hi.xor.f32.u32"]
+    pub fn set_hi_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.hi.xor.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.hi.xor.f32.u64"]
     pub fn set_hi_xor_f32_u64(a: u64, b: u64, c: bool) -> f32;
     /// `set.hi.xor.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.hi.xor.s32.u16"]
     pub fn set_hi_xor_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.hi.xor.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.hi.xor.s32.u32"]
+    pub fn set_hi_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.hi.xor.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.hi.xor.s32.u64"]
     pub fn set_hi_xor_s32_u64(a: u64, b: u64, c: bool) -> i32;
     /// `set.hi.xor.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.hi.xor.u32.u16"]
     pub fn set_hi_xor_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.hi.xor.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.hi.xor.u32.u32"]
+    pub fn set_hi_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.hi.xor.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.hi.xor.u32.u64"]
     pub fn set_hi_xor_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.hs.and.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.hs.and.f32.u16"]
+    pub fn set_hs_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.hs.and.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.hs.and.f32.u32"]
+    pub fn set_hs_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.hs.and.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.hs.and.f32.u64"]
     pub fn set_hs_and_f32_u64(a: u64, b: u64, c: bool) -> f32;
     /// `set.hs.and.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.hs.and.s32.u16"]
     pub fn set_hs_and_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.hs.and.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.hs.and.s32.u32"]
+    pub fn set_hs_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.hs.and.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.hs.and.s32.u64"]
     pub fn set_hs_and_s32_u64(a: u64, b: u64, c: bool) -> i32;
     /// `set.hs.and.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.hs.and.u32.u16"]
     pub fn set_hs_and_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.hs.and.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.hs.and.u32.u32"]
+    pub fn set_hs_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.hs.and.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.hs.and.u32.u64"]
     pub fn set_hs_and_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.hs.or.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.hs.or.f32.u16"]
+    pub fn set_hs_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.hs.or.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.hs.or.f32.u32"]
+    pub fn set_hs_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.hs.or.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.hs.or.f32.u64"]
     pub fn set_hs_or_f32_u64(a: u64, b: u64, c: bool) -> f32;
     /// `set.hs.or.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.hs.or.s32.u16"]
     pub fn set_hs_or_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.hs.or.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.hs.or.s32.u32"]
+    pub fn set_hs_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.hs.or.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.hs.or.s32.u64"]
     pub fn set_hs_or_s32_u64(a: u64, b: u64, c: bool) -> i32;
     /// `set.hs.or.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.hs.or.u32.u16"]
     pub fn set_hs_or_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.hs.or.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.hs.or.u32.u32"]
+    pub fn set_hs_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.hs.or.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.hs.or.u32.u64"]
     pub fn set_hs_or_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.hs.xor.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.hs.xor.f32.u16"]
+    pub fn set_hs_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.hs.xor.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.hs.xor.f32.u32"]
+    pub fn set_hs_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.hs.xor.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.hs.xor.f32.u64"]
     pub fn set_hs_xor_f32_u64(a: u64, b: u64, c: bool) -> f32;
     /// `set.hs.xor.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.hs.xor.s32.u16"]
     pub fn set_hs_xor_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.hs.xor.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.hs.xor.s32.u32"]
+    pub fn set_hs_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.hs.xor.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.hs.xor.s32.u64"]
     pub fn set_hs_xor_s32_u64(a: u64, b: u64, c: bool) -> i32;
     /// `set.hs.xor.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.hs.xor.u32.u16"]
     pub fn set_hs_xor_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.hs.xor.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.hs.xor.u32.u32"]
+    pub fn set_hs_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.hs.xor.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.hs.xor.u32.u64"]
     pub fn set_hs_xor_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.le.and.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.le.and.f32.f32"]
+    pub fn set_le_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.le.and.f32.s16 d, a, b, c;`
+    #[body = 9, spelling = "set.le.and.f32.s16"]
+    pub fn set_le_and_f32_s16(a: i16, b: i16, c: bool) -> f32;
+    /// `set.le.and.f32.s32 d, a, b, c;`
+    #[body = 10, spelling = "set.le.and.f32.s32"]
+    pub fn set_le_and_f32_s32(a: i32, b: i32, c: bool) -> f32;
     /// `set.le.and.f32.s64 d, a, b, c;`
     #[body = 11, spelling = "set.le.and.f32.s64"]
     pub fn set_le_and_f32_s64(a: i64, b: i64, c: bool) -> f32;
+    /// `set.le.and.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.le.and.f32.u16"]
+    pub fn set_le_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.le.and.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.le.and.f32.u32"]
+    pub fn set_le_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.le.and.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.le.and.f32.u64"]
     pub fn set_le_and_f32_u64(a: u64, b: u64, c: bool) -> f32;
+    /// `set.le.and.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.le.and.s32.f32"]
+    pub fn set_le_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.le.and.s32.s16 d, a, b, c;`
+    #[body = 14, spelling = "set.le.and.s32.s16"]
+    pub fn set_le_and_s32_s16(a: i16, b: i16, c: bool) -> i32;
+    /// `set.le.and.s32.s32 d, a, b, c;`
+    #[body = 12, spelling = "set.le.and.s32.s32"]
+    pub fn set_le_and_s32_s32(a: i32, b: i32, c: bool) -> i32;
     /// `set.le.and.s32.s64 d, a, b, c;`
     #[body = 15, spelling = "set.le.and.s32.s64"]
     pub fn set_le_and_s32_s64(a: i64, b: i64, c: bool) -> i32;
     /// `set.le.and.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.le.and.s32.u16"]
     pub fn set_le_and_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.le.and.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.le.and.s32.u32"]
+    pub fn set_le_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.le.and.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.le.and.s32.u64"]
     pub fn set_le_and_s32_u64(a: u64, b: u64, c: bool) -> i32;
+    /// `set.le.and.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.le.and.u32.f32"]
+    pub fn set_le_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.le.and.u32.s16 d, a, b, c;`
+    #[body = 16, spelling = "set.le.and.u32.s16"]
+    pub fn set_le_and_u32_s16(a: i16, b: i16, c: bool) -> u32;
+    /// `set.le.and.u32.s32 d, a, b, c;`
+    #[body = 13, spelling = "set.le.and.u32.s32"]
+    pub fn set_le_and_u32_s32(a: i32, b: i32, c: bool) -> u32;
     /// `set.le.and.u32.s64 d, a, b, c;`
     #[body = 17, spelling = "set.le.and.u32.s64"]
     pub fn set_le_and_u32_s64(a: i64, b: i64, c: bool) -> u32;
     /// `set.le.and.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.le.and.u32.u16"]
     pub fn set_le_and_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.le.and.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.le.and.u32.u32"]
+    pub fn set_le_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.le.and.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.le.and.u32.u64"]
     pub fn set_le_and_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.le.or.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.le.or.f32.f32"]
+    pub fn set_le_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.le.or.f32.s16 d, a, b, c;`
+    #[body = 9, spelling = "set.le.or.f32.s16"]
+    pub fn set_le_or_f32_s16(a: i16, b: i16, c: bool) -> f32;
+    /// `set.le.or.f32.s32 d, a, b, c;`
+    #[body = 10, spelling = "set.le.or.f32.s32"]
+    pub fn set_le_or_f32_s32(a: i32, b: i32, c: bool) -> f32;
     /// `set.le.or.f32.s64 d, a, b, c;`
     #[body = 11, spelling = "set.le.or.f32.s64"]
     pub fn set_le_or_f32_s64(a: i64, b: i64, c: bool) -> f32;
+    /// `set.le.or.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.le.or.f32.u16"]
+    pub fn set_le_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.le.or.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.le.or.f32.u32"]
+    pub fn set_le_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.le.or.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.le.or.f32.u64"]
     pub fn set_le_or_f32_u64(a: u64, b: u64, c: bool) -> f32;
+    /// `set.le.or.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.le.or.s32.f32"]
+    pub fn set_le_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.le.or.s32.s16 d, a, b, c;`
+    #[body = 14, spelling = "set.le.or.s32.s16"]
+    pub fn set_le_or_s32_s16(a: i16, b: i16, c: bool) -> i32;
+    /// `set.le.or.s32.s32 d, a, b, c;`
+    #[body = 12, spelling = "set.le.or.s32.s32"]
+    pub fn set_le_or_s32_s32(a: i32, b: i32, c: bool) -> i32;
     /// `set.le.or.s32.s64 d, a, b, c;`
     #[body = 15, spelling = "set.le.or.s32.s64"]
     pub fn set_le_or_s32_s64(a: i64, b: i64, c: bool) -> i32;
     /// `set.le.or.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.le.or.s32.u16"]
     pub fn set_le_or_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.le.or.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.le.or.s32.u32"]
+    pub fn set_le_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.le.or.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.le.or.s32.u64"]
     pub fn set_le_or_s32_u64(a: u64, b: u64, c: bool) -> i32;
+    /// `set.le.or.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.le.or.u32.f32"]
+    pub fn set_le_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.le.or.u32.s16 d, a, b, c;`
+    #[body = 16, spelling = "set.le.or.u32.s16"]
+    pub fn set_le_or_u32_s16(a: i16, b: i16, c: bool) -> u32;
+    /// `set.le.or.u32.s32 d, a, b, c;`
+    #[body = 13, spelling = "set.le.or.u32.s32"]
+    pub fn set_le_or_u32_s32(a: i32, b: i32, c: bool) -> u32;
     /// `set.le.or.u32.s64 d, a, b, c;`
     #[body = 17, spelling = "set.le.or.u32.s64"]
     pub fn set_le_or_u32_s64(a: i64, b: i64, c: bool) -> u32;
     /// `set.le.or.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.le.or.u32.u16"]
     pub fn set_le_or_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.le.or.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.le.or.u32.u32"]
+    pub fn set_le_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.le.or.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.le.or.u32.u64"]
     pub fn set_le_or_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.le.xor.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.le.xor.f32.f32"]
+    pub fn set_le_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.le.xor.f32.s16 d, a, b, c;`
+    #[body = 9, spelling = "set.le.xor.f32.s16"]
+    pub fn set_le_xor_f32_s16(a: i16, b: i16, c: bool) -> f32;
+    /// `set.le.xor.f32.s32 d, a, b, c;`
+    #[body = 10, spelling = "set.le.xor.f32.s32"]
+    pub fn set_le_xor_f32_s32(a: i32, b: i32, c: bool) -> f32;
     /// `set.le.xor.f32.s64 d, a, b, c;`
     #[body = 11, spelling = "set.le.xor.f32.s64"]
     pub fn set_le_xor_f32_s64(a: i64, b: i64, c: bool) -> f32;
+    /// `set.le.xor.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.le.xor.f32.u16"]
+    pub fn set_le_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.le.xor.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.le.xor.f32.u32"]
+    pub fn set_le_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.le.xor.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.le.xor.f32.u64"]
     pub fn set_le_xor_f32_u64(a: u64, b: u64, c: bool) -> f32;
+    /// `set.le.xor.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.le.xor.s32.f32"]
+    pub fn set_le_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.le.xor.s32.s16 d, a, b, c;`
+    #[body = 14, spelling = "set.le.xor.s32.s16"]
+    pub fn set_le_xor_s32_s16(a: i16, b: i16, c: bool) -> i32;
+    /// `set.le.xor.s32.s32 d, a, b, c;`
+    #[body = 12, spelling = "set.le.xor.s32.s32"]
+    pub fn set_le_xor_s32_s32(a: i32, b: i32, c: bool) -> i32;
     /// `set.le.xor.s32.s64 d, a, b, c;`
     #[body = 15, spelling = "set.le.xor.s32.s64"]
     pub fn set_le_xor_s32_s64(a: i64, b: i64, c: bool) -> i32;
     /// `set.le.xor.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.le.xor.s32.u16"]
     pub fn set_le_xor_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.le.xor.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.le.xor.s32.u32"]
+    pub fn set_le_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.le.xor.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.le.xor.s32.u64"]
     pub fn set_le_xor_s32_u64(a: u64, b: u64, c: bool) -> i32;
+    /// `set.le.xor.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.le.xor.u32.f32"]
+    pub fn set_le_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.le.xor.u32.s16 d, a, b, c;`
+    #[body = 16, spelling = "set.le.xor.u32.s16"]
+    pub fn set_le_xor_u32_s16(a: i16, b: i16, c: bool) -> u32;
+    /// `set.le.xor.u32.s32 d, a, b, c;`
+    #[body = 13, spelling = "set.le.xor.u32.s32"]
+    pub fn set_le_xor_u32_s32(a: i32, b: i32, c: bool) -> u32;
     /// `set.le.xor.u32.s64 d, a, b, c;`
     #[body = 17, spelling = "set.le.xor.u32.s64"]
     pub fn set_le_xor_u32_s64(a: i64, b: i64, c: bool) -> u32;
     /// `set.le.xor.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.le.xor.u32.u16"]
     pub fn set_le_xor_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.le.xor.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.le.xor.u32.u32"]
+    pub fn set_le_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.le.xor.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.le.xor.u32.u64"]
     pub fn set_le_xor_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.leu.and.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.leu.and.f32.f32"]
+    pub fn set_leu_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.leu.and.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.leu.and.s32.f32"]
+    pub fn set_leu_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.leu.and.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.leu.and.u32.f32"]
+    pub fn set_leu_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.leu.or.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.leu.or.f32.f32"]
+    pub fn set_leu_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.leu.or.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.leu.or.s32.f32"]
+    pub fn set_leu_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.leu.or.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.leu.or.u32.f32"]
+    pub fn set_leu_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.leu.xor.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.leu.xor.f32.f32"]
+    pub fn set_leu_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.leu.xor.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.leu.xor.s32.f32"]
+    pub fn set_leu_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.leu.xor.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.leu.xor.u32.f32"]
+    pub fn set_leu_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.lo.and.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.lo.and.f32.u16"]
+    pub fn set_lo_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.lo.and.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.lo.and.f32.u32"]
+    pub fn set_lo_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.lo.and.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.lo.and.f32.u64"]
     pub fn set_lo_and_f32_u64(a: u64, b: u64, c: bool) -> f32;
     /// `set.lo.and.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.lo.and.s32.u16"]
     pub fn set_lo_and_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.lo.and.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.lo.and.s32.u32"]
+    pub fn set_lo_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.lo.and.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.lo.and.s32.u64"]
     pub fn set_lo_and_s32_u64(a: u64, b: u64, c: bool) -> i32;
     /// `set.lo.and.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.lo.and.u32.u16"]
     pub fn set_lo_and_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.lo.and.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.lo.and.u32.u32"]
+    pub fn set_lo_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.lo.and.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.lo.and.u32.u64"]
     pub fn set_lo_and_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.lo.or.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.lo.or.f32.u16"]
+    pub fn set_lo_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.lo.or.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.lo.or.f32.u32"]
+    pub fn set_lo_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.lo.or.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.lo.or.f32.u64"]
     pub fn set_lo_or_f32_u64(a: u64, b: u64, c: bool) -> f32;
     /// `set.lo.or.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.lo.or.s32.u16"]
     pub fn set_lo_or_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.lo.or.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.lo.or.s32.u32"]
+    pub fn set_lo_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.lo.or.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.lo.or.s32.u64"]
     pub fn set_lo_or_s32_u64(a: u64, b: u64, c: bool) -> i32;
     /// `set.lo.or.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.lo.or.u32.u16"]
     pub fn set_lo_or_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.lo.or.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.lo.or.u32.u32"]
+    pub fn set_lo_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.lo.or.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.lo.or.u32.u64"]
     pub fn set_lo_or_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.lo.xor.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.lo.xor.f32.u16"]
+    pub fn set_lo_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.lo.xor.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.lo.xor.f32.u32"]
+    pub fn set_lo_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.lo.xor.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.lo.xor.f32.u64"]
     pub fn set_lo_xor_f32_u64(a: u64, b: u64, c: bool) -> f32;
     /// `set.lo.xor.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.lo.xor.s32.u16"]
     pub fn set_lo_xor_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.lo.xor.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.lo.xor.s32.u32"]
+    pub fn set_lo_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.lo.xor.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.lo.xor.s32.u64"]
     pub fn set_lo_xor_s32_u64(a: u64, b: u64, c: bool) -> i32;
     /// `set.lo.xor.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.lo.xor.u32.u16"]
     pub fn set_lo_xor_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.lo.xor.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.lo.xor.u32.u32"]
+    pub fn set_lo_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.lo.xor.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.lo.xor.u32.u64"]
     pub fn set_lo_xor_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.ls.and.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.ls.and.f32.u16"]
+    pub fn set_ls_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.ls.and.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.ls.and.f32.u32"]
+    pub fn set_ls_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.ls.and.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.ls.and.f32.u64"]
     pub fn set_ls_and_f32_u64(a: u64, b: u64, c: bool) -> f32;
     /// `set.ls.and.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.ls.and.s32.u16"]
     pub fn set_ls_and_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.ls.and.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.ls.and.s32.u32"]
+    pub fn set_ls_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.ls.and.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.ls.and.s32.u64"]
     pub fn set_ls_and_s32_u64(a: u64, b: u64, c: bool) -> i32;
     /// `set.ls.and.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.ls.and.u32.u16"]
     pub fn set_ls_and_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.ls.and.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.ls.and.u32.u32"]
+    pub fn set_ls_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.ls.and.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.ls.and.u32.u64"]
     pub fn set_ls_and_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.ls.or.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.ls.or.f32.u16"]
+    pub fn set_ls_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.ls.or.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.ls.or.f32.u32"]
+    pub fn set_ls_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.ls.or.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.ls.or.f32.u64"]
     pub fn set_ls_or_f32_u64(a: u64, b: u64, c: bool) -> f32;
     /// `set.ls.or.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.ls.or.s32.u16"]
     pub fn set_ls_or_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.ls.or.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.ls.or.s32.u32"]
+    pub fn set_ls_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.ls.or.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.ls.or.s32.u64"]
     pub fn set_ls_or_s32_u64(a: u64, b: u64, c: bool) -> i32;
     /// `set.ls.or.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.ls.or.u32.u16"]
     pub fn set_ls_or_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.ls.or.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.ls.or.u32.u32"]
+    pub fn set_ls_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.ls.or.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.ls.or.u32.u64"]
     pub fn set_ls_or_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.ls.xor.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.ls.xor.f32.u16"]
+    pub fn set_ls_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.ls.xor.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.ls.xor.f32.u32"]
+    pub fn set_ls_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.ls.xor.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.ls.xor.f32.u64"]
     pub fn set_ls_xor_f32_u64(a: u64, b: u64, c: bool) -> f32;
     /// `set.ls.xor.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.ls.xor.s32.u16"]
     pub fn set_ls_xor_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.ls.xor.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.ls.xor.s32.u32"]
+    pub fn set_ls_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.ls.xor.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.ls.xor.s32.u64"]
     pub fn set_ls_xor_s32_u64(a: u64, b: u64, c: bool) -> i32;
     /// `set.ls.xor.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.ls.xor.u32.u16"]
     pub fn set_ls_xor_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.ls.xor.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.ls.xor.u32.u32"]
+    pub fn set_ls_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.ls.xor.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.ls.xor.u32.u64"]
     pub fn set_ls_xor_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.lt.and.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.lt.and.f32.f32"]
+    pub fn set_lt_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.lt.and.f32.s16 d, a, b, c;`
+    #[body = 9, spelling = "set.lt.and.f32.s16"]
+    pub fn set_lt_and_f32_s16(a: i16, b: i16, c: bool) -> f32;
+    /// `set.lt.and.f32.s32 d, a, b, c;`
+    #[body = 10, spelling = "set.lt.and.f32.s32"]
+    pub fn set_lt_and_f32_s32(a: i32, b: i32, c: bool) -> f32;
     /// `set.lt.and.f32.s64 d, a, b, c;`
     #[body = 11, spelling = "set.lt.and.f32.s64"]
     pub fn set_lt_and_f32_s64(a: i64, b: i64, c: bool) -> f32;
+    /// `set.lt.and.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.lt.and.f32.u16"]
+    pub fn set_lt_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.lt.and.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.lt.and.f32.u32"]
+    pub fn set_lt_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.lt.and.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.lt.and.f32.u64"]
     pub fn set_lt_and_f32_u64(a: u64, b: u64, c: bool) -> f32;
+    /// `set.lt.and.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.lt.and.s32.f32"]
+    pub fn set_lt_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.lt.and.s32.s16 d, a, b, c;`
+    #[body = 14, spelling = "set.lt.and.s32.s16"]
+    pub fn set_lt_and_s32_s16(a: i16, b: i16, c: bool) -> i32;
+    /// `set.lt.and.s32.s32 d, a, b, c;`
+    #[body = 12, spelling = "set.lt.and.s32.s32"]
+    pub fn set_lt_and_s32_s32(a: i32, b: i32, c: bool) -> i32;
     /// `set.lt.and.s32.s64 d, a, b, c;`
     #[body = 15, spelling = "set.lt.and.s32.s64"]
     pub fn set_lt_and_s32_s64(a: i64, b: i64, c: bool) -> i32;
     /// `set.lt.and.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.lt.and.s32.u16"]
     pub fn set_lt_and_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.lt.and.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.lt.and.s32.u32"]
+    pub fn set_lt_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.lt.and.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.lt.and.s32.u64"]
     pub fn set_lt_and_s32_u64(a: u64, b: u64, c: bool) -> i32;
+    /// `set.lt.and.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.lt.and.u32.f32"]
+    pub fn set_lt_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.lt.and.u32.s16 d, a, b, c;`
+    #[body = 16, spelling = "set.lt.and.u32.s16"]
+    pub fn set_lt_and_u32_s16(a: i16, b: i16, c: bool) -> u32;
+    /// `set.lt.and.u32.s32 d, a, b, c;`
+    #[body = 13, spelling = "set.lt.and.u32.s32"]
+    pub fn set_lt_and_u32_s32(a: i32, b: i32, c: bool) -> u32;
     /// `set.lt.and.u32.s64 d, a, b, c;`
     #[body = 17, spelling = "set.lt.and.u32.s64"]
     pub fn set_lt_and_u32_s64(a: i64, b: i64, c: bool) -> u32;
     /// `set.lt.and.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.lt.and.u32.u16"]
     pub fn set_lt_and_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.lt.and.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.lt.and.u32.u32"]
+    pub fn set_lt_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.lt.and.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.lt.and.u32.u64"]
     pub fn set_lt_and_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.lt.or.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.lt.or.f32.f32"]
+    pub fn set_lt_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.lt.or.f32.s16 d, a, b, c;`
+    #[body = 9, spelling = "set.lt.or.f32.s16"]
+    pub fn set_lt_or_f32_s16(a: i16, b: i16, c: bool) -> f32;
+    /// `set.lt.or.f32.s32 d, a, b, c;`
+    #[body = 10, spelling = "set.lt.or.f32.s32"]
+    pub fn set_lt_or_f32_s32(a: i32, b: i32, c: bool) -> f32;
     /// `set.lt.or.f32.s64 d, a, b, c;`
     #[body = 11, spelling = "set.lt.or.f32.s64"]
     pub fn set_lt_or_f32_s64(a: i64, b: i64, c: bool) -> f32;
+    /// `set.lt.or.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.lt.or.f32.u16"]
+    pub fn set_lt_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.lt.or.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.lt.or.f32.u32"]
+    pub fn set_lt_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.lt.or.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.lt.or.f32.u64"]
     pub fn set_lt_or_f32_u64(a: u64, b: u64, c: bool) -> f32;
+    /// `set.lt.or.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.lt.or.s32.f32"]
+    pub fn set_lt_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.lt.or.s32.s16 d, a, b, c;`
+    #[body = 14, spelling = "set.lt.or.s32.s16"]
+    pub fn set_lt_or_s32_s16(a: i16, b: i16, c: bool) -> i32;
+    /// `set.lt.or.s32.s32 d, a, b, c;`
+    #[body = 12, spelling = "set.lt.or.s32.s32"]
+    pub fn set_lt_or_s32_s32(a: i32, b: i32, c: bool) -> i32;
     /// `set.lt.or.s32.s64 d, a, b, c;`
     #[body = 15, spelling = "set.lt.or.s32.s64"]
     pub fn set_lt_or_s32_s64(a: i64, b: i64, c: bool) -> i32;
     /// `set.lt.or.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.lt.or.s32.u16"]
     pub fn set_lt_or_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.lt.or.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.lt.or.s32.u32"]
+    pub fn set_lt_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.lt.or.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.lt.or.s32.u64"]
     pub fn set_lt_or_s32_u64(a: u64, b: u64, c: bool) -> i32;
+    /// `set.lt.or.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.lt.or.u32.f32"]
+    pub fn set_lt_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.lt.or.u32.s16 d, a, b, c;`
+    #[body = 16, spelling = "set.lt.or.u32.s16"]
+    pub fn set_lt_or_u32_s16(a: i16, b: i16, c: bool) -> u32;
+    /// `set.lt.or.u32.s32 d, a, b, c;`
+    #[body = 13, spelling = "set.lt.or.u32.s32"]
+    pub fn set_lt_or_u32_s32(a: i32, b: i32, c: bool) -> u32;
     /// `set.lt.or.u32.s64 d, a, b, c;`
     #[body = 17, spelling = "set.lt.or.u32.s64"]
     pub fn set_lt_or_u32_s64(a: i64, b: i64, c: bool) -> u32;
     /// `set.lt.or.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.lt.or.u32.u16"]
     pub fn set_lt_or_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.lt.or.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.lt.or.u32.u32"]
+    pub fn set_lt_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.lt.or.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.lt.or.u32.u64"]
     pub fn set_lt_or_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.lt.xor.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.lt.xor.f32.f32"]
+    pub fn set_lt_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.lt.xor.f32.s16 d, a, b, c;`
+    #[body = 9, spelling = "set.lt.xor.f32.s16"]
+    pub fn set_lt_xor_f32_s16(a: i16, b: i16, c: bool) -> f32;
+    /// `set.lt.xor.f32.s32 d, a, b, c;`
+    #[body = 10, spelling = "set.lt.xor.f32.s32"]
+    pub fn set_lt_xor_f32_s32(a: i32, b: i32, c: bool) -> f32;
     /// `set.lt.xor.f32.s64 d, a, b, c;`
     #[body = 11, spelling = "set.lt.xor.f32.s64"]
     pub fn set_lt_xor_f32_s64(a: i64, b: i64, c: bool) -> f32;
+    /// `set.lt.xor.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.lt.xor.f32.u16"]
+    pub fn set_lt_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.lt.xor.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.lt.xor.f32.u32"]
+    pub fn set_lt_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.lt.xor.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.lt.xor.f32.u64"]
     pub fn set_lt_xor_f32_u64(a: u64, b: u64, c: bool) -> f32;
+    /// `set.lt.xor.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.lt.xor.s32.f32"]
+    pub fn set_lt_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.lt.xor.s32.s16 d, a, b, c;`
+    #[body = 14, spelling = "set.lt.xor.s32.s16"]
+    pub fn set_lt_xor_s32_s16(a: i16, b: i16, c: bool) -> i32;
+    /// `set.lt.xor.s32.s32 d, a, b, c;`
+    #[body = 12, spelling = "set.lt.xor.s32.s32"]
+    pub fn set_lt_xor_s32_s32(a: i32, b: i32, c: bool) -> i32;
     /// `set.lt.xor.s32.s64 d, a, b, c;`
     #[body = 15, spelling = "set.lt.xor.s32.s64"]
     pub fn set_lt_xor_s32_s64(a: i64, b: i64, c: bool) -> i32;
     /// `set.lt.xor.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.lt.xor.s32.u16"]
     pub fn set_lt_xor_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.lt.xor.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.lt.xor.s32.u32"]
+    pub fn set_lt_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.lt.xor.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.lt.xor.s32.u64"]
     pub fn set_lt_xor_s32_u64(a: u64, b: u64, c: bool) -> i32;
+    /// `set.lt.xor.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.lt.xor.u32.f32"]
+    pub fn set_lt_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.lt.xor.u32.s16 d, a, b, c;`
+    #[body = 16, spelling = "set.lt.xor.u32.s16"]
+    pub fn set_lt_xor_u32_s16(a: i16, b: i16, c: bool) -> u32;
+    /// `set.lt.xor.u32.s32 d, a, b, c;`
+    #[body = 13, spelling = "set.lt.xor.u32.s32"]
+    pub fn set_lt_xor_u32_s32(a: i32, b: i32, c: bool) -> u32;
     /// `set.lt.xor.u32.s64 d, a, b, c;`
     #[body = 17, spelling = "set.lt.xor.u32.s64"]
     pub fn set_lt_xor_u32_s64(a: i64, b: i64, c: bool) -> u32;
     /// `set.lt.xor.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.lt.xor.u32.u16"]
     pub fn set_lt_xor_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.lt.xor.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.lt.xor.u32.u32"]
+    pub fn set_lt_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.lt.xor.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.lt.xor.u32.u64"]
     pub fn set_lt_xor_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.ltu.and.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.ltu.and.f32.f32"]
+    pub fn set_ltu_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.ltu.and.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.ltu.and.s32.f32"]
+    pub fn set_ltu_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.ltu.and.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.ltu.and.u32.f32"]
+    pub fn set_ltu_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.ltu.or.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.ltu.or.f32.f32"]
+    pub fn set_ltu_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.ltu.or.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.ltu.or.s32.f32"]
+    pub fn set_ltu_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.ltu.or.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.ltu.or.u32.f32"]
+    pub fn set_ltu_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.ltu.xor.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.ltu.xor.f32.f32"]
+    pub fn set_ltu_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.ltu.xor.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.ltu.xor.s32.f32"]
+    pub fn set_ltu_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.ltu.xor.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.ltu.xor.u32.f32"]
+    pub fn set_ltu_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.nan.and.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.nan.and.f32.f32"]
+    pub fn set_nan_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.nan.and.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.nan.and.s32.f32"]
+    pub fn set_nan_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.nan.and.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.nan.and.u32.f32"]
+    pub fn set_nan_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.nan.or.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.nan.or.f32.f32"]
+    pub fn set_nan_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.nan.or.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.nan.or.s32.f32"]
+    pub fn set_nan_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.nan.or.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.nan.or.u32.f32"]
+    pub fn set_nan_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.nan.xor.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.nan.xor.f32.f32"]
+    pub fn set_nan_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.nan.xor.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.nan.xor.s32.f32"]
+    pub fn set_nan_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.nan.xor.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.nan.xor.u32.f32"]
+    pub fn set_nan_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.ne.and.f32.b16 d, a, b, c;`
+    #[body = 9, spelling = "set.ne.and.f32.b16"]
+    pub fn set_ne_and_f32_b16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.ne.and.f32.b32 d, a, b, c;`
+    #[body = 10, spelling = "set.ne.and.f32.b32"]
+    pub fn set_ne_and_f32_b32(a: u32, b: u32, c: bool) -> f32;
     /// `set.ne.and.f32.b64 d, a, b, c;`
     #[body = 11, spelling = "set.ne.and.f32.b64"]
     pub fn set_ne_and_f32_b64(a: u64, b: u64, c: bool) -> f32;
+    /// `set.ne.and.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.ne.and.f32.f32"]
+    pub fn set_ne_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.ne.and.f32.s16 d, a, b, c;`
+    #[body = 9, spelling = "set.ne.and.f32.s16"]
+    pub fn set_ne_and_f32_s16(a: i16, b: i16, c: bool) -> f32;
+    /// `set.ne.and.f32.s32 d, a, b, c;`
+    #[body = 10, spelling = "set.ne.and.f32.s32"]
+    pub fn set_ne_and_f32_s32(a: i32, b: i32, c: bool) -> f32;
     /// `set.ne.and.f32.s64 d, a, b, c;`
     #[body = 11, spelling = "set.ne.and.f32.s64"]
     pub fn set_ne_and_f32_s64(a: i64, b: i64, c: bool) -> f32;
+    /// `set.ne.and.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.ne.and.f32.u16"]
+    pub fn set_ne_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.ne.and.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.ne.and.f32.u32"]
+    pub fn set_ne_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.ne.and.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.ne.and.f32.u64"]
     pub fn set_ne_and_f32_u64(a: u64, b: u64, c: bool) -> f32;
     /// `set.ne.and.s32.b16 d, a, b, c;`
     #[body = 14, spelling = "set.ne.and.s32.b16"]
     pub fn set_ne_and_s32_b16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.ne.and.s32.b32 d, a, b, c;`
+    #[body = 12, spelling = "set.ne.and.s32.b32"]
+    pub fn set_ne_and_s32_b32(a: u32, b: u32, c: bool) -> i32;
     /// `set.ne.and.s32.b64 d, a, b, c;`
     #[body = 15, spelling = "set.ne.and.s32.b64"]
     pub fn set_ne_and_s32_b64(a: u64, b: u64, c: bool) -> i32;
+    /// `set.ne.and.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.ne.and.s32.f32"]
+    pub fn set_ne_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.ne.and.s32.s16 d, a, b, c;`
+    #[body = 14, spelling = "set.ne.and.s32.s16"]
+    pub fn set_ne_and_s32_s16(a: i16, b: i16, c: bool) -> i32;
+    /// `set.ne.and.s32.s32 d, a, b, c;`
+    #[body = 12, spelling = "set.ne.and.s32.s32"]
+    pub fn set_ne_and_s32_s32(a: i32, b: i32, c: bool) -> i32;
     /// `set.ne.and.s32.s64 d, a, b, c;`
     #[body = 15, spelling = "set.ne.and.s32.s64"]
     pub fn set_ne_and_s32_s64(a: i64, b: i64, c: bool) -> i32;
     /// `set.ne.and.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.ne.and.s32.u16"]
     pub fn set_ne_and_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.ne.and.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.ne.and.s32.u32"]
+    pub fn set_ne_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.ne.and.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.ne.and.s32.u64"]
     pub fn set_ne_and_s32_u64(a: u64, b: u64, c: bool) -> i32;
     /// `set.ne.and.u32.b16 d, a, b, c;`
     #[body = 16, spelling = "set.ne.and.u32.b16"]
     pub fn set_ne_and_u32_b16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.ne.and.u32.b32 d, a, b, c;`
+    #[body = 13, spelling = "set.ne.and.u32.b32"]
+    pub fn set_ne_and_u32_b32(a: u32, b: u32, c: bool) -> u32;
     /// `set.ne.and.u32.b64 d, a, b, c;`
     #[body = 17, spelling = "set.ne.and.u32.b64"]
     pub fn set_ne_and_u32_b64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.ne.and.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.ne.and.u32.f32"]
+    pub fn set_ne_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.ne.and.u32.s16 d, a, b, c;`
+    #[body = 16, spelling = "set.ne.and.u32.s16"]
+    pub fn set_ne_and_u32_s16(a: i16, b: i16, c: bool) -> u32;
+    /// `set.ne.and.u32.s32 d, a, b, c;`
+    #[body = 13, spelling = "set.ne.and.u32.s32"]
+    pub fn set_ne_and_u32_s32(a: i32, b: i32, c: bool) -> u32;
     /// `set.ne.and.u32.s64 d, a, b, c;`
     #[body = 17, spelling = "set.ne.and.u32.s64"]
     pub fn set_ne_and_u32_s64(a: i64, b: i64, c: bool) -> u32;
     /// `set.ne.and.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.ne.and.u32.u16"]
     pub fn set_ne_and_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.ne.and.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.ne.and.u32.u32"]
+    pub fn set_ne_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.ne.and.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.ne.and.u32.u64"]
     pub fn set_ne_and_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.ne.or.f32.b16 d, a, b, c;`
+    #[body = 9, spelling = "set.ne.or.f32.b16"]
+    pub fn set_ne_or_f32_b16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.ne.or.f32.b32 d, a, b, c;`
+    #[body = 10, spelling = "set.ne.or.f32.b32"]
+    pub fn set_ne_or_f32_b32(a: u32, b: u32, c: bool) -> f32;
     /// `set.ne.or.f32.b64 d, a, b, c;`
     #[body = 11, spelling = "set.ne.or.f32.b64"]
     pub fn set_ne_or_f32_b64(a: u64, b: u64, c: bool) -> f32;
+    /// `set.ne.or.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.ne.or.f32.f32"]
+    pub fn set_ne_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.ne.or.f32.s16 d, a, b, c;`
+    #[body = 9, spelling = "set.ne.or.f32.s16"]
+    pub fn set_ne_or_f32_s16(a: i16, b: i16, c: bool) -> f32;
+    /// `set.ne.or.f32.s32 d, a, b, c;`
+    #[body = 10, spelling = "set.ne.or.f32.s32"]
+    pub fn set_ne_or_f32_s32(a: i32, b: i32, c: bool) -> f32;
     /// `set.ne.or.f32.s64 d, a, b, c;`
     #[body = 11, spelling = "set.ne.or.f32.s64"]
     pub fn set_ne_or_f32_s64(a: i64, b: i64, c: bool) -> f32;
+    /// `set.ne.or.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.ne.or.f32.u16"]
+    pub fn set_ne_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.ne.or.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.ne.or.f32.u32"]
+    pub fn set_ne_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.ne.or.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.ne.or.f32.u64"]
     pub fn set_ne_or_f32_u64(a: u64, b: u64, c: bool) -> f32;
     /// `set.ne.or.s32.b16 d, a, b, c;`
     #[body = 14, spelling = "set.ne.or.s32.b16"]
     pub fn set_ne_or_s32_b16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.ne.or.s32.b32 d, a, b, c;`
+    #[body = 12, spelling = "set.ne.or.s32.b32"]
+    pub fn set_ne_or_s32_b32(a: u32, b: u32, c: bool) -> i32;
     /// `set.ne.or.s32.b64 d, a, b, c;`
     #[body = 15, spelling = "set.ne.or.s32.b64"]
     pub fn set_ne_or_s32_b64(a: u64, b: u64, c: bool) -> i32;
+    /// `set.ne.or.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.ne.or.s32.f32"]
+    pub fn set_ne_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.ne.or.s32.s16 d, a, b, c;`
+    #[body = 14, spelling = "set.ne.or.s32.s16"]
+    pub fn set_ne_or_s32_s16(a: i16, b: i16, c: bool) -> i32;
+    /// `set.ne.or.s32.s32 d, a, b, c;`
+    #[body = 12, spelling = "set.ne.or.s32.s32"]
+    pub fn set_ne_or_s32_s32(a: i32, b: i32, c: bool) -> i32;
     /// `set.ne.or.s32.s64 d, a, b, c;`
     #[body = 15, spelling = "set.ne.or.s32.s64"]
     pub fn set_ne_or_s32_s64(a: i64, b: i64, c: bool) -> i32;
     /// `set.ne.or.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.ne.or.s32.u16"]
     pub fn set_ne_or_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.ne.or.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.ne.or.s32.u32"]
+    pub fn set_ne_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.ne.or.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.ne.or.s32.u64"]
     pub fn set_ne_or_s32_u64(a: u64, b: u64, c: bool) -> i32;
     /// `set.ne.or.u32.b16 d, a, b, c;`
     #[body = 16, spelling = "set.ne.or.u32.b16"]
     pub fn set_ne_or_u32_b16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.ne.or.u32.b32 d, a, b, c;`
+    #[body = 13, spelling = "set.ne.or.u32.b32"]
+    pub fn set_ne_or_u32_b32(a: u32, b: u32, c: bool) -> u32;
     /// `set.ne.or.u32.b64 d, a, b, c;`
     #[body = 17, spelling = "set.ne.or.u32.b64"]
     pub fn set_ne_or_u32_b64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.ne.or.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.ne.or.u32.f32"]
+    pub fn set_ne_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.ne.or.u32.s16 d, a, b, c;`
+    #[body = 16, spelling = "set.ne.or.u32.s16"]
+    pub fn set_ne_or_u32_s16(a: i16, b: i16, c: bool) -> u32;
+    /// `set.ne.or.u32.s32 d, a, b, c;`
+    #[body = 13, spelling = "set.ne.or.u32.s32"]
+    pub fn set_ne_or_u32_s32(a: i32, b: i32, c: bool) -> u32;
     /// `set.ne.or.u32.s64 d, a, b, c;`
     #[body = 17, spelling = "set.ne.or.u32.s64"]
     pub fn set_ne_or_u32_s64(a: i64, b: i64, c: bool) -> u32;
     /// `set.ne.or.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.ne.or.u32.u16"]
     pub fn set_ne_or_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.ne.or.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.ne.or.u32.u32"]
+    pub fn set_ne_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.ne.or.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.ne.or.u32.u64"]
     pub fn set_ne_or_u32_u64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.ne.xor.f32.b16 d, a, b, c;`
+    #[body = 9, spelling = "set.ne.xor.f32.b16"]
+    pub fn set_ne_xor_f32_b16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.ne.xor.f32.b32 d, a, b, c;`
+    #[body = 10, spelling = "set.ne.xor.f32.b32"]
+    pub fn set_ne_xor_f32_b32(a: u32, b: u32, c: bool) -> f32;
     /// `set.ne.xor.f32.b64 d, a, b, c;`
     #[body = 11, spelling = "set.ne.xor.f32.b64"]
     pub fn set_ne_xor_f32_b64(a: u64, b: u64, c: bool) -> f32;
+    /// `set.ne.xor.f32.f32 d, a, b, c;`
+    #[body = 10, spelling = "set.ne.xor.f32.f32"]
+    pub fn set_ne_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.ne.xor.f32.s16 d, a, b, c;`
+    #[body = 9, spelling = "set.ne.xor.f32.s16"]
+    pub fn set_ne_xor_f32_s16(a: i16, b: i16, c: bool) -> f32;
+    /// `set.ne.xor.f32.s32 d, a, b, c;`
+    #[body = 10, spelling = "set.ne.xor.f32.s32"]
+    pub fn set_ne_xor_f32_s32(a: i32, b: i32, c: bool) -> f32;
     /// `set.ne.xor.f32.s64 d, a, b, c;`
     #[body = 11, spelling = "set.ne.xor.f32.s64"]
     pub fn set_ne_xor_f32_s64(a: i64, b: i64, c: bool) -> f32;
+    /// `set.ne.xor.f32.u16 d, a, b, c;`
+    #[body = 9, spelling = "set.ne.xor.f32.u16"]
+    pub fn set_ne_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
+    /// `set.ne.xor.f32.u32 d, a, b, c;`
+    #[body = 10, spelling = "set.ne.xor.f32.u32"]
+    pub fn set_ne_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
     /// `set.ne.xor.f32.u64 d, a, b, c;`
     #[body = 11, spelling = "set.ne.xor.f32.u64"]
     pub fn set_ne_xor_f32_u64(a: u64, b: u64, c: bool) -> f32;
     /// `set.ne.xor.s32.b16 d, a, b, c;`
     #[body = 14, spelling = "set.ne.xor.s32.b16"]
     pub fn set_ne_xor_s32_b16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.ne.xor.s32.b32 d, a, b, c;`
+    #[body = 12, spelling = "set.ne.xor.s32.b32"]
+    pub fn set_ne_xor_s32_b32(a: u32, b: u32, c: bool) -> i32;
     /// `set.ne.xor.s32.b64 d, a, b, c;`
     #[body = 15, spelling = "set.ne.xor.s32.b64"]
     pub fn set_ne_xor_s32_b64(a: u64, b: u64, c: bool) -> i32;
+    /// `set.ne.xor.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.ne.xor.s32.f32"]
+    pub fn set_ne_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.ne.xor.s32.s16 d, a, b, c;`
+    #[body = 14, spelling = "set.ne.xor.s32.s16"]
+    pub fn set_ne_xor_s32_s16(a: i16, b: i16, c: bool) -> i32;
+    /// `set.ne.xor.s32.s32 d, a, b, c;`
+    #[body = 12, spelling = "set.ne.xor.s32.s32"]
+    pub fn set_ne_xor_s32_s32(a: i32, b: i32, c: bool) -> i32;
     /// `set.ne.xor.s32.s64 d, a, b, c;`
     #[body = 15, spelling = "set.ne.xor.s32.s64"]
     pub fn set_ne_xor_s32_s64(a: i64, b: i64, c: bool) -> i32;
     /// `set.ne.xor.s32.u16 d, a, b, c;`
     #[body = 14, spelling = "set.ne.xor.s32.u16"]
     pub fn set_ne_xor_s32_u16(a: u16, b: u16, c: bool) -> i32;
+    /// `set.ne.xor.s32.u32 d, a, b, c;`
+    #[body = 12, spelling = "set.ne.xor.s32.u32"]
+    pub fn set_ne_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
     /// `set.ne.xor.s32.u64 d, a, b, c;`
     #[body = 15, spelling = "set.ne.xor.s32.u64"]
     pub fn set_ne_xor_s32_u64(a: u64, b: u64, c: bool) -> i32;
     /// `set.ne.xor.u32.b16 d, a, b, c;`
     #[body = 16, spelling = "set.ne.xor.u32.b16"]
     pub fn set_ne_xor_u32_b16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.ne.xor.u32.b32 d, a, b, c;`
+    #[body = 13, spelling = "set.ne.xor.u32.b32"]
+    pub fn set_ne_xor_u32_b32(a: u32, b: u32, c: bool) -> u32;
     /// `set.ne.xor.u32.b64 d, a, b, c;`
     #[body = 17, spelling = "set.ne.xor.u32.b64"]
     pub fn set_ne_xor_u32_b64(a: u64, b: u64, c: bool) -> u32;
+    /// `set.ne.xor.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.ne.xor.u32.f32"]
+    pub fn set_ne_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
+    /// `set.ne.xor.u32.s16 d, a, b, c;`
+    #[body = 16, spelling = "set.ne.xor.u32.s16"]
+    pub fn set_ne_xor_u32_s16(a: i16, b: i16, c: bool) -> u32;
+    /// `set.ne.xor.u32.s32 d, a, b, c;`
+    #[body = 13, spelling = "set.ne.xor.u32.s32"]
+    pub fn set_ne_xor_u32_s32(a: i32, b: i32, c: bool) -> u32;
     /// `set.ne.xor.u32.s64 d, a, b, c;`
     #[body = 17, spelling = "set.ne.xor.u32.s64"]
     pub fn set_ne_xor_u32_s64(a: i64, b: i64, c: bool) -> u32;
     /// `set.ne.xor.u32.u16 d, a, b, c;`
     #[body = 16, spelling = "set.ne.xor.u32.u16"]
     pub fn set_ne_xor_u32_u16(a: u16, b: u16, c: bool) -> u32;
+    /// `set.ne.xor.u32.u32 d, a, b, c;`
+    #[body = 13, spelling = "set.ne.xor.u32.u32"]
+    pub fn set_ne_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
     /// `set.ne.xor.u32.u64 d, a, b, c;`
     #[body = 17, spelling = "set.ne.xor.u32.u64"]
     pub fn set_ne_xor_u32_u64(a: u64, b: u64, c: bool) -> u32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Compares two values and gives the outcome as a number, or as a mask for each packed lane.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-set)";
-
-    /// `set.eq.f32.f32 d, a, b;`
-    #[body = 1, spelling = "set.eq.f32.f32"]
-    pub fn set_eq_f32_f32(a: f32, b: f32) -> f32;
-    /// `set.equ.f32.f32 d, a, b;`
-    #[body = 1, spelling = "set.equ.f32.f32"]
-    pub fn set_equ_f32_f32(a: f32, b: f32) -> f32;
-    /// `set.ge.f32.f32 d, a, b;`
-    #[body = 1, spelling = "set.ge.f32.f32"]
-    pub fn set_ge_f32_f32(a: f32, b: f32) -> f32;
-    /// `set.geu.f32.f32 d, a, b;`
-    #[body = 1, spelling = "set.geu.f32.f32"]
-    pub fn set_geu_f32_f32(a: f32, b: f32) -> f32;
-    /// `set.gt.f32.f32 d, a, b;`
-    #[body = 1, spelling = "set.gt.f32.f32"]
-    pub fn set_gt_f32_f32(a: f32, b: f32) -> f32;
-    /// `set.gtu.f32.f32 d, a, b;`
-    #[body = 1, spelling = "set.gtu.f32.f32"]
-    pub fn set_gtu_f32_f32(a: f32, b: f32) -> f32;
-    /// `set.le.f32.f32 d, a, b;`
-    #[body = 1, spelling = "set.le.f32.f32"]
-    pub fn set_le_f32_f32(a: f32, b: f32) -> f32;
-    /// `set.leu.f32.f32 d, a, b;`
-    #[body = 1, spelling = "set.leu.f32.f32"]
-    pub fn set_leu_f32_f32(a: f32, b: f32) -> f32;
-    /// `set.lt.f32.f32 d, a, b;`
-    #[body = 1, spelling = "set.lt.f32.f32"]
-    pub fn set_lt_f32_f32(a: f32, b: f32) -> f32;
-    /// `set.ltu.f32.f32 d, a, b;`
-    #[body = 1, spelling = "set.ltu.f32.f32"]
-    pub fn set_ltu_f32_f32(a: f32, b: f32) -> f32;
-    /// `set.nan.f32.f32 d, a, b;`
-    #[body = 1, spelling = "set.nan.f32.f32"]
-    pub fn set_nan_f32_f32(a: f32, b: f32) -> f32;
-    /// `set.ne.f32.f32 d, a, b;`
-    #[body = 1, spelling = "set.ne.f32.f32"]
-    pub fn set_ne_f32_f32(a: f32, b: f32) -> f32;
-    /// `set.neu.f32.f32 d, a, b;`
-    #[body = 1, spelling = "set.neu.f32.f32"]
-    pub fn set_neu_f32_f32(a: f32, b: f32) -> f32;
-    /// `set.num.f32.f32 d, a, b;`
-    #[body = 1, spelling = "set.num.f32.f32"]
-    pub fn set_num_f32_f32(a: f32, b: f32) -> f32;
-    /// `set.eq.and.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.eq.and.f32.f32"]
-    pub fn set_eq_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.eq.or.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.eq.or.f32.f32"]
-    pub fn set_eq_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.eq.xor.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.eq.xor.f32.f32"]
-    pub fn set_eq_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.equ.and.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.equ.and.f32.f32"]
-    pub fn set_equ_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.equ.or.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.equ.or.f32.f32"]
-    pub fn set_equ_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.equ.xor.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.equ.xor.f32.f32"]
-    pub fn set_equ_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.ge.and.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.ge.and.f32.f32"]
-    pub fn set_ge_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.ge.or.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.ge.or.f32.f32"]
-    pub fn set_ge_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.ge.xor.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.ge.xor.f32.f32"]
-    pub fn set_ge_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.geu.and.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.geu.and.f32.f32"]
-    pub fn set_geu_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.geu.or.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.geu.or.f32.f32"]
-    pub fn set_geu_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.geu.xor.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.geu.xor.f32.f32"]
-    pub fn set_geu_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.gt.and.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.gt.and.f32.f32"]
-    pub fn set_gt_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.gt.or.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.gt.or.f32.f32"]
-    pub fn set_gt_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.gt.xor.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.gt.xor.f32.f32"]
-    pub fn set_gt_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.gtu.and.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.gtu.and.f32.f32"]
-    pub fn set_gtu_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.gtu.or.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.gtu.or.f32.f32"]
-    pub fn set_gtu_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.gtu.xor.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.gtu.xor.f32.f32"]
-    pub fn set_gtu_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.le.and.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.le.and.f32.f32"]
-    pub fn set_le_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.le.or.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.le.or.f32.f32"]
-    pub fn set_le_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.le.xor.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.le.xor.f32.f32"]
-    pub fn set_le_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.leu.and.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.leu.and.f32.f32"]
-    pub fn set_leu_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.leu.or.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.leu.or.f32.f32"]
-    pub fn set_leu_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.leu.xor.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.leu.xor.f32.f32"]
-    pub fn set_leu_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.lt.and.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.lt.and.f32.f32"]
-    pub fn set_lt_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.lt.or.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.lt.or.f32.f32"]
-    pub fn set_lt_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.lt.xor.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.lt.xor.f32.f32"]
-    pub fn set_lt_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.ltu.and.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.ltu.and.f32.f32"]
-    pub fn set_ltu_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.ltu.or.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.ltu.or.f32.f32"]
-    pub fn set_ltu_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.ltu.xor.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.ltu.xor.f32.f32"]
-    pub fn set_ltu_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.nan.and.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.nan.and.f32.f32"]
-    pub fn set_nan_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.nan.or.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.nan.or.f32.f32"]
-    pub fn set_nan_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.nan.xor.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.nan.xor.f32.f32"]
-    pub fn set_nan_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.ne.and.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.ne.and.f32.f32"]
-    pub fn set_ne_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.ne.or.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.ne.or.f32.f32"]
-    pub fn set_ne_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
-    /// `set.ne.xor.f32.f32 d, a, b, c;`
-    #[body = 10, spelling = "set.ne.xor.f32.f32"]
-    pub fn set_ne_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
     /// `set.neu.and.f32.f32 d, a, b, c;`
     #[body = 10, spelling = "set.neu.and.f32.f32"]
     pub fn set_neu_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.neu.and.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.neu.and.s32.f32"]
+    pub fn set_neu_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.neu.and.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.neu.and.u32.f32"]
+    pub fn set_neu_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
     /// `set.neu.or.f32.f32 d, a, b, c;`
     #[body = 10, spelling = "set.neu.or.f32.f32"]
     pub fn set_neu_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.neu.or.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.neu.or.s32.f32"]
+    pub fn set_neu_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.neu.or.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.neu.or.u32.f32"]
+    pub fn set_neu_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
     /// `set.neu.xor.f32.f32 d, a, b, c;`
     #[body = 10, spelling = "set.neu.xor.f32.f32"]
     pub fn set_neu_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.neu.xor.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.neu.xor.s32.f32"]
+    pub fn set_neu_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.neu.xor.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.neu.xor.u32.f32"]
+    pub fn set_neu_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
     /// `set.num.and.f32.f32 d, a, b, c;`
     #[body = 10, spelling = "set.num.and.f32.f32"]
     pub fn set_num_and_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.num.and.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.num.and.s32.f32"]
+    pub fn set_num_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.num.and.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.num.and.u32.f32"]
+    pub fn set_num_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
     /// `set.num.or.f32.f32 d, a, b, c;`
     #[body = 10, spelling = "set.num.or.f32.f32"]
     pub fn set_num_or_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.num.or.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.num.or.s32.f32"]
+    pub fn set_num_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.num.or.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.num.or.u32.f32"]
+    pub fn set_num_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
     /// `set.num.xor.f32.f32 d, a, b, c;`
     #[body = 10, spelling = "set.num.xor.f32.f32"]
     pub fn set_num_xor_f32_f32(a: f32, b: f32, c: bool) -> f32;
+    /// `set.num.xor.s32.f32 d, a, b, c;`
+    #[body = 12, spelling = "set.num.xor.s32.f32"]
+    pub fn set_num_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
+    /// `set.num.xor.u32.f32 d, a, b, c;`
+    #[body = 13, spelling = "set.num.xor.u32.f32"]
+    pub fn set_num_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
 }
 
 functions! {
     needs = Needs8C55AEE477;
-    about = "Compares two values and gives the outcome as a number, or as a mask for each packed lane.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-set)";
+    about = "Compares two values and gives the outcome as a number, or as a mask for each packed lane.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.7.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-set)";
 
     /// `set.eq.f32.f64 d, a, b;`
     #[body = 2, spelling = "set.eq.f32.f64"]
@@ -1789,32 +2971,8 @@ functions! {
 }
 
 functions! {
-    needs = Needs57F8201AE3;
-    about = "Compares two values and gives the outcome as a number, or as a mask for each packed lane.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-set)";
-
-    /// `set.eq.f32.s16 d, a, b;`
-    #[body = 0, spelling = "set.eq.f32.s16"]
-    pub fn set_eq_f32_s16(a: i16, b: i16) -> f32;
-    /// `set.ge.f32.s16 d, a, b;`
-    #[body = 0, spelling = "set.ge.f32.s16"]
-    pub fn set_ge_f32_s16(a: i16, b: i16) -> f32;
-    /// `set.gt.f32.s16 d, a, b;`
-    #[body = 0, spelling = "set.gt.f32.s16"]
-    pub fn set_gt_f32_s16(a: i16, b: i16) -> f32;
-    /// `set.le.f32.s16 d, a, b;`
-    #[body = 0, spelling = "set.le.f32.s16"]
-    pub fn set_le_f32_s16(a: i16, b: i16) -> f32;
-    /// `set.lt.f32.s16 d, a, b;`
-    #[body = 0, spelling = "set.lt.f32.s16"]
-    pub fn set_lt_f32_s16(a: i16, b: i16) -> f32;
-    /// `set.ne.f32.s16 d, a, b;`
-    #[body = 0, spelling = "set.ne.f32.s16"]
-    pub fn set_ne_f32_s16(a: i16, b: i16) -> f32;
-}
-
-functions! {
     needs = NeedsF89413BDCB;
-    about = "Compares two values and gives the outcome as a number, or as a mask for each packed lane.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-set)";
+    about = "Compares two values and gives the outcome as a number, or as a mask for each packed lane.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.7.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-set)";
 
     /// `set.eq.ftz.f32.f32 d, a, b;`
     #[body = 1, spelling = "set.eq.ftz.f32.f32"]
@@ -2323,1200 +3481,6 @@ functions! {
 }
 
 functions! {
-    needs = Needs57F8201AE3;
-    about = "Compares two values and gives the outcome as a number, or as a mask for each packed lane.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-set)";
-
-    /// `set.eq.s32.b32 d, a, b;`
-    #[body = 3, spelling = "set.eq.s32.b32"]
-    pub fn set_eq_s32_b32(a: u32, b: u32) -> i32;
-    /// `set.eq.s32.f32 d, a, b;`
-    #[body = 3, spelling = "set.eq.s32.f32"]
-    pub fn set_eq_s32_f32(a: f32, b: f32) -> i32;
-    /// `set.eq.s32.s32 d, a, b;`
-    #[body = 3, spelling = "set.eq.s32.s32"]
-    pub fn set_eq_s32_s32(a: i32, b: i32) -> i32;
-    /// `set.eq.s32.u32 d, a, b;`
-    #[body = 3, spelling = "set.eq.s32.u32"]
-    pub fn set_eq_s32_u32(a: u32, b: u32) -> i32;
-    /// `set.eq.u32.b32 d, a, b;`
-    #[body = 4, spelling = "set.eq.u32.b32"]
-    pub fn set_eq_u32_b32(a: u32, b: u32) -> u32;
-    /// `set.eq.u32.f32 d, a, b;`
-    #[body = 4, spelling = "set.eq.u32.f32"]
-    pub fn set_eq_u32_f32(a: f32, b: f32) -> u32;
-    /// `set.eq.u32.s32 d, a, b;`
-    #[body = 4, spelling = "set.eq.u32.s32"]
-    pub fn set_eq_u32_s32(a: i32, b: i32) -> u32;
-    /// `set.eq.u32.u32 d, a, b;`
-    #[body = 4, spelling = "set.eq.u32.u32"]
-    pub fn set_eq_u32_u32(a: u32, b: u32) -> u32;
-    /// `set.equ.s32.f32 d, a, b;`
-    #[body = 3, spelling = "set.equ.s32.f32"]
-    pub fn set_equ_s32_f32(a: f32, b: f32) -> i32;
-    /// `set.equ.u32.f32 d, a, b;`
-    #[body = 4, spelling = "set.equ.u32.f32"]
-    pub fn set_equ_u32_f32(a: f32, b: f32) -> u32;
-    /// `set.ge.s32.f32 d, a, b;`
-    #[body = 3, spelling = "set.ge.s32.f32"]
-    pub fn set_ge_s32_f32(a: f32, b: f32) -> i32;
-    /// `set.ge.s32.s32 d, a, b;`
-    #[body = 3, spelling = "set.ge.s32.s32"]
-    pub fn set_ge_s32_s32(a: i32, b: i32) -> i32;
-    /// `set.ge.s32.u32 d, a, b;`
-    #[body = 3, spelling = "set.ge.s32.u32"]
-    pub fn set_ge_s32_u32(a: u32, b: u32) -> i32;
-    /// `set.ge.u32.f32 d, a, b;`
-    #[body = 4, spelling = "set.ge.u32.f32"]
-    pub fn set_ge_u32_f32(a: f32, b: f32) -> u32;
-    /// `set.ge.u32.s32 d, a, b;`
-    #[body = 4, spelling = "set.ge.u32.s32"]
-    pub fn set_ge_u32_s32(a: i32, b: i32) -> u32;
-    /// `set.ge.u32.u32 d, a, b;`
-    #[body = 4, spelling = "set.ge.u32.u32"]
-    pub fn set_ge_u32_u32(a: u32, b: u32) -> u32;
-    /// `set.geu.s32.f32 d, a, b;`
-    #[body = 3, spelling = "set.geu.s32.f32"]
-    pub fn set_geu_s32_f32(a: f32, b: f32) -> i32;
-    /// `set.geu.u32.f32 d, a, b;`
-    #[body = 4, spelling = "set.geu.u32.f32"]
-    pub fn set_geu_u32_f32(a: f32, b: f32) -> u32;
-    /// `set.gt.s32.f32 d, a, b;`
-    #[body = 3, spelling = "set.gt.s32.f32"]
-    pub fn set_gt_s32_f32(a: f32, b: f32) -> i32;
-    /// `set.gt.s32.s32 d, a, b;`
-    #[body = 3, spelling = "set.gt.s32.s32"]
-    pub fn set_gt_s32_s32(a: i32, b: i32) -> i32;
-    /// `set.gt.s32.u32 d, a, b;`
-    #[body = 3, spelling = "set.gt.s32.u32"]
-    pub fn set_gt_s32_u32(a: u32, b: u32) -> i32;
-    /// `set.gt.u32.f32 d, a, b;`
-    #[body = 4, spelling = "set.gt.u32.f32"]
-    pub fn set_gt_u32_f32(a: f32, b: f32) -> u32;
-    /// `set.gt.u32.s32 d, a, b;`
-    #[body = 4, spelling = "set.gt.u32.s32"]
-    pub fn set_gt_u32_s32(a: i32, b: i32) -> u32;
-    /// `set.gt.u32.u32 d, a, b;`
-    #[body = 4, spelling = "set.gt.u32.u32"]
-    pub fn set_gt_u32_u32(a: u32, b: u32) -> u32;
-    /// `set.gtu.s32.f32 d, a, b;`
-    #[body = 3, spelling = "set.gtu.s32.f32"]
-    pub fn set_gtu_s32_f32(a: f32, b: f32) -> i32;
-    /// `set.gtu.u32.f32 d, a, b;`
-    #[body = 4, spelling = "set.gtu.u32.f32"]
-    pub fn set_gtu_u32_f32(a: f32, b: f32) -> u32;
-    /// `set.hi.s32.u32 d, a, b;`
-    #[body = 3, spelling = "set.hi.s32.u32"]
-    pub fn set_hi_s32_u32(a: u32, b: u32) -> i32;
-    /// `set.hi.u32.u32 d, a, b;`
-    #[body = 4, spelling = "set.hi.u32.u32"]
-    pub fn set_hi_u32_u32(a: u32, b: u32) -> u32;
-    /// `set.hs.s32.u32 d, a, b;`
-    #[body = 3, spelling = "set.hs.s32.u32"]
-    pub fn set_hs_s32_u32(a: u32, b: u32) -> i32;
-    /// `set.hs.u32.u32 d, a, b;`
-    #[body = 4, spelling = "set.hs.u32.u32"]
-    pub fn set_hs_u32_u32(a: u32, b: u32) -> u32;
-    /// `set.le.s32.f32 d, a, b;`
-    #[body = 3, spelling = "set.le.s32.f32"]
-    pub fn set_le_s32_f32(a: f32, b: f32) -> i32;
-    /// `set.le.s32.s32 d, a, b;`
-    #[body = 3, spelling = "set.le.s32.s32"]
-    pub fn set_le_s32_s32(a: i32, b: i32) -> i32;
-    /// `set.le.s32.u32 d, a, b;`
-    #[body = 3, spelling = "set.le.s32.u32"]
-    pub fn set_le_s32_u32(a: u32, b: u32) -> i32;
-    /// `set.le.u32.f32 d, a, b;`
-    #[body = 4, spelling = "set.le.u32.f32"]
-    pub fn set_le_u32_f32(a: f32, b: f32) -> u32;
-    /// `set.le.u32.s32 d, a, b;`
-    #[body = 4, spelling = "set.le.u32.s32"]
-    pub fn set_le_u32_s32(a: i32, b: i32) -> u32;
-    /// `set.le.u32.u32 d, a, b;`
-    #[body = 4, spelling = "set.le.u32.u32"]
-    pub fn set_le_u32_u32(a: u32, b: u32) -> u32;
-    /// `set.leu.s32.f32 d, a, b;`
-    #[body = 3, spelling = "set.leu.s32.f32"]
-    pub fn set_leu_s32_f32(a: f32, b: f32) -> i32;
-    /// `set.leu.u32.f32 d, a, b;`
-    #[body = 4, spelling = "set.leu.u32.f32"]
-    pub fn set_leu_u32_f32(a: f32, b: f32) -> u32;
-    /// `set.lo.s32.u32 d, a, b;`
-    #[body = 3, spelling = "set.lo.s32.u32"]
-    pub fn set_lo_s32_u32(a: u32, b: u32) -> i32;
-    /// `set.lo.u32.u32 d, a, b;`
-    #[body = 4, spelling = "set.lo.u32.u32"]
-    pub fn set_lo_u32_u32(a: u32, b: u32) -> u32;
-    /// `set.ls.s32.u32 d, a, b;`
-    #[body = 3, spelling = "set.ls.s32.u32"]
-    pub fn set_ls_s32_u32(a: u32, b: u32) -> i32;
-    /// `set.ls.u32.u32 d, a, b;`
-    #[body = 4, spelling = "set.ls.u32.u32"]
-    pub fn set_ls_u32_u32(a: u32, b: u32) -> u32;
-    /// `set.lt.s32.f32 d, a, b;`
-    #[body = 3, spelling = "set.lt.s32.f32"]
-    pub fn set_lt_s32_f32(a: f32, b: f32) -> i32;
-    /// `set.lt.s32.s32 d, a, b;`
-    #[body = 3, spelling = "set.lt.s32.s32"]
-    pub fn set_lt_s32_s32(a: i32, b: i32) -> i32;
-    /// `set.lt.s32.u32 d, a, b;`
-    #[body = 3, spelling = "set.lt.s32.u32"]
-    pub fn set_lt_s32_u32(a: u32, b: u32) -> i32;
-    /// `set.lt.u32.f32 d, a, b;`
-    #[body = 4, spelling = "set.lt.u32.f32"]
-    pub fn set_lt_u32_f32(a: f32, b: f32) -> u32;
-    /// `set.lt.u32.s32 d, a, b;`
-    #[body = 4, spelling = "set.lt.u32.s32"]
-    pub fn set_lt_u32_s32(a: i32, b: i32) -> u32;
-    /// `set.lt.u32.u32 d, a, b;`
-    #[body = 4, spelling = "set.lt.u32.u32"]
-    pub fn set_lt_u32_u32(a: u32, b: u32) -> u32;
-    /// `set.ltu.s32.f32 d, a, b;`
-    #[body = 3, spelling = "set.ltu.s32.f32"]
-    pub fn set_ltu_s32_f32(a: f32, b: f32) -> i32;
-    /// `set.ltu.u32.f32 d, a, b;`
-    #[body = 4, spelling = "set.ltu.u32.f32"]
-    pub fn set_ltu_u32_f32(a: f32, b: f32) -> u32;
-    /// `set.nan.s32.f32 d, a, b;`
-    #[body = 3, spelling = "set.nan.s32.f32"]
-    pub fn set_nan_s32_f32(a: f32, b: f32) -> i32;
-    /// `set.nan.u32.f32 d, a, b;`
-    #[body = 4, spelling = "set.nan.u32.f32"]
-    pub fn set_nan_u32_f32(a: f32, b: f32) -> u32;
-    /// `set.ne.s32.b32 d, a, b;`
-    #[body = 3, spelling = "set.ne.s32.b32"]
-    pub fn set_ne_s32_b32(a: u32, b: u32) -> i32;
-    /// `set.ne.s32.f32 d, a, b;`
-    #[body = 3, spelling = "set.ne.s32.f32"]
-    pub fn set_ne_s32_f32(a: f32, b: f32) -> i32;
-    /// `set.ne.s32.s32 d, a, b;`
-    #[body = 3, spelling = "set.ne.s32.s32"]
-    pub fn set_ne_s32_s32(a: i32, b: i32) -> i32;
-    /// `set.ne.s32.u32 d, a, b;`
-    #[body = 3, spelling = "set.ne.s32.u32"]
-    pub fn set_ne_s32_u32(a: u32, b: u32) -> i32;
-    /// `set.ne.u32.b32 d, a, b;`
-    #[body = 4, spelling = "set.ne.u32.b32"]
-    pub fn set_ne_u32_b32(a: u32, b: u32) -> u32;
-    /// `set.ne.u32.f32 d, a, b;`
-    #[body = 4, spelling = "set.ne.u32.f32"]
-    pub fn set_ne_u32_f32(a: f32, b: f32) -> u32;
-    /// `set.ne.u32.s32 d, a, b;`
-    #[body = 4, spelling = "set.ne.u32.s32"]
-    pub fn set_ne_u32_s32(a: i32, b: i32) -> u32;
-    /// `set.ne.u32.u32 d, a, b;`
-    #[body = 4, spelling = "set.ne.u32.u32"]
-    pub fn set_ne_u32_u32(a: u32, b: u32) -> u32;
-    /// `set.neu.s32.f32 d, a, b;`
-    #[body = 3, spelling = "set.neu.s32.f32"]
-    pub fn set_neu_s32_f32(a: f32, b: f32) -> i32;
-    /// `set.neu.u32.f32 d, a, b;`
-    #[body = 4, spelling = "set.neu.u32.f32"]
-    pub fn set_neu_u32_f32(a: f32, b: f32) -> u32;
-    /// `set.num.s32.f32 d, a, b;`
-    #[body = 3, spelling = "set.num.s32.f32"]
-    pub fn set_num_s32_f32(a: f32, b: f32) -> i32;
-    /// `set.num.u32.f32 d, a, b;`
-    #[body = 4, spelling = "set.num.u32.f32"]
-    pub fn set_num_u32_f32(a: f32, b: f32) -> u32;
-    /// `set.eq.and.f32.b16 d, a, b, c;`
-    #[body = 9, spelling = "set.eq.and.f32.b16"]
-    pub fn set_eq_and_f32_b16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.eq.and.f32.b32 d, a, b, c;`
-    #[body = 10, spelling = "set.eq.and.f32.b32"]
-    pub fn set_eq_and_f32_b32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.eq.and.f32.s32 d, a, b, c;`
-    #[body = 10, spelling = "set.eq.and.f32.s32"]
-    pub fn set_eq_and_f32_s32(a: i32, b: i32, c: bool) -> f32;
-    /// `set.eq.and.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.eq.and.f32.u16"]
-    pub fn set_eq_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.eq.and.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.eq.and.f32.u32"]
-    pub fn set_eq_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.eq.and.s32.b32 d, a, b, c;`
-    #[body = 12, spelling = "set.eq.and.s32.b32"]
-    pub fn set_eq_and_s32_b32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.eq.and.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.eq.and.s32.f32"]
-    pub fn set_eq_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.eq.and.s32.s32 d, a, b, c;`
-    #[body = 12, spelling = "set.eq.and.s32.s32"]
-    pub fn set_eq_and_s32_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `set.eq.and.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.eq.and.s32.u32"]
-    pub fn set_eq_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.eq.and.u32.b32 d, a, b, c;`
-    #[body = 13, spelling = "set.eq.and.u32.b32"]
-    pub fn set_eq_and_u32_b32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.eq.and.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.eq.and.u32.f32"]
-    pub fn set_eq_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.eq.and.u32.s32 d, a, b, c;`
-    #[body = 13, spelling = "set.eq.and.u32.s32"]
-    pub fn set_eq_and_u32_s32(a: i32, b: i32, c: bool) -> u32;
-    /// `set.eq.and.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.eq.and.u32.u32"]
-    pub fn set_eq_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.eq.or.f32.b16 d, a, b, c;`
-    #[body = 9, spelling = "set.eq.or.f32.b16"]
-    pub fn set_eq_or_f32_b16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.eq.or.f32.b32 d, a, b, c;`
-    #[body = 10, spelling = "set.eq.or.f32.b32"]
-    pub fn set_eq_or_f32_b32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.eq.or.f32.s32 d, a, b, c;`
-    #[body = 10, spelling = "set.eq.or.f32.s32"]
-    pub fn set_eq_or_f32_s32(a: i32, b: i32, c: bool) -> f32;
-    /// `set.eq.or.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.eq.or.f32.u16"]
-    pub fn set_eq_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.eq.or.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.eq.or.f32.u32"]
-    pub fn set_eq_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.eq.or.s32.b32 d, a, b, c;`
-    #[body = 12, spelling = "set.eq.or.s32.b32"]
-    pub fn set_eq_or_s32_b32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.eq.or.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.eq.or.s32.f32"]
-    pub fn set_eq_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.eq.or.s32.s32 d, a, b, c;`
-    #[body = 12, spelling = "set.eq.or.s32.s32"]
-    pub fn set_eq_or_s32_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `set.eq.or.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.eq.or.s32.u32"]
-    pub fn set_eq_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.eq.or.u32.b32 d, a, b, c;`
-    #[body = 13, spelling = "set.eq.or.u32.b32"]
-    pub fn set_eq_or_u32_b32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.eq.or.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.eq.or.u32.f32"]
-    pub fn set_eq_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.eq.or.u32.s32 d, a, b, c;`
-    #[body = 13, spelling = "set.eq.or.u32.s32"]
-    pub fn set_eq_or_u32_s32(a: i32, b: i32, c: bool) -> u32;
-    /// `set.eq.or.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.eq.or.u32.u32"]
-    pub fn set_eq_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.eq.xor.f32.b16 d, a, b, c;`
-    #[body = 9, spelling = "set.eq.xor.f32.b16"]
-    pub fn set_eq_xor_f32_b16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.eq.xor.f32.b32 d, a, b, c;`
-    #[body = 10, spelling = "set.eq.xor.f32.b32"]
-    pub fn set_eq_xor_f32_b32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.eq.xor.f32.s32 d, a, b, c;`
-    #[body = 10, spelling = "set.eq.xor.f32.s32"]
-    pub fn set_eq_xor_f32_s32(a: i32, b: i32, c: bool) -> f32;
-    /// `set.eq.xor.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.eq.xor.f32.u16"]
-    pub fn set_eq_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.eq.xor.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.eq.xor.f32.u32"]
-    pub fn set_eq_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.eq.xor.s32.b32 d, a, b, c;`
-    #[body = 12, spelling = "set.eq.xor.s32.b32"]
-    pub fn set_eq_xor_s32_b32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.eq.xor.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.eq.xor.s32.f32"]
-    pub fn set_eq_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.eq.xor.s32.s32 d, a, b, c;`
-    #[body = 12, spelling = "set.eq.xor.s32.s32"]
-    pub fn set_eq_xor_s32_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `set.eq.xor.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.eq.xor.s32.u32"]
-    pub fn set_eq_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.eq.xor.u32.b32 d, a, b, c;`
-    #[body = 13, spelling = "set.eq.xor.u32.b32"]
-    pub fn set_eq_xor_u32_b32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.eq.xor.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.eq.xor.u32.f32"]
-    pub fn set_eq_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.eq.xor.u32.s32 d, a, b, c;`
-    #[body = 13, spelling = "set.eq.xor.u32.s32"]
-    pub fn set_eq_xor_u32_s32(a: i32, b: i32, c: bool) -> u32;
-    /// `set.eq.xor.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.eq.xor.u32.u32"]
-    pub fn set_eq_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.equ.and.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.equ.and.s32.f32"]
-    pub fn set_equ_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.equ.and.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.equ.and.u32.f32"]
-    pub fn set_equ_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.equ.or.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.equ.or.s32.f32"]
-    pub fn set_equ_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.equ.or.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.equ.or.u32.f32"]
-    pub fn set_equ_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.equ.xor.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.equ.xor.s32.f32"]
-    pub fn set_equ_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.equ.xor.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.equ.xor.u32.f32"]
-    pub fn set_equ_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.ge.and.f32.s32 d, a, b, c;`
-    #[body = 10, spelling = "set.ge.and.f32.s32"]
-    pub fn set_ge_and_f32_s32(a: i32, b: i32, c: bool) -> f32;
-    /// `set.ge.and.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.ge.and.f32.u16"]
-    pub fn set_ge_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.ge.and.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.ge.and.f32.u32"]
-    pub fn set_ge_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.ge.and.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.ge.and.s32.f32"]
-    pub fn set_ge_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.ge.and.s32.s32 d, a, b, c;`
-    #[body = 12, spelling = "set.ge.and.s32.s32"]
-    pub fn set_ge_and_s32_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `set.ge.and.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.ge.and.s32.u32"]
-    pub fn set_ge_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.ge.and.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.ge.and.u32.f32"]
-    pub fn set_ge_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.ge.and.u32.s32 d, a, b, c;`
-    #[body = 13, spelling = "set.ge.and.u32.s32"]
-    pub fn set_ge_and_u32_s32(a: i32, b: i32, c: bool) -> u32;
-    /// `set.ge.and.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.ge.and.u32.u32"]
-    pub fn set_ge_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.ge.or.f32.s32 d, a, b, c;`
-    #[body = 10, spelling = "set.ge.or.f32.s32"]
-    pub fn set_ge_or_f32_s32(a: i32, b: i32, c: bool) -> f32;
-    /// `set.ge.or.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.ge.or.f32.u16"]
-    pub fn set_ge_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.ge.or.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.ge.or.f32.u32"]
-    pub fn set_ge_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.ge.or.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.ge.or.s32.f32"]
-    pub fn set_ge_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.ge.or.s32.s32 d, a, b, c;`
-    #[body = 12, spelling = "set.ge.or.s32.s32"]
-    pub fn set_ge_or_s32_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `set.ge.or.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.ge.or.s32.u32"]
-    pub fn set_ge_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.ge.or.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.ge.or.u32.f32"]
-    pub fn set_ge_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.ge.or.u32.s32 d, a, b, c;`
-    #[body = 13, spelling = "set.ge.or.u32.s32"]
-    pub fn set_ge_or_u32_s32(a: i32, b: i32, c: bool) -> u32;
-    /// `set.ge.or.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.ge.or.u32.u32"]
-    pub fn set_ge_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.ge.xor.f32.s32 d, a, b, c;`
-    #[body = 10, spelling = "set.ge.xor.f32.s32"]
-    pub fn set_ge_xor_f32_s32(a: i32, b: i32, c: bool) -> f32;
-    /// `set.ge.xor.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.ge.xor.f32.u16"]
-    pub fn set_ge_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.ge.xor.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.ge.xor.f32.u32"]
-    pub fn set_ge_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.ge.xor.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.ge.xor.s32.f32"]
-    pub fn set_ge_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.ge.xor.s32.s32 d, a, b, c;`
-    #[body = 12, spelling = "set.ge.xor.s32.s32"]
-    pub fn set_ge_xor_s32_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `set.ge.xor.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.ge.xor.s32.u32"]
-    pub fn set_ge_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.ge.xor.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.ge.xor.u32.f32"]
-    pub fn set_ge_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.ge.xor.u32.s32 d, a, b, c;`
-    #[body = 13, spelling = "set.ge.xor.u32.s32"]
-    pub fn set_ge_xor_u32_s32(a: i32, b: i32, c: bool) -> u32;
-    /// `set.ge.xor.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.ge.xor.u32.u32"]
-    pub fn set_ge_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.geu.and.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.geu.and.s32.f32"]
-    pub fn set_geu_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.geu.and.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.geu.and.u32.f32"]
-    pub fn set_geu_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.geu.or.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.geu.or.s32.f32"]
-    pub fn set_geu_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.geu.or.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.geu.or.u32.f32"]
-    pub fn set_geu_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.geu.xor.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.geu.xor.s32.f32"]
-    pub fn set_geu_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.geu.xor.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.geu.xor.u32.f32"]
-    pub fn set_geu_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.gt.and.f32.s32 d, a, b, c;`
-    #[body = 10, spelling = "set.gt.and.f32.s32"]
-    pub fn set_gt_and_f32_s32(a: i32, b: i32, c: bool) -> f32;
-    /// `set.gt.and.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.gt.and.f32.u16"]
-    pub fn set_gt_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.gt.and.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.gt.and.f32.u32"]
-    pub fn set_gt_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.gt.and.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.gt.and.s32.f32"]
-    pub fn set_gt_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.gt.and.s32.s32 d, a, b, c;`
-    #[body = 12, spelling = "set.gt.and.s32.s32"]
-    pub fn set_gt_and_s32_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `set.gt.and.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.gt.and.s32.u32"]
-    pub fn set_gt_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.gt.and.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.gt.and.u32.f32"]
-    pub fn set_gt_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.gt.and.u32.s32 d, a, b, c;`
-    #[body = 13, spelling = "set.gt.and.u32.s32"]
-    pub fn set_gt_and_u32_s32(a: i32, b: i32, c: bool) -> u32;
-    /// `set.gt.and.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.gt.and.u32.u32"]
-    pub fn set_gt_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.gt.or.f32.s32 d, a, b, c;`
-    #[body = 10, spelling = "set.gt.or.f32.s32"]
-    pub fn set_gt_or_f32_s32(a: i32, b: i32, c: bool) -> f32;
-    /// `set.gt.or.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.gt.or.f32.u16"]
-    pub fn set_gt_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.gt.or.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.gt.or.f32.u32"]
-    pub fn set_gt_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.gt.or.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.gt.or.s32.f32"]
-    pub fn set_gt_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.gt.or.s32.s32 d, a, b, c;`
-    #[body = 12, spelling = "set.gt.or.s32.s32"]
-    pub fn set_gt_or_s32_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `set.gt.or.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.gt.or.s32.u32"]
-    pub fn set_gt_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.gt.or.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.gt.or.u32.f32"]
-    pub fn set_gt_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.gt.or.u32.s32 d, a, b, c;`
-    #[body = 13, spelling = "set.gt.or.u32.s32"]
-    pub fn set_gt_or_u32_s32(a: i32, b: i32, c: bool) -> u32;
-    /// `set.gt.or.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.gt.or.u32.u32"]
-    pub fn set_gt_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.gt.xor.f32.s32 d, a, b, c;`
-    #[body = 10, spelling = "set.gt.xor.f32.s32"]
-    pub fn set_gt_xor_f32_s32(a: i32, b: i32, c: bool) -> f32;
-    /// `set.gt.xor.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.gt.xor.f32.u16"]
-    pub fn set_gt_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.gt.xor.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.gt.xor.f32.u32"]
-    pub fn set_gt_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.gt.xor.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.gt.xor.s32.f32"]
-    pub fn set_gt_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.gt.xor.s32.s32 d, a, b, c;`
-    #[body = 12, spelling = "set.gt.xor.s32.s32"]
-    pub fn set_gt_xor_s32_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `set.gt.xor.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.gt.xor.s32.u32"]
-    pub fn set_gt_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.gt.xor.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.gt.xor.u32.f32"]
-    pub fn set_gt_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.gt.xor.u32.s32 d, a, b, c;`
-    #[body = 13, spelling = "set.gt.xor.u32.s32"]
-    pub fn set_gt_xor_u32_s32(a: i32, b: i32, c: bool) -> u32;
-    /// `set.gt.xor.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.gt.xor.u32.u32"]
-    pub fn set_gt_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.gtu.and.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.gtu.and.s32.f32"]
-    pub fn set_gtu_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.gtu.and.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.gtu.and.u32.f32"]
-    pub fn set_gtu_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.gtu.or.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.gtu.or.s32.f32"]
-    pub fn set_gtu_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.gtu.or.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.gtu.or.u32.f32"]
-    pub fn set_gtu_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.gtu.xor.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.gtu.xor.s32.f32"]
-    pub fn set_gtu_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.gtu.xor.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.gtu.xor.u32.f32"]
-    pub fn set_gtu_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.hi.and.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.hi.and.f32.u16"]
-    pub fn set_hi_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.hi.and.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.hi.and.f32.u32"]
-    pub fn set_hi_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.hi.and.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.hi.and.s32.u32"]
-    pub fn set_hi_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.hi.and.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.hi.and.u32.u32"]
-    pub fn set_hi_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.hi.or.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.hi.or.f32.u16"]
-    pub fn set_hi_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.hi.or.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.hi.or.f32.u32"]
-    pub fn set_hi_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.hi.or.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.hi.or.s32.u32"]
-    pub fn set_hi_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.hi.or.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.hi.or.u32.u32"]
-    pub fn set_hi_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.hi.xor.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.hi.xor.f32.u16"]
-    pub fn set_hi_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.hi.xor.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.hi.xor.f32.u32"]
-    pub fn set_hi_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.hi.xor.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.hi.xor.s32.u32"]
-    pub fn set_hi_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.hi.xor.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.hi.xor.u32.u32"]
-    pub fn set_hi_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.hs.and.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.hs.and.f32.u16"]
-    pub fn set_hs_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.hs.and.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.hs.and.f32.u32"]
-    pub fn set_hs_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.hs.and.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.hs.and.s32.u32"]
-    pub fn set_hs_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.hs.and.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.hs.and.u32.u32"]
-    pub fn set_hs_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.hs.or.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.hs.or.f32.u16"]
-    pub fn set_hs_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.hs.or.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.hs.or.f32.u32"]
-    pub fn set_hs_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.hs.or.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.hs.or.s32.u32"]
-    pub fn set_hs_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.hs.or.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.hs.or.u32.u32"]
-    pub fn set_hs_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.hs.xor.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.hs.xor.f32.u16"]
-    pub fn set_hs_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.hs.xor.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.hs.xor.f32.u32"]
-    pub fn set_hs_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.hs.xor.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.hs.xor.s32.u32"]
-    pub fn set_hs_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.hs.xor.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.hs.xor.u32.u32"]
-    pub fn set_hs_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.le.and.f32.s32 d, a, b, c;`
-    #[body = 10, spelling = "set.le.and.f32.s32"]
-    pub fn set_le_and_f32_s32(a: i32, b: i32, c: bool) -> f32;
-    /// `set.le.and.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.le.and.f32.u16"]
-    pub fn set_le_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.le.and.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.le.and.f32.u32"]
-    pub fn set_le_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.le.and.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.le.and.s32.f32"]
-    pub fn set_le_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.le.and.s32.s32 d, a, b, c;`
-    #[body = 12, spelling = "set.le.and.s32.s32"]
-    pub fn set_le_and_s32_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `set.le.and.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.le.and.s32.u32"]
-    pub fn set_le_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.le.and.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.le.and.u32.f32"]
-    pub fn set_le_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.le.and.u32.s32 d, a, b, c;`
-    #[body = 13, spelling = "set.le.and.u32.s32"]
-    pub fn set_le_and_u32_s32(a: i32, b: i32, c: bool) -> u32;
-    /// `set.le.and.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.le.and.u32.u32"]
-    pub fn set_le_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.le.or.f32.s32 d, a, b, c;`
-    #[body = 10, spelling = "set.le.or.f32.s32"]
-    pub fn set_le_or_f32_s32(a: i32, b: i32, c: bool) -> f32;
-    /// `set.le.or.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.le.or.f32.u16"]
-    pub fn set_le_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.le.or.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.le.or.f32.u32"]
-    pub fn set_le_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.le.or.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.le.or.s32.f32"]
-    pub fn set_le_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.le.or.s32.s32 d, a, b, c;`
-    #[body = 12, spelling = "set.le.or.s32.s32"]
-    pub fn set_le_or_s32_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `set.le.or.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.le.or.s32.u32"]
-    pub fn set_le_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.le.or.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.le.or.u32.f32"]
-    pub fn set_le_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.le.or.u32.s32 d, a, b, c;`
-    #[body = 13, spelling = "set.le.or.u32.s32"]
-    pub fn set_le_or_u32_s32(a: i32, b: i32, c: bool) -> u32;
-    /// `set.le.or.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.le.or.u32.u32"]
-    pub fn set_le_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.le.xor.f32.s32 d, a, b, c;`
-    #[body = 10, spelling = "set.le.xor.f32.s32"]
-    pub fn set_le_xor_f32_s32(a: i32, b: i32, c: bool) -> f32;
-    /// `set.le.xor.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.le.xor.f32.u16"]
-    pub fn set_le_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.le.xor.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.le.xor.f32.u32"]
-    pub fn set_le_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.le.xor.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.le.xor.s32.f32"]
-    pub fn set_le_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.le.xor.s32.s32 d, a, b, c;`
-    #[body = 12, spelling = "set.le.xor.s32.s32"]
-    pub fn set_le_xor_s32_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `set.le.xor.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.le.xor.s32.u32"]
-    pub fn set_le_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.le.xor.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.le.xor.u32.f32"]
-    pub fn set_le_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.le.xor.u32.s32 d, a, b, c;`
-    #[body = 13, spelling = "set.le.xor.u32.s32"]
-    pub fn set_le_xor_u32_s32(a: i32, b: i32, c: bool) -> u32;
-    /// `set.le.xor.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.le.xor.u32.u32"]
-    pub fn set_le_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.leu.and.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.leu.and.s32.f32"]
-    pub fn set_leu_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.leu.and.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.leu.and.u32.f32"]
-    pub fn set_leu_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.leu.or.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.leu.or.s32.f32"]
-    pub fn set_leu_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.leu.or.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.leu.or.u32.f32"]
-    pub fn set_leu_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.leu.xor.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.leu.xor.s32.f32"]
-    pub fn set_leu_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.leu.xor.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.leu.xor.u32.f32"]
-    pub fn set_leu_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.lo.and.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.lo.and.f32.u16"]
-    pub fn set_lo_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.lo.and.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.lo.and.f32.u32"]
-    pub fn set_lo_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.lo.and.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.lo.and.s32.u32"]
-    pub fn set_lo_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.lo.and.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.lo.and.u32.u32"]
-    pub fn set_lo_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.lo.or.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.lo.or.f32.u16"]
-    pub fn set_lo_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.lo.or.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.lo.or.f32.u32"]
-    pub fn set_lo_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.lo.or.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.lo.or.s32.u32"]
-    pub fn set_lo_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.lo.or.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.lo.or.u32.u32"]
-    pub fn set_lo_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.lo.xor.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.lo.xor.f32.u16"]
-    pub fn set_lo_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.lo.xor.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.lo.xor.f32.u32"]
-    pub fn set_lo_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.lo.xor.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.lo.xor.s32.u32"]
-    pub fn set_lo_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.lo.xor.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.lo.xor.u32.u32"]
-    pub fn set_lo_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.ls.and.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.ls.and.f32.u16"]
-    pub fn set_ls_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.ls.and.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.ls.and.f32.u32"]
-    pub fn set_ls_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.ls.and.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.ls.and.s32.u32"]
-    pub fn set_ls_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.ls.and.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.ls.and.u32.u32"]
-    pub fn set_ls_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.ls.or.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.ls.or.f32.u16"]
-    pub fn set_ls_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.ls.or.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.ls.or.f32.u32"]
-    pub fn set_ls_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.ls.or.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.ls.or.s32.u32"]
-    pub fn set_ls_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.ls.or.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.ls.or.u32.u32"]
-    pub fn set_ls_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.ls.xor.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.ls.xor.f32.u16"]
-    pub fn set_ls_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.ls.xor.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.ls.xor.f32.u32"]
-    pub fn set_ls_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.ls.xor.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.ls.xor.s32.u32"]
-    pub fn set_ls_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.ls.xor.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.ls.xor.u32.u32"]
-    pub fn set_ls_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.lt.and.f32.s32 d, a, b, c;`
-    #[body = 10, spelling = "set.lt.and.f32.s32"]
-    pub fn set_lt_and_f32_s32(a: i32, b: i32, c: bool) -> f32;
-    /// `set.lt.and.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.lt.and.f32.u16"]
-    pub fn set_lt_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.lt.and.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.lt.and.f32.u32"]
-    pub fn set_lt_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.lt.and.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.lt.and.s32.f32"]
-    pub fn set_lt_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.lt.and.s32.s32 d, a, b, c;`
-    #[body = 12, spelling = "set.lt.and.s32.s32"]
-    pub fn set_lt_and_s32_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `set.lt.and.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.lt.and.s32.u32"]
-    pub fn set_lt_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.lt.and.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.lt.and.u32.f32"]
-    pub fn set_lt_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.lt.and.u32.s32 d, a, b, c;`
-    #[body = 13, spelling = "set.lt.and.u32.s32"]
-    pub fn set_lt_and_u32_s32(a: i32, b: i32, c: bool) -> u32;
-    /// `set.lt.and.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.lt.and.u32.u32"]
-    pub fn set_lt_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.lt.or.f32.s32 d, a, b, c;`
-    #[body = 10, spelling = "set.lt.or.f32.s32"]
-    pub fn set_lt_or_f32_s32(a: i32, b: i32, c: bool) -> f32;
-    /// `set.lt.or.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.lt.or.f32.u16"]
-    pub fn set_lt_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.lt.or.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.lt.or.f32.u32"]
-    pub fn set_lt_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.lt.or.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.lt.or.s32.f32"]
-    pub fn set_lt_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.lt.or.s32.s32 d, a, b, c;`
-    #[body = 12, spelling = "set.lt.or.s32.s32"]
-    pub fn set_lt_or_s32_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `set.lt.or.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.lt.or.s32.u32"]
-    pub fn set_lt_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.lt.or.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.lt.or.u32.f32"]
-    pub fn set_lt_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.lt.or.u32.s32 d, a, b, c;`
-    #[body = 13, spelling = "set.lt.or.u32.s32"]
-    pub fn set_lt_or_u32_s32(a: i32, b: i32, c: bool) -> u32;
-    /// `set.lt.or.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.lt.or.u32.u32"]
-    pub fn set_lt_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.lt.xor.f32.s32 d, a, b, c;`
-    #[body = 10, spelling = "set.lt.xor.f32.s32"]
-    pub fn set_lt_xor_f32_s32(a: i32, b: i32, c: bool) -> f32;
-    /// `set.lt.xor.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.lt.xor.f32.u16"]
-    pub fn set_lt_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.lt.xor.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.lt.xor.f32.u32"]
-    pub fn set_lt_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.lt.xor.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.lt.xor.s32.f32"]
-    pub fn set_lt_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.lt.xor.s32.s32 d, a, b, c;`
-    #[body = 12, spelling = "set.lt.xor.s32.s32"]
-    pub fn set_lt_xor_s32_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `set.lt.xor.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.lt.xor.s32.u32"]
-    pub fn set_lt_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.lt.xor.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.lt.xor.u32.f32"]
-    pub fn set_lt_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.lt.xor.u32.s32 d, a, b, c;`
-    #[body = 13, spelling = "set.lt.xor.u32.s32"]
-    pub fn set_lt_xor_u32_s32(a: i32, b: i32, c: bool) -> u32;
-    /// `set.lt.xor.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.lt.xor.u32.u32"]
-    pub fn set_lt_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.ltu.and.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.ltu.and.s32.f32"]
-    pub fn set_ltu_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.ltu.and.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.ltu.and.u32.f32"]
-    pub fn set_ltu_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.ltu.or.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.ltu.or.s32.f32"]
-    pub fn set_ltu_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.ltu.or.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.ltu.or.u32.f32"]
-    pub fn set_ltu_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.ltu.xor.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.ltu.xor.s32.f32"]
-    pub fn set_ltu_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.ltu.xor.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.ltu.xor.u32.f32"]
-    pub fn set_ltu_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.nan.and.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.nan.and.s32.f32"]
-    pub fn set_nan_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.nan.and.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.nan.and.u32.f32"]
-    pub fn set_nan_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.nan.or.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.nan.or.s32.f32"]
-    pub fn set_nan_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.nan.or.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.nan.or.u32.f32"]
-    pub fn set_nan_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.nan.xor.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.nan.xor.s32.f32"]
-    pub fn set_nan_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.nan.xor.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.nan.xor.u32.f32"]
-    pub fn set_nan_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.ne.and.f32.b16 d, a, b, c;`
-    #[body = 9, spelling = "set.ne.and.f32.b16"]
-    pub fn set_ne_and_f32_b16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.ne.and.f32.b32 d, a, b, c;`
-    #[body = 10, spelling = "set.ne.and.f32.b32"]
-    pub fn set_ne_and_f32_b32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.ne.and.f32.s32 d, a, b, c;`
-    #[body = 10, spelling = "set.ne.and.f32.s32"]
-    pub fn set_ne_and_f32_s32(a: i32, b: i32, c: bool) -> f32;
-    /// `set.ne.and.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.ne.and.f32.u16"]
-    pub fn set_ne_and_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.ne.and.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.ne.and.f32.u32"]
-    pub fn set_ne_and_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.ne.and.s32.b32 d, a, b, c;`
-    #[body = 12, spelling = "set.ne.and.s32.b32"]
-    pub fn set_ne_and_s32_b32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.ne.and.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.ne.and.s32.f32"]
-    pub fn set_ne_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.ne.and.s32.s32 d, a, b, c;`
-    #[body = 12, spelling = "set.ne.and.s32.s32"]
-    pub fn set_ne_and_s32_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `set.ne.and.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.ne.and.s32.u32"]
-    pub fn set_ne_and_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.ne.and.u32.b32 d, a, b, c;`
-    #[body = 13, spelling = "set.ne.and.u32.b32"]
-    pub fn set_ne_and_u32_b32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.ne.and.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.ne.and.u32.f32"]
-    pub fn set_ne_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.ne.and.u32.s32 d, a, b, c;`
-    #[body = 13, spelling = "set.ne.and.u32.s32"]
-    pub fn set_ne_and_u32_s32(a: i32, b: i32, c: bool) -> u32;
-    /// `set.ne.and.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.ne.and.u32.u32"]
-    pub fn set_ne_and_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.ne.or.f32.b16 d, a, b, c;`
-    #[body = 9, spelling = "set.ne.or.f32.b16"]
-    pub fn set_ne_or_f32_b16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.ne.or.f32.b32 d, a, b, c;`
-    #[body = 10, spelling = "set.ne.or.f32.b32"]
-    pub fn set_ne_or_f32_b32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.ne.or.f32.s32 d, a, b, c;`
-    #[body = 10, spelling = "set.ne.or.f32.s32"]
-    pub fn set_ne_or_f32_s32(a: i32, b: i32, c: bool) -> f32;
-    /// `set.ne.or.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.ne.or.f32.u16"]
-    pub fn set_ne_or_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.ne.or.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.ne.or.f32.u32"]
-    pub fn set_ne_or_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.ne.or.s32.b32 d, a, b, c;`
-    #[body = 12, spelling = "set.ne.or.s32.b32"]
-    pub fn set_ne_or_s32_b32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.ne.or.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.ne.or.s32.f32"]
-    pub fn set_ne_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.ne.or.s32.s32 d, a, b, c;`
-    #[body = 12, spelling = "set.ne.or.s32.s32"]
-    pub fn set_ne_or_s32_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `set.ne.or.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.ne.or.s32.u32"]
-    pub fn set_ne_or_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.ne.or.u32.b32 d, a, b, c;`
-    #[body = 13, spelling = "set.ne.or.u32.b32"]
-    pub fn set_ne_or_u32_b32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.ne.or.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.ne.or.u32.f32"]
-    pub fn set_ne_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.ne.or.u32.s32 d, a, b, c;`
-    #[body = 13, spelling = "set.ne.or.u32.s32"]
-    pub fn set_ne_or_u32_s32(a: i32, b: i32, c: bool) -> u32;
-    /// `set.ne.or.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.ne.or.u32.u32"]
-    pub fn set_ne_or_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.ne.xor.f32.b16 d, a, b, c;`
-    #[body = 9, spelling = "set.ne.xor.f32.b16"]
-    pub fn set_ne_xor_f32_b16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.ne.xor.f32.b32 d, a, b, c;`
-    #[body = 10, spelling = "set.ne.xor.f32.b32"]
-    pub fn set_ne_xor_f32_b32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.ne.xor.f32.s32 d, a, b, c;`
-    #[body = 10, spelling = "set.ne.xor.f32.s32"]
-    pub fn set_ne_xor_f32_s32(a: i32, b: i32, c: bool) -> f32;
-    /// `set.ne.xor.f32.u16 d, a, b, c;`
-    #[body = 9, spelling = "set.ne.xor.f32.u16"]
-    pub fn set_ne_xor_f32_u16(a: u16, b: u16, c: bool) -> f32;
-    /// `set.ne.xor.f32.u32 d, a, b, c;`
-    #[body = 10, spelling = "set.ne.xor.f32.u32"]
-    pub fn set_ne_xor_f32_u32(a: u32, b: u32, c: bool) -> f32;
-    /// `set.ne.xor.s32.b32 d, a, b, c;`
-    #[body = 12, spelling = "set.ne.xor.s32.b32"]
-    pub fn set_ne_xor_s32_b32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.ne.xor.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.ne.xor.s32.f32"]
-    pub fn set_ne_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.ne.xor.s32.s32 d, a, b, c;`
-    #[body = 12, spelling = "set.ne.xor.s32.s32"]
-    pub fn set_ne_xor_s32_s32(a: i32, b: i32, c: bool) -> i32;
-    /// `set.ne.xor.s32.u32 d, a, b, c;`
-    #[body = 12, spelling = "set.ne.xor.s32.u32"]
-    pub fn set_ne_xor_s32_u32(a: u32, b: u32, c: bool) -> i32;
-    /// `set.ne.xor.u32.b32 d, a, b, c;`
-    #[body = 13, spelling = "set.ne.xor.u32.b32"]
-    pub fn set_ne_xor_u32_b32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.ne.xor.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.ne.xor.u32.f32"]
-    pub fn set_ne_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.ne.xor.u32.s32 d, a, b, c;`
-    #[body = 13, spelling = "set.ne.xor.u32.s32"]
-    pub fn set_ne_xor_u32_s32(a: i32, b: i32, c: bool) -> u32;
-    /// `set.ne.xor.u32.u32 d, a, b, c;`
-    #[body = 13, spelling = "set.ne.xor.u32.u32"]
-    pub fn set_ne_xor_u32_u32(a: u32, b: u32, c: bool) -> u32;
-    /// `set.neu.and.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.neu.and.s32.f32"]
-    pub fn set_neu_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.neu.and.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.neu.and.u32.f32"]
-    pub fn set_neu_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.neu.or.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.neu.or.s32.f32"]
-    pub fn set_neu_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.neu.or.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.neu.or.u32.f32"]
-    pub fn set_neu_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.neu.xor.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.neu.xor.s32.f32"]
-    pub fn set_neu_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.neu.xor.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.neu.xor.u32.f32"]
-    pub fn set_neu_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.num.and.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.num.and.s32.f32"]
-    pub fn set_num_and_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.num.and.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.num.and.u32.f32"]
-    pub fn set_num_and_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.num.or.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.num.or.s32.f32"]
-    pub fn set_num_or_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.num.or.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.num.or.u32.f32"]
-    pub fn set_num_or_u32_f32(a: f32, b: f32, c: bool) -> u32;
-    /// `set.num.xor.s32.f32 d, a, b, c;`
-    #[body = 12, spelling = "set.num.xor.s32.f32"]
-    pub fn set_num_xor_s32_f32(a: f32, b: f32, c: bool) -> i32;
-    /// `set.num.xor.u32.f32 d, a, b, c;`
-    #[body = 13, spelling = "set.num.xor.u32.f32"]
-    pub fn set_num_xor_u32_f32(a: f32, b: f32, c: bool) -> u32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Compares two values and gives the outcome as a number, or as a mask for each packed lane.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-set)";
-
-    /// `set.eq.s32.s16 d, a, b;`
-    #[body = 5, spelling = "set.eq.s32.s16"]
-    pub fn set_eq_s32_s16(a: i16, b: i16) -> i32;
-    /// `set.eq.u32.s16 d, a, b;`
-    #[body = 7, spelling = "set.eq.u32.s16"]
-    pub fn set_eq_u32_s16(a: i16, b: i16) -> u32;
-    /// `set.ge.s32.s16 d, a, b;`
-    #[body = 5, spelling = "set.ge.s32.s16"]
-    pub fn set_ge_s32_s16(a: i16, b: i16) -> i32;
-    /// `set.ge.u32.s16 d, a, b;`
-    #[body = 7, spelling = "set.ge.u32.s16"]
-    pub fn set_ge_u32_s16(a: i16, b: i16) -> u32;
-    /// `set.gt.s32.s16 d, a, b;`
-    #[body = 5, spelling = "set.gt.s32.s16"]
-    pub fn set_gt_s32_s16(a: i16, b: i16) -> i32;
-    /// `set.gt.u32.s16 d, a, b;`
-    #[body = 7, spelling = "set.gt.u32.s16"]
-    pub fn set_gt_u32_s16(a: i16, b: i16) -> u32;
-    /// `set.le.s32.s16 d, a, b;`
-    #[body = 5, spelling = "set.le.s32.s16"]
-    pub fn set_le_s32_s16(a: i16, b: i16) -> i32;
-    /// `set.le.u32.s16 d, a, b;`
-    #[body = 7, spelling = "set.le.u32.s16"]
-    pub fn set_le_u32_s16(a: i16, b: i16) -> u32;
-    /// `set.lt.s32.s16 d, a, b;`
-    #[body = 5, spelling = "set.lt.s32.s16"]
-    pub fn set_lt_s32_s16(a: i16, b: i16) -> i32;
-    /// `set.lt.u32.s16 d, a, b;`
-    #[body = 7, spelling = "set.lt.u32.s16"]
-    pub fn set_lt_u32_s16(a: i16, b: i16) -> u32;
-    /// `set.ne.s32.s16 d, a, b;`
-    #[body = 5, spelling = "set.ne.s32.s16"]
-    pub fn set_ne_s32_s16(a: i16, b: i16) -> i32;
-    /// `set.ne.u32.s16 d, a, b;`
-    #[body = 7, spelling = "set.ne.u32.s16"]
-    pub fn set_ne_u32_s16(a: i16, b: i16) -> u32;
-    /// `set.eq.and.s32.s16 d, a, b, c;`
-    #[body = 14, spelling = "set.eq.and.s32.s16"]
-    pub fn set_eq_and_s32_s16(a: i16, b: i16, c: bool) -> i32;
-    /// `set.eq.and.u32.s16 d, a, b, c;`
-    #[body = 16, spelling = "set.eq.and.u32.s16"]
-    pub fn set_eq_and_u32_s16(a: i16, b: i16, c: bool) -> u32;
-    /// `set.eq.or.s32.s16 d, a, b, c;`
-    #[body = 14, spelling = "set.eq.or.s32.s16"]
-    pub fn set_eq_or_s32_s16(a: i16, b: i16, c: bool) -> i32;
-    /// `set.eq.or.u32.s16 d, a, b, c;`
-    #[body = 16, spelling = "set.eq.or.u32.s16"]
-    pub fn set_eq_or_u32_s16(a: i16, b: i16, c: bool) -> u32;
-    /// `set.eq.xor.s32.s16 d, a, b, c;`
-    #[body = 14, spelling = "set.eq.xor.s32.s16"]
-    pub fn set_eq_xor_s32_s16(a: i16, b: i16, c: bool) -> i32;
-    /// `set.eq.xor.u32.s16 d, a, b, c;`
-    #[body = 16, spelling = "set.eq.xor.u32.s16"]
-    pub fn set_eq_xor_u32_s16(a: i16, b: i16, c: bool) -> u32;
-    /// `set.ge.and.s32.s16 d, a, b, c;`
-    #[body = 14, spelling = "set.ge.and.s32.s16"]
-    pub fn set_ge_and_s32_s16(a: i16, b: i16, c: bool) -> i32;
-    /// `set.ge.and.u32.s16 d, a, b, c;`
-    #[body = 16, spelling = "set.ge.and.u32.s16"]
-    pub fn set_ge_and_u32_s16(a: i16, b: i16, c: bool) -> u32;
-    /// `set.ge.or.s32.s16 d, a, b, c;`
-    #[body = 14, spelling = "set.ge.or.s32.s16"]
-    pub fn set_ge_or_s32_s16(a: i16, b: i16, c: bool) -> i32;
-    /// `set.ge.or.u32.s16 d, a, b, c;`
-    #[body = 16, spelling = "set.ge.or.u32.s16"]
-    pub fn set_ge_or_u32_s16(a: i16, b: i16, c: bool) -> u32;
-    /// `set.ge.xor.s32.s16 d, a, b, c;`
-    #[body = 14, spelling = "set.ge.xor.s32.s16"]
-    pub fn set_ge_xor_s32_s16(a: i16, b: i16, c: bool) -> i32;
-    /// `set.ge.xor.u32.s16 d, a, b, c;`
-    #[body = 16, spelling = "set.ge.xor.u32.s16"]
-    pub fn set_ge_xor_u32_s16(a: i16, b: i16, c: bool) -> u32;
-    /// `set.gt.and.s32.s16 d, a, b, c;`
-    #[body = 14, spelling = "set.gt.and.s32.s16"]
-    pub fn set_gt_and_s32_s16(a: i16, b: i16, c: bool) -> i32;
-    /// `set.gt.and.u32.s16 d, a, b, c;`
-    #[body = 16, spelling = "set.gt.and.u32.s16"]
-    pub fn set_gt_and_u32_s16(a: i16, b: i16, c: bool) -> u32;
-    /// `set.gt.or.s32.s16 d, a, b, c;`
-    #[body = 14, spelling = "set.gt.or.s32.s16"]
-    pub fn set_gt_or_s32_s16(a: i16, b: i16, c: bool) -> i32;
-    /// `set.gt.or.u32.s16 d, a, b, c;`
-    #[body = 16, spelling = "set.gt.or.u32.s16"]
-    pub fn set_gt_or_u32_s16(a: i16, b: i16, c: bool) -> u32;
-    /// `set.gt.xor.s32.s16 d, a, b, c;`
-    #[body = 14, spelling = "set.gt.xor.s32.s16"]
-    pub fn set_gt_xor_s32_s16(a: i16, b: i16, c: bool) -> i32;
-    /// `set.gt.xor.u32.s16 d, a, b, c;`
-    #[body = 16, spelling = "set.gt.xor.u32.s16"]
-    pub fn set_gt_xor_u32_s16(a: i16, b: i16, c: bool) -> u32;
-    /// `set.le.and.s32.s16 d, a, b, c;`
-    #[body = 14, spelling = "set.le.and.s32.s16"]
-    pub fn set_le_and_s32_s16(a: i16, b: i16, c: bool) -> i32;
-    /// `set.le.and.u32.s16 d, a, b, c;`
-    #[body = 16, spelling = "set.le.and.u32.s16"]
-    pub fn set_le_and_u32_s16(a: i16, b: i16, c: bool) -> u32;
-    /// `set.le.or.s32.s16 d, a, b, c;`
-    #[body = 14, spelling = "set.le.or.s32.s16"]
-    pub fn set_le_or_s32_s16(a: i16, b: i16, c: bool) -> i32;
-    /// `set.le.or.u32.s16 d, a, b, c;`
-    #[body = 16, spelling = "set.le.or.u32.s16"]
-    pub fn set_le_or_u32_s16(a: i16, b: i16, c: bool) -> u32;
-    /// `set.le.xor.s32.s16 d, a, b, c;`
-    #[body = 14, spelling = "set.le.xor.s32.s16"]
-    pub fn set_le_xor_s32_s16(a: i16, b: i16, c: bool) -> i32;
-    /// `set.le.xor.u32.s16 d, a, b, c;`
-    #[body = 16, spelling = "set.le.xor.u32.s16"]
-    pub fn set_le_xor_u32_s16(a: i16, b: i16, c: bool) -> u32;
-    /// `set.lt.and.s32.s16 d, a, b, c;`
-    #[body = 14, spelling = "set.lt.and.s32.s16"]
-    pub fn set_lt_and_s32_s16(a: i16, b: i16, c: bool) -> i32;
-    /// `set.lt.and.u32.s16 d, a, b, c;`
-    #[body = 16, spelling = "set.lt.and.u32.s16"]
-    pub fn set_lt_and_u32_s16(a: i16, b: i16, c: bool) -> u32;
-    /// `set.lt.or.s32.s16 d, a, b, c;`
-    #[body = 14, spelling = "set.lt.or.s32.s16"]
-    pub fn set_lt_or_s32_s16(a: i16, b: i16, c: bool) -> i32;
-    /// `set.lt.or.u32.s16 d, a, b, c;`
-    #[body = 16, spelling = "set.lt.or.u32.s16"]
-    pub fn set_lt_or_u32_s16(a: i16, b: i16, c: bool) -> u32;
-    /// `set.lt.xor.s32.s16 d, a, b, c;`
-    #[body = 14, spelling = "set.lt.xor.s32.s16"]
-    pub fn set_lt_xor_s32_s16(a: i16, b: i16, c: bool) -> i32;
-    /// `set.lt.xor.u32.s16 d, a, b, c;`
-    #[body = 16, spelling = "set.lt.xor.u32.s16"]
-    pub fn set_lt_xor_u32_s16(a: i16, b: i16, c: bool) -> u32;
-    /// `set.ne.and.s32.s16 d, a, b, c;`
-    #[body = 14, spelling = "set.ne.and.s32.s16"]
-    pub fn set_ne_and_s32_s16(a: i16, b: i16, c: bool) -> i32;
-    /// `set.ne.and.u32.s16 d, a, b, c;`
-    #[body = 16, spelling = "set.ne.and.u32.s16"]
-    pub fn set_ne_and_u32_s16(a: i16, b: i16, c: bool) -> u32;
-    /// `set.ne.or.s32.s16 d, a, b, c;`
-    #[body = 14, spelling = "set.ne.or.s32.s16"]
-    pub fn set_ne_or_s32_s16(a: i16, b: i16, c: bool) -> i32;
-    /// `set.ne.or.u32.s16 d, a, b, c;`
-    #[body = 16, spelling = "set.ne.or.u32.s16"]
-    pub fn set_ne_or_u32_s16(a: i16, b: i16, c: bool) -> u32;
-    /// `set.ne.xor.s32.s16 d, a, b, c;`
-    #[body = 14, spelling = "set.ne.xor.s32.s16"]
-    pub fn set_ne_xor_s32_s16(a: i16, b: i16, c: bool) -> i32;
-    /// `set.ne.xor.u32.s16 d, a, b, c;`
-    #[body = 16, spelling = "set.ne.xor.u32.s16"]
-    pub fn set_ne_xor_u32_s16(a: i16, b: i16, c: bool) -> u32;
-}
-
-functions! {
     needs = Needs6C7D2CFE98;
     about = "Compares two values and gives the outcome as a number, or as a mask for each packed lane.\n\n- Floors: sm_107f and later in its family from PTX 9.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-set)";
 
@@ -3620,455 +3584,425 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Compares two values and gives the outcome as a number, with 16-bit floats on either side.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.8.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-set)";
+    about = "Compares two values and gives the outcome as a number, with 16-bit floats on either side.\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.8.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-set)";
 
     /// `set.eq.f16.b16 d, a, b;`
     #[body = 22, spelling = "set.eq.f16.b16"]
     pub fn set_eq_f16_b16(a: u16, b: u16) -> F16;
-    /// `set.eq.f16.u16 d, a, b;`
-    #[body = 22, spelling = "set.eq.f16.u16"]
-    pub fn set_eq_f16_u16(a: u16, b: u16) -> F16;
-    /// `set.ge.f16.u16 d, a, b;`
-    #[body = 22, spelling = "set.ge.f16.u16"]
-    pub fn set_ge_f16_u16(a: u16, b: u16) -> F16;
-    /// `set.gt.f16.u16 d, a, b;`
-    #[body = 22, spelling = "set.gt.f16.u16"]
-    pub fn set_gt_f16_u16(a: u16, b: u16) -> F16;
-    /// `set.le.f16.u16 d, a, b;`
-    #[body = 22, spelling = "set.le.f16.u16"]
-    pub fn set_le_f16_u16(a: u16, b: u16) -> F16;
-    /// `set.lt.f16.u16 d, a, b;`
-    #[body = 22, spelling = "set.lt.f16.u16"]
-    pub fn set_lt_f16_u16(a: u16, b: u16) -> F16;
-    /// `set.ne.f16.b16 d, a, b;`
-    #[body = 22, spelling = "set.ne.f16.b16"]
-    pub fn set_ne_f16_b16(a: u16, b: u16) -> F16;
-    /// `set.ne.f16.u16 d, a, b;`
-    #[body = 22, spelling = "set.ne.f16.u16"]
-    pub fn set_ne_f16_u16(a: u16, b: u16) -> F16;
-}
-
-functions! {
-    needs = Needs4798B51936;
-    about = "Compares two values and gives the outcome as a number, with 16-bit floats on either side.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.8.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-set)";
-
     /// `set.eq.f16.b32 d, a, b;`
     #[body = 23, spelling = "set.eq.f16.b32"]
     pub fn set_eq_f16_b32(a: u32, b: u32) -> F16;
+    /// `set.eq.f16.b64 d, a, b;`
+    #[body = 24, spelling = "set.eq.f16.b64"]
+    pub fn set_eq_f16_b64(a: u64, b: u64) -> F16;
+    /// `set.eq.f16.f16 d, a, b;`
+    #[body = 25, spelling = "set.eq.f16.f16"]
+    pub fn set_eq_f16_f16(a: F16, b: F16) -> F16;
     /// `set.eq.f16.f32 d, a, b;`
     #[body = 23, spelling = "set.eq.f16.f32"]
     pub fn set_eq_f16_f32(a: f32, b: f32) -> F16;
     /// `set.eq.f16.f64 d, a, b;`
     #[body = 24, spelling = "set.eq.f16.f64"]
     pub fn set_eq_f16_f64(a: f64, b: f64) -> F16;
-    /// `set.eq.f16.s32 d, a, b;`
-    #[body = 23, spelling = "set.eq.f16.s32"]
-    pub fn set_eq_f16_s32(a: i32, b: i32) -> F16;
-    /// `set.eq.f16.u32 d, a, b;`
-    #[body = 23, spelling = "set.eq.f16.u32"]
-    pub fn set_eq_f16_u32(a: u32, b: u32) -> F16;
-    /// `set.equ.f16.f32 d, a, b;`
-    #[body = 23, spelling = "set.equ.f16.f32"]
-    pub fn set_equ_f16_f32(a: f32, b: f32) -> F16;
-    /// `set.equ.f16.f64 d, a, b;`
-    #[body = 24, spelling = "set.equ.f16.f64"]
-    pub fn set_equ_f16_f64(a: f64, b: f64) -> F16;
-    /// `set.ge.f16.f32 d, a, b;`
-    #[body = 23, spelling = "set.ge.f16.f32"]
-    pub fn set_ge_f16_f32(a: f32, b: f32) -> F16;
-    /// `set.ge.f16.f64 d, a, b;`
-    #[body = 24, spelling = "set.ge.f16.f64"]
-    pub fn set_ge_f16_f64(a: f64, b: f64) -> F16;
-    /// `set.ge.f16.s32 d, a, b;`
-    #[body = 23, spelling = "set.ge.f16.s32"]
-    pub fn set_ge_f16_s32(a: i32, b: i32) -> F16;
-    /// `set.ge.f16.u32 d, a, b;`
-    #[body = 23, spelling = "set.ge.f16.u32"]
-    pub fn set_ge_f16_u32(a: u32, b: u32) -> F16;
-    /// `set.geu.f16.f32 d, a, b;`
-    #[body = 23, spelling = "set.geu.f16.f32"]
-    pub fn set_geu_f16_f32(a: f32, b: f32) -> F16;
-    /// `set.geu.f16.f64 d, a, b;`
-    #[body = 24, spelling = "set.geu.f16.f64"]
-    pub fn set_geu_f16_f64(a: f64, b: f64) -> F16;
-    /// `set.gt.f16.f32 d, a, b;`
-    #[body = 23, spelling = "set.gt.f16.f32"]
-    pub fn set_gt_f16_f32(a: f32, b: f32) -> F16;
-    /// `set.gt.f16.f64 d, a, b;`
-    #[body = 24, spelling = "set.gt.f16.f64"]
-    pub fn set_gt_f16_f64(a: f64, b: f64) -> F16;
-    /// `set.gt.f16.s32 d, a, b;`
-    #[body = 23, spelling = "set.gt.f16.s32"]
-    pub fn set_gt_f16_s32(a: i32, b: i32) -> F16;
-    /// `set.gt.f16.u32 d, a, b;`
-    #[body = 23, spelling = "set.gt.f16.u32"]
-    pub fn set_gt_f16_u32(a: u32, b: u32) -> F16;
-    /// `set.gtu.f16.f32 d, a, b;`
-    #[body = 23, spelling = "set.gtu.f16.f32"]
-    pub fn set_gtu_f16_f32(a: f32, b: f32) -> F16;
-    /// `set.gtu.f16.f64 d, a, b;`
-    #[body = 24, spelling = "set.gtu.f16.f64"]
-    pub fn set_gtu_f16_f64(a: f64, b: f64) -> F16;
-    /// `set.le.f16.f32 d, a, b;`
-    #[body = 23, spelling = "set.le.f16.f32"]
-    pub fn set_le_f16_f32(a: f32, b: f32) -> F16;
-    /// `set.le.f16.f64 d, a, b;`
-    #[body = 24, spelling = "set.le.f16.f64"]
-    pub fn set_le_f16_f64(a: f64, b: f64) -> F16;
-    /// `set.le.f16.s32 d, a, b;`
-    #[body = 23, spelling = "set.le.f16.s32"]
-    pub fn set_le_f16_s32(a: i32, b: i32) -> F16;
-    /// `set.le.f16.u32 d, a, b;`
-    #[body = 23, spelling = "set.le.f16.u32"]
-    pub fn set_le_f16_u32(a: u32, b: u32) -> F16;
-    /// `set.leu.f16.f32 d, a, b;`
-    #[body = 23, spelling = "set.leu.f16.f32"]
-    pub fn set_leu_f16_f32(a: f32, b: f32) -> F16;
-    /// `set.leu.f16.f64 d, a, b;`
-    #[body = 24, spelling = "set.leu.f16.f64"]
-    pub fn set_leu_f16_f64(a: f64, b: f64) -> F16;
-    /// `set.lt.f16.f32 d, a, b;`
-    #[body = 23, spelling = "set.lt.f16.f32"]
-    pub fn set_lt_f16_f32(a: f32, b: f32) -> F16;
-    /// `set.lt.f16.f64 d, a, b;`
-    #[body = 24, spelling = "set.lt.f16.f64"]
-    pub fn set_lt_f16_f64(a: f64, b: f64) -> F16;
-    /// `set.lt.f16.s32 d, a, b;`
-    #[body = 23, spelling = "set.lt.f16.s32"]
-    pub fn set_lt_f16_s32(a: i32, b: i32) -> F16;
-    /// `set.lt.f16.u32 d, a, b;`
-    #[body = 23, spelling = "set.lt.f16.u32"]
-    pub fn set_lt_f16_u32(a: u32, b: u32) -> F16;
-    /// `set.ltu.f16.f32 d, a, b;`
-    #[body = 23, spelling = "set.ltu.f16.f32"]
-    pub fn set_ltu_f16_f32(a: f32, b: f32) -> F16;
-    /// `set.ltu.f16.f64 d, a, b;`
-    #[body = 24, spelling = "set.ltu.f16.f64"]
-    pub fn set_ltu_f16_f64(a: f64, b: f64) -> F16;
-    /// `set.nan.f16.f32 d, a, b;`
-    #[body = 23, spelling = "set.nan.f16.f32"]
-    pub fn set_nan_f16_f32(a: f32, b: f32) -> F16;
-    /// `set.nan.f16.f64 d, a, b;`
-    #[body = 24, spelling = "set.nan.f16.f64"]
-    pub fn set_nan_f16_f64(a: f64, b: f64) -> F16;
-    /// `set.ne.f16.b32 d, a, b;`
-    #[body = 23, spelling = "set.ne.f16.b32"]
-    pub fn set_ne_f16_b32(a: u32, b: u32) -> F16;
-    /// `set.ne.f16.f32 d, a, b;`
-    #[body = 23, spelling = "set.ne.f16.f32"]
-    pub fn set_ne_f16_f32(a: f32, b: f32) -> F16;
-    /// `set.ne.f16.f64 d, a, b;`
-    #[body = 24, spelling = "set.ne.f16.f64"]
-    pub fn set_ne_f16_f64(a: f64, b: f64) -> F16;
-    /// `set.ne.f16.s32 d, a, b;`
-    #[body = 23, spelling = "set.ne.f16.s32"]
-    pub fn set_ne_f16_s32(a: i32, b: i32) -> F16;
-    /// `set.ne.f16.u32 d, a, b;`
-    #[body = 23, spelling = "set.ne.f16.u32"]
-    pub fn set_ne_f16_u32(a: u32, b: u32) -> F16;
-    /// `set.neu.f16.f32 d, a, b;`
-    #[body = 23, spelling = "set.neu.f16.f32"]
-    pub fn set_neu_f16_f32(a: f32, b: f32) -> F16;
-    /// `set.neu.f16.f64 d, a, b;`
-    #[body = 24, spelling = "set.neu.f16.f64"]
-    pub fn set_neu_f16_f64(a: f64, b: f64) -> F16;
-    /// `set.num.f16.f32 d, a, b;`
-    #[body = 23, spelling = "set.num.f16.f32"]
-    pub fn set_num_f16_f32(a: f32, b: f32) -> F16;
-    /// `set.num.f16.f64 d, a, b;`
-    #[body = 24, spelling = "set.num.f16.f64"]
-    pub fn set_num_f16_f64(a: f64, b: f64) -> F16;
-}
-
-functions! {
-    needs = Needs4798B51936;
-    about = "Compares two values and gives the outcome as a number, with 16-bit floats on either side.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.8.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-set)";
-
-    /// `set.eq.f16.b64 d, a, b;`
-    #[body = 24, spelling = "set.eq.f16.b64"]
-    pub fn set_eq_f16_b64(a: u64, b: u64) -> F16;
-    /// `set.eq.f16.s64 d, a, b;`
-    #[body = 24, spelling = "set.eq.f16.s64"]
-    pub fn set_eq_f16_s64(a: i64, b: i64) -> F16;
-    /// `set.eq.f16.u64 d, a, b;`
-    #[body = 24, spelling = "set.eq.f16.u64"]
-    pub fn set_eq_f16_u64(a: u64, b: u64) -> F16;
-    /// `set.ge.f16.s64 d, a, b;`
-    #[body = 24, spelling = "set.ge.f16.s64"]
-    pub fn set_ge_f16_s64(a: i64, b: i64) -> F16;
-    /// `set.ge.f16.u64 d, a, b;`
-    #[body = 24, spelling = "set.ge.f16.u64"]
-    pub fn set_ge_f16_u64(a: u64, b: u64) -> F16;
-    /// `set.gt.f16.s64 d, a, b;`
-    #[body = 24, spelling = "set.gt.f16.s64"]
-    pub fn set_gt_f16_s64(a: i64, b: i64) -> F16;
-    /// `set.gt.f16.u64 d, a, b;`
-    #[body = 24, spelling = "set.gt.f16.u64"]
-    pub fn set_gt_f16_u64(a: u64, b: u64) -> F16;
-    /// `set.le.f16.s64 d, a, b;`
-    #[body = 24, spelling = "set.le.f16.s64"]
-    pub fn set_le_f16_s64(a: i64, b: i64) -> F16;
-    /// `set.le.f16.u64 d, a, b;`
-    #[body = 24, spelling = "set.le.f16.u64"]
-    pub fn set_le_f16_u64(a: u64, b: u64) -> F16;
-    /// `set.lt.f16.s64 d, a, b;`
-    #[body = 24, spelling = "set.lt.f16.s64"]
-    pub fn set_lt_f16_s64(a: i64, b: i64) -> F16;
-    /// `set.lt.f16.u64 d, a, b;`
-    #[body = 24, spelling = "set.lt.f16.u64"]
-    pub fn set_lt_f16_u64(a: u64, b: u64) -> F16;
-    /// `set.ne.f16.b64 d, a, b;`
-    #[body = 24, spelling = "set.ne.f16.b64"]
-    pub fn set_ne_f16_b64(a: u64, b: u64) -> F16;
-    /// `set.ne.f16.s64 d, a, b;`
-    #[body = 24, spelling = "set.ne.f16.s64"]
-    pub fn set_ne_f16_s64(a: i64, b: i64) -> F16;
-    /// `set.ne.f16.u64 d, a, b;`
-    #[body = 24, spelling = "set.ne.f16.u64"]
-    pub fn set_ne_f16_u64(a: u64, b: u64) -> F16;
-}
-
-functions! {
-    needs = Needs4798B51936;
-    about = "Compares two values and gives the outcome as a number, with 16-bit floats on either side.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.8.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-set)";
-
-    /// `set.eq.f16.f16 d, a, b;`
-    #[body = 25, spelling = "set.eq.f16.f16"]
-    pub fn set_eq_f16_f16(a: F16, b: F16) -> F16;
-    /// `set.equ.f16.f16 d, a, b;`
-    #[body = 25, spelling = "set.equ.f16.f16"]
-    pub fn set_equ_f16_f16(a: F16, b: F16) -> F16;
-    /// `set.ge.f16.f16 d, a, b;`
-    #[body = 25, spelling = "set.ge.f16.f16"]
-    pub fn set_ge_f16_f16(a: F16, b: F16) -> F16;
-    /// `set.geu.f16.f16 d, a, b;`
-    #[body = 25, spelling = "set.geu.f16.f16"]
-    pub fn set_geu_f16_f16(a: F16, b: F16) -> F16;
-    /// `set.gt.f16.f16 d, a, b;`
-    #[body = 25, spelling = "set.gt.f16.f16"]
-    pub fn set_gt_f16_f16(a: F16, b: F16) -> F16;
-    /// `set.gtu.f16.f16 d, a, b;`
-    #[body = 25, spelling = "set.gtu.f16.f16"]
-    pub fn set_gtu_f16_f16(a: F16, b: F16) -> F16;
-    /// `set.le.f16.f16 d, a, b;`
-    #[body = 25, spelling = "set.le.f16.f16"]
-    pub fn set_le_f16_f16(a: F16, b: F16) -> F16;
-    /// `set.leu.f16.f16 d, a, b;`
-    #[body = 25, spelling = "set.leu.f16.f16"]
-    pub fn set_leu_f16_f16(a: F16, b: F16) -> F16;
-    /// `set.lt.f16.f16 d, a, b;`
-    #[body = 25, spelling = "set.lt.f16.f16"]
-    pub fn set_lt_f16_f16(a: F16, b: F16) -> F16;
-    /// `set.ltu.f16.f16 d, a, b;`
-    #[body = 25, spelling = "set.ltu.f16.f16"]
-    pub fn set_ltu_f16_f16(a: F16, b: F16) -> F16;
-    /// `set.nan.f16.f16 d, a, b;`
-    #[body = 25, spelling = "set.nan.f16.f16"]
-    pub fn set_nan_f16_f16(a: F16, b: F16) -> F16;
-    /// `set.ne.f16.f16 d, a, b;`
-    #[body = 25, spelling = "set.ne.f16.f16"]
-    pub fn set_ne_f16_f16(a: F16, b: F16) -> F16;
-    /// `set.neu.f16.f16 d, a, b;`
-    #[body = 25, spelling = "set.neu.f16.f16"]
-    pub fn set_neu_f16_f16(a: F16, b: F16) -> F16;
-    /// `set.num.f16.f16 d, a, b;`
-    #[body = 25, spelling = "set.num.f16.f16"]
-    pub fn set_num_f16_f16(a: F16, b: F16) -> F16;
-    /// `set.eq.f16x2.f16x2 d, a, b;`
-    #[body = 34, spelling = "set.eq.f16x2.f16x2"]
-    pub fn set_eq_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `set.equ.f16x2.f16x2 d, a, b;`
-    #[body = 34, spelling = "set.equ.f16x2.f16x2"]
-    pub fn set_equ_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `set.ge.f16x2.f16x2 d, a, b;`
-    #[body = 34, spelling = "set.ge.f16x2.f16x2"]
-    pub fn set_ge_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `set.geu.f16x2.f16x2 d, a, b;`
-    #[body = 34, spelling = "set.geu.f16x2.f16x2"]
-    pub fn set_geu_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `set.gt.f16x2.f16x2 d, a, b;`
-    #[body = 34, spelling = "set.gt.f16x2.f16x2"]
-    pub fn set_gt_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `set.gtu.f16x2.f16x2 d, a, b;`
-    #[body = 34, spelling = "set.gtu.f16x2.f16x2"]
-    pub fn set_gtu_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `set.le.f16x2.f16x2 d, a, b;`
-    #[body = 34, spelling = "set.le.f16x2.f16x2"]
-    pub fn set_le_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `set.leu.f16x2.f16x2 d, a, b;`
-    #[body = 34, spelling = "set.leu.f16x2.f16x2"]
-    pub fn set_leu_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `set.lt.f16x2.f16x2 d, a, b;`
-    #[body = 34, spelling = "set.lt.f16x2.f16x2"]
-    pub fn set_lt_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `set.ltu.f16x2.f16x2 d, a, b;`
-    #[body = 34, spelling = "set.ltu.f16x2.f16x2"]
-    pub fn set_ltu_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `set.nan.f16x2.f16x2 d, a, b;`
-    #[body = 34, spelling = "set.nan.f16x2.f16x2"]
-    pub fn set_nan_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `set.ne.f16x2.f16x2 d, a, b;`
-    #[body = 34, spelling = "set.ne.f16x2.f16x2"]
-    pub fn set_ne_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `set.neu.f16x2.f16x2 d, a, b;`
-    #[body = 34, spelling = "set.neu.f16x2.f16x2"]
-    pub fn set_neu_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
-    /// `set.num.f16x2.f16x2 d, a, b;`
-    #[body = 34, spelling = "set.num.f16x2.f16x2"]
-    pub fn set_num_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
-}
-
-functions! {
-    needs = Needs4798B51936;
-    about = "Compares two values and gives the outcome as a number, with 16-bit floats on either side.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.8.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-set)";
-
     /// `set.eq.f16.s16 d, a, b;`
     #[body = 22, spelling = "set.eq.f16.s16"]
     pub fn set_eq_f16_s16(a: i16, b: i16) -> F16;
-    /// `set.ge.f16.s16 d, a, b;`
-    #[body = 22, spelling = "set.ge.f16.s16"]
-    pub fn set_ge_f16_s16(a: i16, b: i16) -> F16;
-    /// `set.gt.f16.s16 d, a, b;`
-    #[body = 22, spelling = "set.gt.f16.s16"]
-    pub fn set_gt_f16_s16(a: i16, b: i16) -> F16;
-    /// `set.le.f16.s16 d, a, b;`
-    #[body = 22, spelling = "set.le.f16.s16"]
-    pub fn set_le_f16_s16(a: i16, b: i16) -> F16;
-    /// `set.lt.f16.s16 d, a, b;`
-    #[body = 22, spelling = "set.lt.f16.s16"]
-    pub fn set_lt_f16_s16(a: i16, b: i16) -> F16;
-    /// `set.ne.f16.s16 d, a, b;`
-    #[body = 22, spelling = "set.ne.f16.s16"]
-    pub fn set_ne_f16_s16(a: i16, b: i16) -> F16;
-}
-
-functions! {
-    needs = Needs4798B51936;
-    about = "Compares two values and gives the outcome as a number, with 16-bit floats on either side.\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.8.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-set)";
-
+    /// `set.eq.f16.s32 d, a, b;`
+    #[body = 23, spelling = "set.eq.f16.s32"]
+    pub fn set_eq_f16_s32(a: i32, b: i32) -> F16;
+    /// `set.eq.f16.s64 d, a, b;`
+    #[body = 24, spelling = "set.eq.f16.s64"]
+    pub fn set_eq_f16_s64(a: i64, b: i64) -> F16;
+    /// `set.eq.f16.u16 d, a, b;`
+    #[body = 22, spelling = "set.eq.f16.u16"]
+    pub fn set_eq_f16_u16(a: u16, b: u16) -> F16;
+    /// `set.eq.f16.u32 d, a, b;`
+    #[body = 23, spelling = "set.eq.f16.u32"]
+    pub fn set_eq_f16_u32(a: u32, b: u32) -> F16;
+    /// `set.eq.f16.u64 d, a, b;`
+    #[body = 24, spelling = "set.eq.f16.u64"]
+    pub fn set_eq_f16_u64(a: u64, b: u64) -> F16;
     /// `set.eq.ftz.f16.f16 d, a, b;`
     #[body = 25, spelling = "set.eq.ftz.f16.f16"]
     pub fn set_eq_ftz_f16_f16(a: F16, b: F16) -> F16;
     /// `set.eq.ftz.f16.f32 d, a, b;`
     #[body = 23, spelling = "set.eq.ftz.f16.f32"]
     pub fn set_eq_ftz_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.equ.f16.f16 d, a, b;`
+    #[body = 25, spelling = "set.equ.f16.f16"]
+    pub fn set_equ_f16_f16(a: F16, b: F16) -> F16;
+    /// `set.equ.f16.f32 d, a, b;`
+    #[body = 23, spelling = "set.equ.f16.f32"]
+    pub fn set_equ_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.equ.f16.f64 d, a, b;`
+    #[body = 24, spelling = "set.equ.f16.f64"]
+    pub fn set_equ_f16_f64(a: f64, b: f64) -> F16;
     /// `set.equ.ftz.f16.f16 d, a, b;`
     #[body = 25, spelling = "set.equ.ftz.f16.f16"]
     pub fn set_equ_ftz_f16_f16(a: F16, b: F16) -> F16;
     /// `set.equ.ftz.f16.f32 d, a, b;`
     #[body = 23, spelling = "set.equ.ftz.f16.f32"]
     pub fn set_equ_ftz_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.ge.f16.f16 d, a, b;`
+    #[body = 25, spelling = "set.ge.f16.f16"]
+    pub fn set_ge_f16_f16(a: F16, b: F16) -> F16;
+    /// `set.ge.f16.f32 d, a, b;`
+    #[body = 23, spelling = "set.ge.f16.f32"]
+    pub fn set_ge_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.ge.f16.f64 d, a, b;`
+    #[body = 24, spelling = "set.ge.f16.f64"]
+    pub fn set_ge_f16_f64(a: f64, b: f64) -> F16;
+    /// `set.ge.f16.s16 d, a, b;`
+    #[body = 22, spelling = "set.ge.f16.s16"]
+    pub fn set_ge_f16_s16(a: i16, b: i16) -> F16;
+    /// `set.ge.f16.s32 d, a, b;`
+    #[body = 23, spelling = "set.ge.f16.s32"]
+    pub fn set_ge_f16_s32(a: i32, b: i32) -> F16;
+    /// `set.ge.f16.s64 d, a, b;`
+    #[body = 24, spelling = "set.ge.f16.s64"]
+    pub fn set_ge_f16_s64(a: i64, b: i64) -> F16;
+    /// `set.ge.f16.u16 d, a, b;`
+    #[body = 22, spelling = "set.ge.f16.u16"]
+    pub fn set_ge_f16_u16(a: u16, b: u16) -> F16;
+    /// `set.ge.f16.u32 d, a, b;`
+    #[body = 23, spelling = "set.ge.f16.u32"]
+    pub fn set_ge_f16_u32(a: u32, b: u32) -> F16;
+    /// `set.ge.f16.u64 d, a, b;`
+    #[body = 24, spelling = "set.ge.f16.u64"]
+    pub fn set_ge_f16_u64(a: u64, b: u64) -> F16;
     /// `set.ge.ftz.f16.f16 d, a, b;`
     #[body = 25, spelling = "set.ge.ftz.f16.f16"]
     pub fn set_ge_ftz_f16_f16(a: F16, b: F16) -> F16;
     /// `set.ge.ftz.f16.f32 d, a, b;`
     #[body = 23, spelling = "set.ge.ftz.f16.f32"]
     pub fn set_ge_ftz_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.geu.f16.f16 d, a, b;`
+    #[body = 25, spelling = "set.geu.f16.f16"]
+    pub fn set_geu_f16_f16(a: F16, b: F16) -> F16;
+    /// `set.geu.f16.f32 d, a, b;`
+    #[body = 23, spelling = "set.geu.f16.f32"]
+    pub fn set_geu_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.geu.f16.f64 d, a, b;`
+    #[body = 24, spelling = "set.geu.f16.f64"]
+    pub fn set_geu_f16_f64(a: f64, b: f64) -> F16;
     /// `set.geu.ftz.f16.f16 d, a, b;`
     #[body = 25, spelling = "set.geu.ftz.f16.f16"]
     pub fn set_geu_ftz_f16_f16(a: F16, b: F16) -> F16;
     /// `set.geu.ftz.f16.f32 d, a, b;`
     #[body = 23, spelling = "set.geu.ftz.f16.f32"]
     pub fn set_geu_ftz_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.gt.f16.f16 d, a, b;`
+    #[body = 25, spelling = "set.gt.f16.f16"]
+    pub fn set_gt_f16_f16(a: F16, b: F16) -> F16;
+    /// `set.gt.f16.f32 d, a, b;`
+    #[body = 23, spelling = "set.gt.f16.f32"]
+    pub fn set_gt_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.gt.f16.f64 d, a, b;`
+    #[body = 24, spelling = "set.gt.f16.f64"]
+    pub fn set_gt_f16_f64(a: f64, b: f64) -> F16;
+    /// `set.gt.f16.s16 d, a, b;`
+    #[body = 22, spelling = "set.gt.f16.s16"]
+    pub fn set_gt_f16_s16(a: i16, b: i16) -> F16;
+    /// `set.gt.f16.s32 d, a, b;`
+    #[body = 23, spelling = "set.gt.f16.s32"]
+    pub fn set_gt_f16_s32(a: i32, b: i32) -> F16;
+    /// `set.gt.f16.s64 d, a, b;`
+    #[body = 24, spelling = "set.gt.f16.s64"]
+    pub fn set_gt_f16_s64(a: i64, b: i64) -> F16;
+    /// `set.gt.f16.u16 d, a, b;`
+    #[body = 22, spelling = "set.gt.f16.u16"]
+    pub fn set_gt_f16_u16(a: u16, b: u16) -> F16;
+    /// `set.gt.f16.u32 d, a, b;`
+    #[body = 23, spelling = "set.gt.f16.u32"]
+    pub fn set_gt_f16_u32(a: u32, b: u32) -> F16;
+    /// `set.gt.f16.u64 d, a, b;`
+    #[body = 24, spelling = "set.gt.f16.u64"]
+    pub fn set_gt_f16_u64(a: u64, b: u64) -> F16;
     /// `set.gt.ftz.f16.f16 d, a, b;`
     #[body = 25, spelling = "set.gt.ftz.f16.f16"]
     pub fn set_gt_ftz_f16_f16(a: F16, b: F16) -> F16;
     /// `set.gt.ftz.f16.f32 d, a, b;`
     #[body = 23, spelling = "set.gt.ftz.f16.f32"]
     pub fn set_gt_ftz_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.gtu.f16.f16 d, a, b;`
+    #[body = 25, spelling = "set.gtu.f16.f16"]
+    pub fn set_gtu_f16_f16(a: F16, b: F16) -> F16;
+    /// `set.gtu.f16.f32 d, a, b;`
+    #[body = 23, spelling = "set.gtu.f16.f32"]
+    pub fn set_gtu_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.gtu.f16.f64 d, a, b;`
+    #[body = 24, spelling = "set.gtu.f16.f64"]
+    pub fn set_gtu_f16_f64(a: f64, b: f64) -> F16;
     /// `set.gtu.ftz.f16.f16 d, a, b;`
     #[body = 25, spelling = "set.gtu.ftz.f16.f16"]
     pub fn set_gtu_ftz_f16_f16(a: F16, b: F16) -> F16;
     /// `set.gtu.ftz.f16.f32 d, a, b;`
     #[body = 23, spelling = "set.gtu.ftz.f16.f32"]
     pub fn set_gtu_ftz_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.le.f16.f16 d, a, b;`
+    #[body = 25, spelling = "set.le.f16.f16"]
+    pub fn set_le_f16_f16(a: F16, b: F16) -> F16;
+    /// `set.le.f16.f32 d, a, b;`
+    #[body = 23, spelling = "set.le.f16.f32"]
+    pub fn set_le_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.le.f16.f64 d, a, b;`
+    #[body = 24, spelling = "set.le.f16.f64"]
+    pub fn set_le_f16_f64(a: f64, b: f64) -> F16;
+    /// `set.le.f16.s16 d, a, b;`
+    #[body = 22, spelling = "set.le.f16.s16"]
+    pub fn set_le_f16_s16(a: i16, b: i16) -> F16;
+    /// `set.le.f16.s32 d, a, b;`
+    #[body = 23, spelling = "set.le.f16.s32"]
+    pub fn set_le_f16_s32(a: i32, b: i32) -> F16;
+    /// `set.le.f16.s64 d, a, b;`
+    #[body = 24, spelling = "set.le.f16.s64"]
+    pub fn set_le_f16_s64(a: i64, b: i64) -> F16;
+    /// `set.le.f16.u16 d, a, b;`
+    #[body = 22, spelling = "set.le.f16.u16"]
+    pub fn set_le_f16_u16(a: u16, b: u16) -> F16;
+    /// `set.le.f16.u32 d, a, b;`
+    #[body = 23, spelling = "set.le.f16.u32"]
+    pub fn set_le_f16_u32(a: u32, b: u32) -> F16;
+    /// `set.le.f16.u64 d, a, b;`
+    #[body = 24, spelling = "set.le.f16.u64"]
+    pub fn set_le_f16_u64(a: u64, b: u64) -> F16;
     /// `set.le.ftz.f16.f16 d, a, b;`
     #[body = 25, spelling = "set.le.ftz.f16.f16"]
     pub fn set_le_ftz_f16_f16(a: F16, b: F16) -> F16;
     /// `set.le.ftz.f16.f32 d, a, b;`
     #[body = 23, spelling = "set.le.ftz.f16.f32"]
     pub fn set_le_ftz_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.leu.f16.f16 d, a, b;`
+    #[body = 25, spelling = "set.leu.f16.f16"]
+    pub fn set_leu_f16_f16(a: F16, b: F16) -> F16;
+    /// `set.leu.f16.f32 d, a, b;`
+    #[body = 23, spelling = "set.leu.f16.f32"]
+    pub fn set_leu_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.leu.f16.f64 d, a, b;`
+    #[body = 24, spelling = "set.leu.f16.f64"]
+    pub fn set_leu_f16_f64(a: f64, b: f64) -> F16;
     /// `set.leu.ftz.f16.f16 d, a, b;`
     #[body = 25, spelling = "set.leu.ftz.f16.f16"]
     pub fn set_leu_ftz_f16_f16(a: F16, b: F16) -> F16;
     /// `set.leu.ftz.f16.f32 d, a, b;`
     #[body = 23, spelling = "set.leu.ftz.f16.f32"]
     pub fn set_leu_ftz_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.lt.f16.f16 d, a, b;`
+    #[body = 25, spelling = "set.lt.f16.f16"]
+    pub fn set_lt_f16_f16(a: F16, b: F16) -> F16;
+    /// `set.lt.f16.f32 d, a, b;`
+    #[body = 23, spelling = "set.lt.f16.f32"]
+    pub fn set_lt_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.lt.f16.f64 d, a, b;`
+    #[body = 24, spelling = "set.lt.f16.f64"]
+    pub fn set_lt_f16_f64(a: f64, b: f64) -> F16;
+    /// `set.lt.f16.s16 d, a, b;`
+    #[body = 22, spelling = "set.lt.f16.s16"]
+    pub fn set_lt_f16_s16(a: i16, b: i16) -> F16;
+    /// `set.lt.f16.s32 d, a, b;`
+    #[body = 23, spelling = "set.lt.f16.s32"]
+    pub fn set_lt_f16_s32(a: i32, b: i32) -> F16;
+    /// `set.lt.f16.s64 d, a, b;`
+    #[body = 24, spelling = "set.lt.f16.s64"]
+    pub fn set_lt_f16_s64(a: i64, b: i64) -> F16;
+    /// `set.lt.f16.u16 d, a, b;`
+    #[body = 22, spelling = "set.lt.f16.u16"]
+    pub fn set_lt_f16_u16(a: u16, b: u16) -> F16;
+    /// `set.lt.f16.u32 d, a, b;`
+    #[body = 23, spelling = "set.lt.f16.u32"]
+    pub fn set_lt_f16_u32(a: u32, b: u32) -> F16;
+    /// `set.lt.f16.u64 d, a, b;`
+    #[body = 24, spelling = "set.lt.f16.u64"]
+    pub fn set_lt_f16_u64(a: u64, b: u64) -> F16;
     /// `set.lt.ftz.f16.f16 d, a, b;`
     #[body = 25, spelling = "set.lt.ftz.f16.f16"]
     pub fn set_lt_ftz_f16_f16(a: F16, b: F16) -> F16;
     /// `set.lt.ftz.f16.f32 d, a, b;`
     #[body = 23, spelling = "set.lt.ftz.f16.f32"]
     pub fn set_lt_ftz_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.ltu.f16.f16 d, a, b;`
+    #[body = 25, spelling = "set.ltu.f16.f16"]
+    pub fn set_ltu_f16_f16(a: F16, b: F16) -> F16;
+    /// `set.ltu.f16.f32 d, a, b;`
+    #[body = 23, spelling = "set.ltu.f16.f32"]
+    pub fn set_ltu_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.ltu.f16.f64 d, a, b;`
+    #[body = 24, spelling = "set.ltu.f16.f64"]
+    pub fn set_ltu_f16_f64(a: f64, b: f64) -> F16;
     /// `set.ltu.ftz.f16.f16 d, a, b;`
     #[body = 25, spelling = "set.ltu.ftz.f16.f16"]
     pub fn set_ltu_ftz_f16_f16(a: F16, b: F16) -> F16;
     /// `set.ltu.ftz.f16.f32 d, a, b;`
     #[body = 23, spelling = "set.ltu.ftz.f16.f32"]
     pub fn set_ltu_ftz_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.nan.f16.f16 d, a, b;`
+    #[body = 25, spelling = "set.nan.f16.f16"]
+    pub fn set_nan_f16_f16(a: F16, b: F16) -> F16;
+    /// `set.nan.f16.f32 d, a, b;`
+    #[body = 23, spelling = "set.nan.f16.f32"]
+    pub fn set_nan_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.nan.f16.f64 d, a, b;`
+    #[body = 24, spelling = "set.nan.f16.f64"]
+    pub fn set_nan_f16_f64(a: f64, b: f64) -> F16;
     /// `set.nan.ftz.f16.f16 d, a, b;`
     #[body = 25, spelling = "set.nan.ftz.f16.f16"]
     pub fn set_nan_ftz_f16_f16(a: F16, b: F16) -> F16;
     /// `set.nan.ftz.f16.f32 d, a, b;`
     #[body = 23, spelling = "set.nan.ftz.f16.f32"]
     pub fn set_nan_ftz_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.ne.f16.b16 d, a, b;`
+    #[body = 22, spelling = "set.ne.f16.b16"]
+    pub fn set_ne_f16_b16(a: u16, b: u16) -> F16;
+    /// `set.ne.f16.b32 d, a, b;`
+    #[body = 23, spelling = "set.ne.f16.b32"]
+    pub fn set_ne_f16_b32(a: u32, b: u32) -> F16;
+    /// `set.ne.f16.b64 d, a, b;`
+    #[body = 24, spelling = "set.ne.f16.b64"]
+    pub fn set_ne_f16_b64(a: u64, b: u64) -> F16;
+    /// `set.ne.f16.f16 d, a, b;`
+    #[body = 25, spelling = "set.ne.f16.f16"]
+    pub fn set_ne_f16_f16(a: F16, b: F16) -> F16;
+    /// `set.ne.f16.f32 d, a, b;`
+    #[body = 23, spelling = "set.ne.f16.f32"]
+    pub fn set_ne_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.ne.f16.f64 d, a, b;`
+    #[body = 24, spelling = "set.ne.f16.f64"]
+    pub fn set_ne_f16_f64(a: f64, b: f64) -> F16;
+    /// `set.ne.f16.s16 d, a, b;`
+    #[body = 22, spelling = "set.ne.f16.s16"]
+    pub fn set_ne_f16_s16(a: i16, b: i16) -> F16;
+    /// `set.ne.f16.s32 d, a, b;`
+    #[body = 23, spelling = "set.ne.f16.s32"]
+    pub fn set_ne_f16_s32(a: i32, b: i32) -> F16;
+    /// `set.ne.f16.s64 d, a, b;`
+    #[body = 24, spelling = "set.ne.f16.s64"]
+    pub fn set_ne_f16_s64(a: i64, b: i64) -> F16;
+    /// `set.ne.f16.u16 d, a, b;`
+    #[body = 22, spelling = "set.ne.f16.u16"]
+    pub fn set_ne_f16_u16(a: u16, b: u16) -> F16;
+    /// `set.ne.f16.u32 d, a, b;`
+    #[body = 23, spelling = "set.ne.f16.u32"]
+    pub fn set_ne_f16_u32(a: u32, b: u32) -> F16;
+    /// `set.ne.f16.u64 d, a, b;`
+    #[body = 24, spelling = "set.ne.f16.u64"]
+    pub fn set_ne_f16_u64(a: u64, b: u64) -> F16;
     /// `set.ne.ftz.f16.f16 d, a, b;`
     #[body = 25, spelling = "set.ne.ftz.f16.f16"]
     pub fn set_ne_ftz_f16_f16(a: F16, b: F16) -> F16;
     /// `set.ne.ftz.f16.f32 d, a, b;`
     #[body = 23, spelling = "set.ne.ftz.f16.f32"]
     pub fn set_ne_ftz_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.neu.f16.f16 d, a, b;`
+    #[body = 25, spelling = "set.neu.f16.f16"]
+    pub fn set_neu_f16_f16(a: F16, b: F16) -> F16;
+    /// `set.neu.f16.f32 d, a, b;`
+    #[body = 23, spelling = "set.neu.f16.f32"]
+    pub fn set_neu_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.neu.f16.f64 d, a, b;`
+    #[body = 24, spelling = "set.neu.f16.f64"]
+    pub fn set_neu_f16_f64(a: f64, b: f64) -> F16;
     /// `set.neu.ftz.f16.f16 d, a, b;`
     #[body = 25, spelling = "set.neu.ftz.f16.f16"]
     pub fn set_neu_ftz_f16_f16(a: F16, b: F16) -> F16;
     /// `set.neu.ftz.f16.f32 d, a, b;`
     #[body = 23, spelling = "set.neu.ftz.f16.f32"]
     pub fn set_neu_ftz_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.num.f16.f16 d, a, b;`
+    #[body = 25, spelling = "set.num.f16.f16"]
+    pub fn set_num_f16_f16(a: F16, b: F16) -> F16;
+    /// `set.num.f16.f32 d, a, b;`
+    #[body = 23, spelling = "set.num.f16.f32"]
+    pub fn set_num_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.num.f16.f64 d, a, b;`
+    #[body = 24, spelling = "set.num.f16.f64"]
+    pub fn set_num_f16_f64(a: f64, b: f64) -> F16;
     /// `set.num.ftz.f16.f16 d, a, b;`
     #[body = 25, spelling = "set.num.ftz.f16.f16"]
     pub fn set_num_ftz_f16_f16(a: F16, b: F16) -> F16;
     /// `set.num.ftz.f16.f32 d, a, b;`
     #[body = 23, spelling = "set.num.ftz.f16.f32"]
     pub fn set_num_ftz_f16_f32(a: f32, b: f32) -> F16;
+    /// `set.eq.f16x2.f16x2 d, a, b;`
+    #[body = 34, spelling = "set.eq.f16x2.f16x2"]
+    pub fn set_eq_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
     /// `set.eq.ftz.f16x2.f16x2 d, a, b;`
     #[body = 34, spelling = "set.eq.ftz.f16x2.f16x2"]
     pub fn set_eq_ftz_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
+    /// `set.equ.f16x2.f16x2 d, a, b;`
+    #[body = 34, spelling = "set.equ.f16x2.f16x2"]
+    pub fn set_equ_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
     /// `set.equ.ftz.f16x2.f16x2 d, a, b;`
     #[body = 34, spelling = "set.equ.ftz.f16x2.f16x2"]
     pub fn set_equ_ftz_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
+    /// `set.ge.f16x2.f16x2 d, a, b;`
+    #[body = 34, spelling = "set.ge.f16x2.f16x2"]
+    pub fn set_ge_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
     /// `set.ge.ftz.f16x2.f16x2 d, a, b;`
     #[body = 34, spelling = "set.ge.ftz.f16x2.f16x2"]
     pub fn set_ge_ftz_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
+    /// `set.geu.f16x2.f16x2 d, a, b;`
+    #[body = 34, spelling = "set.geu.f16x2.f16x2"]
+    pub fn set_geu_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
     /// `set.geu.ftz.f16x2.f16x2 d, a, b;`
     #[body = 34, spelling = "set.geu.ftz.f16x2.f16x2"]
     pub fn set_geu_ftz_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
+    /// `set.gt.f16x2.f16x2 d, a, b;`
+    #[body = 34, spelling = "set.gt.f16x2.f16x2"]
+    pub fn set_gt_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
     /// `set.gt.ftz.f16x2.f16x2 d, a, b;`
     #[body = 34, spelling = "set.gt.ftz.f16x2.f16x2"]
     pub fn set_gt_ftz_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
+    /// `set.gtu.f16x2.f16x2 d, a, b;`
+    #[body = 34, spelling = "set.gtu.f16x2.f16x2"]
+    pub fn set_gtu_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
     /// `set.gtu.ftz.f16x2.f16x2 d, a, b;`
     #[body = 34, spelling = "set.gtu.ftz.f16x2.f16x2"]
     pub fn set_gtu_ftz_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
+    /// `set.le.f16x2.f16x2 d, a, b;`
+    #[body = 34, spelling = "set.le.f16x2.f16x2"]
+    pub fn set_le_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
     /// `set.le.ftz.f16x2.f16x2 d, a, b;`
     #[body = 34, spelling = "set.le.ftz.f16x2.f16x2"]
     pub fn set_le_ftz_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
+    /// `set.leu.f16x2.f16x2 d, a, b;`
+    #[body = 34, spelling = "set.leu.f16x2.f16x2"]
+    pub fn set_leu_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
     /// `set.leu.ftz.f16x2.f16x2 d, a, b;`
     #[body = 34, spelling = "set.leu.ftz.f16x2.f16x2"]
     pub fn set_leu_ftz_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
+    /// `set.lt.f16x2.f16x2 d, a, b;`
+    #[body = 34, spelling = "set.lt.f16x2.f16x2"]
+    pub fn set_lt_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
     /// `set.lt.ftz.f16x2.f16x2 d, a, b;`
     #[body = 34, spelling = "set.lt.ftz.f16x2.f16x2"]
     pub fn set_lt_ftz_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
+    /// `set.ltu.f16x2.f16x2 d, a, b;`
+    #[body = 34, spelling = "set.ltu.f16x2.f16x2"]
+    pub fn set_ltu_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
     /// `set.ltu.ftz.f16x2.f16x2 d, a, b;`
     #[body = 34, spelling = "set.ltu.ftz.f16x2.f16x2"]
     pub fn set_ltu_ftz_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
+    /// `set.nan.f16x2.f16x2 d, a, b;`
+    #[body = 34, spelling = "set.nan.f16x2.f16x2"]
+    pub fn set_nan_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
     /// `set.nan.ftz.f16x2.f16x2 d, a, b;`
     #[body = 34, spelling = "set.nan.ftz.f16x2.f16x2"]
     pub fn set_nan_ftz_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
+    /// `set.ne.f16x2.f16x2 d, a, b;`
+    #[body = 34, spelling = "set.ne.f16x2.f16x2"]
+    pub fn set_ne_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
     /// `set.ne.ftz.f16x2.f16x2 d, a, b;`
     #[body = 34, spelling = "set.ne.ftz.f16x2.f16x2"]
     pub fn set_ne_ftz_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
+    /// `set.neu.f16x2.f16x2 d, a, b;`
+    #[body = 34, spelling = "set.neu.f16x2.f16x2"]
+    pub fn set_neu_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
     /// `set.neu.ftz.f16x2.f16x2 d, a, b;`
     #[body = 34, spelling = "set.neu.ftz.f16x2.f16x2"]
     pub fn set_neu_ftz_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
+    /// `set.num.f16x2.f16x2 d, a, b;`
+    #[body = 34, spelling = "set.num.f16x2.f16x2"]
+    pub fn set_num_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
     /// `set.num.ftz.f16x2.f16x2 d, a, b;`
     #[body = 34, spelling = "set.num.ftz.f16x2.f16x2"]
     pub fn set_num_ftz_f16x2_f16x2(a: F16x2, b: F16x2) -> F16x2;
@@ -4076,7 +4010,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Compares two values and gives the outcome as a number, with 16-bit floats on either side.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.8.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-set)";
+    about = "Compares two values and gives the outcome as a number, with 16-bit floats on either side.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.8.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-set)";
 
     /// `set.eq.bf16.b16 d, a, b;`
     #[body = 26, spelling = "set.eq.bf16.b16"]
@@ -4628,7 +4562,7 @@ functions! {
 
 functions! {
     needs = Needs8F82DB1E55;
-    about = "Compares two values and gives the outcome as a number, with 16-bit floats on either side.\n\n- Floors: sm_53 and later from PTX 6.5\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.8.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-set)";
+    about = "Compares two values and gives the outcome as a number, with 16-bit floats on either side.\n\n- Floors: sm_53 and later from PTX 6.5\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.8.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-set)";
 
     /// `set.eq.ftz.s16.f16 d, a, b;`
     #[body = 30, spelling = "set.eq.ftz.s16.f16"]
@@ -4642,6 +4576,18 @@ functions! {
     /// `set.eq.ftz.u32.f16 d, a, b;`
     #[body = 33, spelling = "set.eq.ftz.u32.f16"]
     pub fn set_eq_ftz_u32_f16(a: F16, b: F16) -> u32;
+    /// `set.eq.s16.f16 d, a, b;`
+    #[body = 30, spelling = "set.eq.s16.f16"]
+    pub fn set_eq_s16_f16(a: F16, b: F16) -> i16;
+    /// `set.eq.s32.f16 d, a, b;`
+    #[body = 31, spelling = "set.eq.s32.f16"]
+    pub fn set_eq_s32_f16(a: F16, b: F16) -> i32;
+    /// `set.eq.u16.f16 d, a, b;`
+    #[body = 32, spelling = "set.eq.u16.f16"]
+    pub fn set_eq_u16_f16(a: F16, b: F16) -> u16;
+    /// `set.eq.u32.f16 d, a, b;`
+    #[body = 33, spelling = "set.eq.u32.f16"]
+    pub fn set_eq_u32_f16(a: F16, b: F16) -> u32;
     /// `set.equ.ftz.s16.f16 d, a, b;`
     #[body = 30, spelling = "set.equ.ftz.s16.f16"]
     pub fn set_equ_ftz_s16_f16(a: F16, b: F16) -> i16;
@@ -4654,6 +4600,18 @@ functions! {
     /// `set.equ.ftz.u32.f16 d, a, b;`
     #[body = 33, spelling = "set.equ.ftz.u32.f16"]
     pub fn set_equ_ftz_u32_f16(a: F16, b: F16) -> u32;
+    /// `set.equ.s16.f16 d, a, b;`
+    #[body = 30, spelling = "set.equ.s16.f16"]
+    pub fn set_equ_s16_f16(a: F16, b: F16) -> i16;
+    /// `set.equ.s32.f16 d, a, b;`
+    #[body = 31, spelling = "set.equ.s32.f16"]
+    pub fn set_equ_s32_f16(a: F16, b: F16) -> i32;
+    /// `set.equ.u16.f16 d, a, b;`
+    #[body = 32, spelling = "set.equ.u16.f16"]
+    pub fn set_equ_u16_f16(a: F16, b: F16) -> u16;
+    /// `set.equ.u32.f16 d, a, b;`
+    #[body = 33, spelling = "set.equ.u32.f16"]
+    pub fn set_equ_u32_f16(a: F16, b: F16) -> u32;
     /// `set.ge.ftz.s16.f16 d, a, b;`
     #[body = 30, spelling = "set.ge.ftz.s16.f16"]
     pub fn set_ge_ftz_s16_f16(a: F16, b: F16) -> i16;
@@ -4666,6 +4624,18 @@ functions! {
     /// `set.ge.ftz.u32.f16 d, a, b;`
     #[body = 33, spelling = "set.ge.ftz.u32.f16"]
     pub fn set_ge_ftz_u32_f16(a: F16, b: F16) -> u32;
+    /// `set.ge.s16.f16 d, a, b;`
+    #[body = 30, spelling = "set.ge.s16.f16"]
+    pub fn set_ge_s16_f16(a: F16, b: F16) -> i16;
+    /// `set.ge.s32.f16 d, a, b;`
+    #[body = 31, spelling = "set.ge.s32.f16"]
+    pub fn set_ge_s32_f16(a: F16, b: F16) -> i32;
+    /// `set.ge.u16.f16 d, a, b;`
+    #[body = 32, spelling = "set.ge.u16.f16"]
+    pub fn set_ge_u16_f16(a: F16, b: F16) -> u16;
+    /// `set.ge.u32.f16 d, a, b;`
+    #[body = 33, spelling = "set.ge.u32.f16"]
+    pub fn set_ge_u32_f16(a: F16, b: F16) -> u32;
     /// `set.geu.ftz.s16.f16 d, a, b;`
     #[body = 30, spelling = "set.geu.ftz.s16.f16"]
     pub fn set_geu_ftz_s16_f16(a: F16, b: F16) -> i16;
@@ -4678,6 +4648,18 @@ functions! {
     /// `set.geu.ftz.u32.f16 d, a, b;`
     #[body = 33, spelling = "set.geu.ftz.u32.f16"]
     pub fn set_geu_ftz_u32_f16(a: F16, b: F16) -> u32;
+    /// `set.geu.s16.f16 d, a, b;`
+    #[body = 30, spelling = "set.geu.s16.f16"]
+    pub fn set_geu_s16_f16(a: F16, b: F16) -> i16;
+    /// `set.geu.s32.f16 d, a, b;`
+    #[body = 31, spelling = "set.geu.s32.f16"]
+    pub fn set_geu_s32_f16(a: F16, b: F16) -> i32;
+    /// `set.geu.u16.f16 d, a, b;`
+    #[body = 32, spelling = "set.geu.u16.f16"]
+    pub fn set_geu_u16_f16(a: F16, b: F16) -> u16;
+    /// `set.geu.u32.f16 d, a, b;`
+    #[body = 33, spelling = "set.geu.u32.f16"]
+    pub fn set_geu_u32_f16(a: F16, b: F16) -> u32;
     /// `set.gt.ftz.s16.f16 d, a, b;`
     #[body = 30, spelling = "set.gt.ftz.s16.f16"]
     pub fn set_gt_ftz_s16_f16(a: F16, b: F16) -> i16;
@@ -4690,6 +4672,18 @@ functions! {
     /// `set.gt.ftz.u32.f16 d, a, b;`
     #[body = 33, spelling = "set.gt.ftz.u32.f16"]
     pub fn set_gt_ftz_u32_f16(a: F16, b: F16) -> u32;
+    /// `set.gt.s16.f16 d, a, b;`
+    #[body = 30, spelling = "set.gt.s16.f16"]
+    pub fn set_gt_s16_f16(a: F16, b: F16) -> i16;
+    /// `set.gt.s32.f16 d, a, b;`
+    #[body = 31, spelling = "set.gt.s32.f16"]
+    pub fn set_gt_s32_f16(a: F16, b: F16) -> i32;
+    /// `set.gt.u16.f16 d, a, b;`
+    #[body = 32, spelling = "set.gt.u16.f16"]
+    pub fn set_gt_u16_f16(a: F16, b: F16) -> u16;
+    /// `set.gt.u32.f16 d, a, b;`
+    #[body = 33, spelling = "set.gt.u32.f16"]
+    pub fn set_gt_u32_f16(a: F16, b: F16) -> u32;
     /// `set.gtu.ftz.s16.f16 d, a, b;`
     #[body = 30, spelling = "set.gtu.ftz.s16.f16"]
     pub fn set_gtu_ftz_s16_f16(a: F16, b: F16) -> i16;
@@ -4702,6 +4696,18 @@ functions! {
     /// `set.gtu.ftz.u32.f16 d, a, b;`
     #[body = 33, spelling = "set.gtu.ftz.u32.f16"]
     pub fn set_gtu_ftz_u32_f16(a: F16, b: F16) -> u32;
+    /// `set.gtu.s16.f16 d, a, b;`
+    #[body = 30, spelling = "set.gtu.s16.f16"]
+    pub fn set_gtu_s16_f16(a: F16, b: F16) -> i16;
+    /// `set.gtu.s32.f16 d, a, b;`
+    #[body = 31, spelling = "set.gtu.s32.f16"]
+    pub fn set_gtu_s32_f16(a: F16, b: F16) -> i32;
+    /// `set.gtu.u16.f16 d, a, b;`
+    #[body = 32, spelling = "set.gtu.u16.f16"]
+    pub fn set_gtu_u16_f16(a: F16, b: F16) -> u16;
+    /// `set.gtu.u32.f16 d, a, b;`
+    #[body = 33, spelling = "set.gtu.u32.f16"]
+    pub fn set_gtu_u32_f16(a: F16, b: F16) -> u32;
     /// `set.le.ftz.s16.f16 d, a, b;`
     #[body = 30, spelling = "set.le.ftz.s16.f16"]
     pub fn set_le_ftz_s16_f16(a: F16, b: F16) -> i16;
@@ -4714,6 +4720,18 @@ functions! {
     /// `set.le.ftz.u32.f16 d, a, b;`
     #[body = 33, spelling = "set.le.ftz.u32.f16"]
     pub fn set_le_ftz_u32_f16(a: F16, b: F16) -> u32;
+    /// `set.le.s16.f16 d, a, b;`
+    #[body = 30, spelling = "set.le.s16.f16"]
+    pub fn set_le_s16_f16(a: F16, b: F16) -> i16;
+    /// `set.le.s32.f16 d, a, b;`
+    #[body = 31, spelling = "set.le.s32.f16"]
+    pub fn set_le_s32_f16(a: F16, b: F16) -> i32;
+    /// `set.le.u16.f16 d, a, b;`
+    #[body = 32, spelling = "set.le.u16.f16"]
+    pub fn set_le_u16_f16(a: F16, b: F16) -> u16;
+    /// `set.le.u32.f16 d, a, b;`
+    #[body = 33, spelling = "set.le.u32.f16"]
+    pub fn set_le_u32_f16(a: F16, b: F16) -> u32;
     /// `set.leu.ftz.s16.f16 d, a, b;`
     #[body = 30, spelling = "set.leu.ftz.s16.f16"]
     pub fn set_leu_ftz_s16_f16(a: F16, b: F16) -> i16;
@@ -4726,6 +4744,18 @@ functions! {
     /// `set.leu.ftz.u32.f16 d, a, b;`
     #[body = 33, spelling = "set.leu.ftz.u32.f16"]
     pub fn set_leu_ftz_u32_f16(a: F16, b: F16) -> u32;
+    /// `set.leu.s16.f16 d, a, b;`
+    #[body = 30, spelling = "set.leu.s16.f16"]
+    pub fn set_leu_s16_f16(a: F16, b: F16) -> i16;
+    /// `set.leu.s32.f16 d, a, b;`
+    #[body = 31, spelling = "set.leu.s32.f16"]
+    pub fn set_leu_s32_f16(a: F16, b: F16) -> i32;
+    /// `set.leu.u16.f16 d, a, b;`
+    #[body = 32, spelling = "set.leu.u16.f16"]
+    pub fn set_leu_u16_f16(a: F16, b: F16) -> u16;
+    /// `set.leu.u32.f16 d, a, b;`
+    #[body = 33, spelling = "set.leu.u32.f16"]
+    pub fn set_leu_u32_f16(a: F16, b: F16) -> u32;
     /// `set.lt.ftz.s16.f16 d, a, b;`
     #[body = 30, spelling = "set.lt.ftz.s16.f16"]
     pub fn set_lt_ftz_s16_f16(a: F16, b: F16) -> i16;
@@ -4738,6 +4768,18 @@ functions! {
     /// `set.lt.ftz.u32.f16 d, a, b;`
     #[body = 33, spelling = "set.lt.ftz.u32.f16"]
     pub fn set_lt_ftz_u32_f16(a: F16, b: F16) -> u32;
+    /// `set.lt.s16.f16 d, a, b;`
+    #[body = 30, spelling = "set.lt.s16.f16"]
+    pub fn set_lt_s16_f16(a: F16, b: F16) -> i16;
+    /// `set.lt.s32.f16 d, a, b;`
+    #[body = 31, spelling = "set.lt.s32.f16"]
+    pub fn set_lt_s32_f16(a: F16, b: F16) -> i32;
+    /// `set.lt.u16.f16 d, a, b;`
+    #[body = 32, spelling = "set.lt.u16.f16"]
+    pub fn set_lt_u16_f16(a: F16, b: F16) -> u16;
+    /// `set.lt.u32.f16 d, a, b;`
+    #[body = 33, spelling = "set.lt.u32.f16"]
+    pub fn set_lt_u32_f16(a: F16, b: F16) -> u32;
     /// `set.ltu.ftz.s16.f16 d, a, b;`
     #[body = 30, spelling = "set.ltu.ftz.s16.f16"]
     pub fn set_ltu_ftz_s16_f16(a: F16, b: F16) -> i16;
@@ -4750,6 +4792,18 @@ functions! {
     /// `set.ltu.ftz.u32.f16 d, a, b;`
     #[body = 33, spelling = "set.ltu.ftz.u32.f16"]
     pub fn set_ltu_ftz_u32_f16(a: F16, b: F16) -> u32;
+    /// `set.ltu.s16.f16 d, a, b;`
+    #[body = 30, spelling = "set.ltu.s16.f16"]
+    pub fn set_ltu_s16_f16(a: F16, b: F16) -> i16;
+    /// `set.ltu.s32.f16 d, a, b;`
+    #[body = 31, spelling = "set.ltu.s32.f16"]
+    pub fn set_ltu_s32_f16(a: F16, b: F16) -> i32;
+    /// `set.ltu.u16.f16 d, a, b;`
+    #[body = 32, spelling = "set.ltu.u16.f16"]
+    pub fn set_ltu_u16_f16(a: F16, b: F16) -> u16;
+    /// `set.ltu.u32.f16 d, a, b;`
+    #[body = 33, spelling = "set.ltu.u32.f16"]
+    pub fn set_ltu_u32_f16(a: F16, b: F16) -> u32;
     /// `set.nan.ftz.s16.f16 d, a, b;`
     #[body = 30, spelling = "set.nan.ftz.s16.f16"]
     pub fn set_nan_ftz_s16_f16(a: F16, b: F16) -> i16;
@@ -4762,6 +4816,18 @@ functions! {
     /// `set.nan.ftz.u32.f16 d, a, b;`
     #[body = 33, spelling = "set.nan.ftz.u32.f16"]
     pub fn set_nan_ftz_u32_f16(a: F16, b: F16) -> u32;
+    /// `set.nan.s16.f16 d, a, b;`
+    #[body = 30, spelling = "set.nan.s16.f16"]
+    pub fn set_nan_s16_f16(a: F16, b: F16) -> i16;
+    /// `set.nan.s32.f16 d, a, b;`
+    #[body = 31, spelling = "set.nan.s32.f16"]
+    pub fn set_nan_s32_f16(a: F16, b: F16) -> i32;
+    /// `set.nan.u16.f16 d, a, b;`
+    #[body = 32, spelling = "set.nan.u16.f16"]
+    pub fn set_nan_u16_f16(a: F16, b: F16) -> u16;
+    /// `set.nan.u32.f16 d, a, b;`
+    #[body = 33, spelling = "set.nan.u32.f16"]
+    pub fn set_nan_u32_f16(a: F16, b: F16) -> u32;
     /// `set.ne.ftz.s16.f16 d, a, b;`
     #[body = 30, spelling = "set.ne.ftz.s16.f16"]
     pub fn set_ne_ftz_s16_f16(a: F16, b: F16) -> i16;
@@ -4774,6 +4840,18 @@ functions! {
     /// `set.ne.ftz.u32.f16 d, a, b;`
     #[body = 33, spelling = "set.ne.ftz.u32.f16"]
     pub fn set_ne_ftz_u32_f16(a: F16, b: F16) -> u32;
+    /// `set.ne.s16.f16 d, a, b;`
+    #[body = 30, spelling = "set.ne.s16.f16"]
+    pub fn set_ne_s16_f16(a: F16, b: F16) -> i16;
+    /// `set.ne.s32.f16 d, a, b;`
+    #[body = 31, spelling = "set.ne.s32.f16"]
+    pub fn set_ne_s32_f16(a: F16, b: F16) -> i32;
+    /// `set.ne.u16.f16 d, a, b;`
+    #[body = 32, spelling = "set.ne.u16.f16"]
+    pub fn set_ne_u16_f16(a: F16, b: F16) -> u16;
+    /// `set.ne.u32.f16 d, a, b;`
+    #[body = 33, spelling = "set.ne.u32.f16"]
+    pub fn set_ne_u32_f16(a: F16, b: F16) -> u32;
     /// `set.neu.ftz.s16.f16 d, a, b;`
     #[body = 30, spelling = "set.neu.ftz.s16.f16"]
     pub fn set_neu_ftz_s16_f16(a: F16, b: F16) -> i16;
@@ -4786,6 +4864,18 @@ functions! {
     /// `set.neu.ftz.u32.f16 d, a, b;`
     #[body = 33, spelling = "set.neu.ftz.u32.f16"]
     pub fn set_neu_ftz_u32_f16(a: F16, b: F16) -> u32;
+    /// `set.neu.s16.f16 d, a, b;`
+    #[body = 30, spelling = "set.neu.s16.f16"]
+    pub fn set_neu_s16_f16(a: F16, b: F16) -> i16;
+    /// `set.neu.s32.f16 d, a, b;`
+    #[body = 31, spelling = "set.neu.s32.f16"]
+    pub fn set_neu_s32_f16(a: F16, b: F16) -> i32;
+    /// `set.neu.u16.f16 d, a, b;`
+    #[body = 32, spelling = "set.neu.u16.f16"]
+    pub fn set_neu_u16_f16(a: F16, b: F16) -> u16;
+    /// `set.neu.u32.f16 d, a, b;`
+    #[body = 33, spelling = "set.neu.u32.f16"]
+    pub fn set_neu_u32_f16(a: F16, b: F16) -> u32;
     /// `set.num.ftz.s16.f16 d, a, b;`
     #[body = 30, spelling = "set.num.ftz.s16.f16"]
     pub fn set_num_ftz_s16_f16(a: F16, b: F16) -> i16;
@@ -4798,354 +4888,186 @@ functions! {
     /// `set.num.ftz.u32.f16 d, a, b;`
     #[body = 33, spelling = "set.num.ftz.u32.f16"]
     pub fn set_num_ftz_u32_f16(a: F16, b: F16) -> u32;
+    /// `set.num.s16.f16 d, a, b;`
+    #[body = 30, spelling = "set.num.s16.f16"]
+    pub fn set_num_s16_f16(a: F16, b: F16) -> i16;
+    /// `set.num.s32.f16 d, a, b;`
+    #[body = 31, spelling = "set.num.s32.f16"]
+    pub fn set_num_s32_f16(a: F16, b: F16) -> i32;
+    /// `set.num.u16.f16 d, a, b;`
+    #[body = 32, spelling = "set.num.u16.f16"]
+    pub fn set_num_u16_f16(a: F16, b: F16) -> u16;
+    /// `set.num.u32.f16 d, a, b;`
+    #[body = 33, spelling = "set.num.u32.f16"]
+    pub fn set_num_u32_f16(a: F16, b: F16) -> u32;
     /// `set.eq.ftz.s32.f16x2 d, a, b;`
     #[body = 35, spelling = "set.eq.ftz.s32.f16x2"]
     pub fn set_eq_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
     /// `set.eq.ftz.u32.f16x2 d, a, b;`
     #[body = 36, spelling = "set.eq.ftz.u32.f16x2"]
     pub fn set_eq_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
-    /// `set.equ.ftz.s32.f16x2 d, a, b;`
-    #[body = 35, spelling = "set.equ.ftz.s32.f16x2"]
-    pub fn set_equ_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
-    /// `set.equ.ftz.u32.f16x2 d, a, b;`
-    #[body = 36, spelling = "set.equ.ftz.u32.f16x2"]
-    pub fn set_equ_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
-    /// `set.ge.ftz.s32.f16x2 d, a, b;`
-    #[body = 35, spelling = "set.ge.ftz.s32.f16x2"]
-    pub fn set_ge_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
-    /// `set.ge.ftz.u32.f16x2 d, a, b;`
-    #[body = 36, spelling = "set.ge.ftz.u32.f16x2"]
-    pub fn set_ge_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
-    /// `set.geu.ftz.s32.f16x2 d, a, b;`
-    #[body = 35, spelling = "set.geu.ftz.s32.f16x2"]
-    pub fn set_geu_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
-    /// `set.geu.ftz.u32.f16x2 d, a, b;`
-    #[body = 36, spelling = "set.geu.ftz.u32.f16x2"]
-    pub fn set_geu_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
-    /// `set.gt.ftz.s32.f16x2 d, a, b;`
-    #[body = 35, spelling = "set.gt.ftz.s32.f16x2"]
-    pub fn set_gt_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
-    /// `set.gt.ftz.u32.f16x2 d, a, b;`
-    #[body = 36, spelling = "set.gt.ftz.u32.f16x2"]
-    pub fn set_gt_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
-    /// `set.gtu.ftz.s32.f16x2 d, a, b;`
-    #[body = 35, spelling = "set.gtu.ftz.s32.f16x2"]
-    pub fn set_gtu_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
-    /// `set.gtu.ftz.u32.f16x2 d, a, b;`
-    #[body = 36, spelling = "set.gtu.ftz.u32.f16x2"]
-    pub fn set_gtu_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
-    /// `set.le.ftz.s32.f16x2 d, a, b;`
-    #[body = 35, spelling = "set.le.ftz.s32.f16x2"]
-    pub fn set_le_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
-    /// `set.le.ftz.u32.f16x2 d, a, b;`
-    #[body = 36, spelling = "set.le.ftz.u32.f16x2"]
-    pub fn set_le_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
-    /// `set.leu.ftz.s32.f16x2 d, a, b;`
-    #[body = 35, spelling = "set.leu.ftz.s32.f16x2"]
-    pub fn set_leu_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
-    /// `set.leu.ftz.u32.f16x2 d, a, b;`
-    #[body = 36, spelling = "set.leu.ftz.u32.f16x2"]
-    pub fn set_leu_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
-    /// `set.lt.ftz.s32.f16x2 d, a, b;`
-    #[body = 35, spelling = "set.lt.ftz.s32.f16x2"]
-    pub fn set_lt_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
-    /// `set.lt.ftz.u32.f16x2 d, a, b;`
-    #[body = 36, spelling = "set.lt.ftz.u32.f16x2"]
-    pub fn set_lt_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
-    /// `set.ltu.ftz.s32.f16x2 d, a, b;`
-    #[body = 35, spelling = "set.ltu.ftz.s32.f16x2"]
-    pub fn set_ltu_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
-    /// `set.ltu.ftz.u32.f16x2 d, a, b;`
-    #[body = 36, spelling = "set.ltu.ftz.u32.f16x2"]
-    pub fn set_ltu_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
-    /// `set.nan.ftz.s32.f16x2 d, a, b;`
-    #[body = 35, spelling = "set.nan.ftz.s32.f16x2"]
-    pub fn set_nan_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
-    /// `set.nan.ftz.u32.f16x2 d, a, b;`
-    #[body = 36, spelling = "set.nan.ftz.u32.f16x2"]
-    pub fn set_nan_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
-    /// `set.ne.ftz.s32.f16x2 d, a, b;`
-    #[body = 35, spelling = "set.ne.ftz.s32.f16x2"]
-    pub fn set_ne_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
-    /// `set.ne.ftz.u32.f16x2 d, a, b;`
-    #[body = 36, spelling = "set.ne.ftz.u32.f16x2"]
-    pub fn set_ne_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
-    /// `set.neu.ftz.s32.f16x2 d, a, b;`
-    #[body = 35, spelling = "set.neu.ftz.s32.f16x2"]
-    pub fn set_neu_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
-    /// `set.neu.ftz.u32.f16x2 d, a, b;`
-    #[body = 36, spelling = "set.neu.ftz.u32.f16x2"]
-    pub fn set_neu_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
-    /// `set.num.ftz.s32.f16x2 d, a, b;`
-    #[body = 35, spelling = "set.num.ftz.s32.f16x2"]
-    pub fn set_num_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
-    /// `set.num.ftz.u32.f16x2 d, a, b;`
-    #[body = 36, spelling = "set.num.ftz.u32.f16x2"]
-    pub fn set_num_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
-}
-
-functions! {
-    needs = Needs8F82DB1E55;
-    about = "Compares two values and gives the outcome as a number, with 16-bit floats on either side.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 6.5\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.8.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-set)";
-
-    /// `set.eq.s16.f16 d, a, b;`
-    #[body = 30, spelling = "set.eq.s16.f16"]
-    pub fn set_eq_s16_f16(a: F16, b: F16) -> i16;
-    /// `set.eq.u16.f16 d, a, b;`
-    #[body = 32, spelling = "set.eq.u16.f16"]
-    pub fn set_eq_u16_f16(a: F16, b: F16) -> u16;
-    /// `set.equ.s16.f16 d, a, b;`
-    #[body = 30, spelling = "set.equ.s16.f16"]
-    pub fn set_equ_s16_f16(a: F16, b: F16) -> i16;
-    /// `set.equ.u16.f16 d, a, b;`
-    #[body = 32, spelling = "set.equ.u16.f16"]
-    pub fn set_equ_u16_f16(a: F16, b: F16) -> u16;
-    /// `set.ge.s16.f16 d, a, b;`
-    #[body = 30, spelling = "set.ge.s16.f16"]
-    pub fn set_ge_s16_f16(a: F16, b: F16) -> i16;
-    /// `set.ge.u16.f16 d, a, b;`
-    #[body = 32, spelling = "set.ge.u16.f16"]
-    pub fn set_ge_u16_f16(a: F16, b: F16) -> u16;
-    /// `set.geu.s16.f16 d, a, b;`
-    #[body = 30, spelling = "set.geu.s16.f16"]
-    pub fn set_geu_s16_f16(a: F16, b: F16) -> i16;
-    /// `set.geu.u16.f16 d, a, b;`
-    #[body = 32, spelling = "set.geu.u16.f16"]
-    pub fn set_geu_u16_f16(a: F16, b: F16) -> u16;
-    /// `set.gt.s16.f16 d, a, b;`
-    #[body = 30, spelling = "set.gt.s16.f16"]
-    pub fn set_gt_s16_f16(a: F16, b: F16) -> i16;
-    /// `set.gt.u16.f16 d, a, b;`
-    #[body = 32, spelling = "set.gt.u16.f16"]
-    pub fn set_gt_u16_f16(a: F16, b: F16) -> u16;
-    /// `set.gtu.s16.f16 d, a, b;`
-    #[body = 30, spelling = "set.gtu.s16.f16"]
-    pub fn set_gtu_s16_f16(a: F16, b: F16) -> i16;
-    /// `set.gtu.u16.f16 d, a, b;`
-    #[body = 32, spelling = "set.gtu.u16.f16"]
-    pub fn set_gtu_u16_f16(a: F16, b: F16) -> u16;
-    /// `set.le.s16.f16 d, a, b;`
-    #[body = 30, spelling = "set.le.s16.f16"]
-    pub fn set_le_s16_f16(a: F16, b: F16) -> i16;
-    /// `set.le.u16.f16 d, a, b;`
-    #[body = 32, spelling = "set.le.u16.f16"]
-    pub fn set_le_u16_f16(a: F16, b: F16) -> u16;
-    /// `set.leu.s16.f16 d, a, b;`
-    #[body = 30, spelling = "set.leu.s16.f16"]
-    pub fn set_leu_s16_f16(a: F16, b: F16) -> i16;
-    /// `set.leu.u16.f16 d, a, b;`
-    #[body = 32, spelling = "set.leu.u16.f16"]
-    pub fn set_leu_u16_f16(a: F16, b: F16) -> u16;
-    /// `set.lt.s16.f16 d, a, b;`
-    #[body = 30, spelling = "set.lt.s16.f16"]
-    pub fn set_lt_s16_f16(a: F16, b: F16) -> i16;
-    /// `set.lt.u16.f16 d, a, b;`
-    #[body = 32, spelling = "set.lt.u16.f16"]
-    pub fn set_lt_u16_f16(a: F16, b: F16) -> u16;
-    /// `set.ltu.s16.f16 d, a, b;`
-    #[body = 30, spelling = "set.ltu.s16.f16"]
-    pub fn set_ltu_s16_f16(a: F16, b: F16) -> i16;
-    /// `set.ltu.u16.f16 d, a, b;`
-    #[body = 32, spelling = "set.ltu.u16.f16"]
-    pub fn set_ltu_u16_f16(a: F16, b: F16) -> u16;
-    /// `set.nan.s16.f16 d, a, b;`
-    #[body = 30, spelling = "set.nan.s16.f16"]
-    pub fn set_nan_s16_f16(a: F16, b: F16) -> i16;
-    /// `set.nan.u16.f16 d, a, b;`
-    #[body = 32, spelling = "set.nan.u16.f16"]
-    pub fn set_nan_u16_f16(a: F16, b: F16) -> u16;
-    /// `set.ne.s16.f16 d, a, b;`
-    #[body = 30, spelling = "set.ne.s16.f16"]
-    pub fn set_ne_s16_f16(a: F16, b: F16) -> i16;
-    /// `set.ne.u16.f16 d, a, b;`
-    #[body = 32, spelling = "set.ne.u16.f16"]
-    pub fn set_ne_u16_f16(a: F16, b: F16) -> u16;
-    /// `set.neu.s16.f16 d, a, b;`
-    #[body = 30, spelling = "set.neu.s16.f16"]
-    pub fn set_neu_s16_f16(a: F16, b: F16) -> i16;
-    /// `set.neu.u16.f16 d, a, b;`
-    #[body = 32, spelling = "set.neu.u16.f16"]
-    pub fn set_neu_u16_f16(a: F16, b: F16) -> u16;
-    /// `set.num.s16.f16 d, a, b;`
-    #[body = 30, spelling = "set.num.s16.f16"]
-    pub fn set_num_s16_f16(a: F16, b: F16) -> i16;
-    /// `set.num.u16.f16 d, a, b;`
-    #[body = 32, spelling = "set.num.u16.f16"]
-    pub fn set_num_u16_f16(a: F16, b: F16) -> u16;
     /// `set.eq.s32.f16x2 d, a, b;`
     #[body = 35, spelling = "set.eq.s32.f16x2"]
     pub fn set_eq_s32_f16x2(a: F16x2, b: F16x2) -> i32;
     /// `set.eq.u32.f16x2 d, a, b;`
     #[body = 36, spelling = "set.eq.u32.f16x2"]
     pub fn set_eq_u32_f16x2(a: F16x2, b: F16x2) -> u32;
+    /// `set.equ.ftz.s32.f16x2 d, a, b;`
+    #[body = 35, spelling = "set.equ.ftz.s32.f16x2"]
+    pub fn set_equ_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
+    /// `set.equ.ftz.u32.f16x2 d, a, b;`
+    #[body = 36, spelling = "set.equ.ftz.u32.f16x2"]
+    pub fn set_equ_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
     /// `set.equ.s32.f16x2 d, a, b;`
     #[body = 35, spelling = "set.equ.s32.f16x2"]
     pub fn set_equ_s32_f16x2(a: F16x2, b: F16x2) -> i32;
     /// `set.equ.u32.f16x2 d, a, b;`
     #[body = 36, spelling = "set.equ.u32.f16x2"]
     pub fn set_equ_u32_f16x2(a: F16x2, b: F16x2) -> u32;
+    /// `set.ge.ftz.s32.f16x2 d, a, b;`
+    #[body = 35, spelling = "set.ge.ftz.s32.f16x2"]
+    pub fn set_ge_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
+    /// `set.ge.ftz.u32.f16x2 d, a, b;`
+    #[body = 36, spelling = "set.ge.ftz.u32.f16x2"]
+    pub fn set_ge_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
     /// `set.ge.s32.f16x2 d, a, b;`
     #[body = 35, spelling = "set.ge.s32.f16x2"]
     pub fn set_ge_s32_f16x2(a: F16x2, b: F16x2) -> i32;
     /// `set.ge.u32.f16x2 d, a, b;`
     #[body = 36, spelling = "set.ge.u32.f16x2"]
     pub fn set_ge_u32_f16x2(a: F16x2, b: F16x2) -> u32;
+    /// `set.geu.ftz.s32.f16x2 d, a, b;`
+    #[body = 35, spelling = "set.geu.ftz.s32.f16x2"]
+    pub fn set_geu_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
+    /// `set.geu.ftz.u32.f16x2 d, a, b;`
+    #[body = 36, spelling = "set.geu.ftz.u32.f16x2"]
+    pub fn set_geu_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
     /// `set.geu.s32.f16x2 d, a, b;`
     #[body = 35, spelling = "set.geu.s32.f16x2"]
     pub fn set_geu_s32_f16x2(a: F16x2, b: F16x2) -> i32;
     /// `set.geu.u32.f16x2 d, a, b;`
     #[body = 36, spelling = "set.geu.u32.f16x2"]
     pub fn set_geu_u32_f16x2(a: F16x2, b: F16x2) -> u32;
+    /// `set.gt.ftz.s32.f16x2 d, a, b;`
+    #[body = 35, spelling = "set.gt.ftz.s32.f16x2"]
+    pub fn set_gt_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
+    /// `set.gt.ftz.u32.f16x2 d, a, b;`
+    #[body = 36, spelling = "set.gt.ftz.u32.f16x2"]
+    pub fn set_gt_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
     /// `set.gt.s32.f16x2 d, a, b;`
     #[body = 35, spelling = "set.gt.s32.f16x2"]
     pub fn set_gt_s32_f16x2(a: F16x2, b: F16x2) -> i32;
     /// `set.gt.u32.f16x2 d, a, b;`
     #[body = 36, spelling = "set.gt.u32.f16x2"]
     pub fn set_gt_u32_f16x2(a: F16x2, b: F16x2) -> u32;
+    /// `set.gtu.ftz.s32.f16x2 d, a, b;`
+    #[body = 35, spelling = "set.gtu.ftz.s32.f16x2"]
+    pub fn set_gtu_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
+    /// `set.gtu.ftz.u32.f16x2 d, a, b;`
+    #[body = 36, spelling = "set.gtu.ftz.u32.f16x2"]
+    pub fn set_gtu_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
     /// `set.gtu.s32.f16x2 d, a, b;`
     #[body = 35, spelling = "set.gtu.s32.f16x2"]
     pub fn set_gtu_s32_f16x2(a: F16x2, b: F16x2) -> i32;
     /// `set.gtu.u32.f16x2 d, a, b;`
     #[body = 36, spelling = "set.gtu.u32.f16x2"]
     pub fn set_gtu_u32_f16x2(a: F16x2, b: F16x2) -> u32;
+    /// `set.le.ftz.s32.f16x2 d, a, b;`
+    #[body = 35, spelling = "set.le.ftz.s32.f16x2"]
+    pub fn set_le_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
+    /// `set.le.ftz.u32.f16x2 d, a, b;`
+    #[body = 36, spelling = "set.le.ftz.u32.f16x2"]
+    pub fn set_le_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
     /// `set.le.s32.f16x2 d, a, b;`
     #[body = 35, spelling = "set.le.s32.f16x2"]
     pub fn set_le_s32_f16x2(a: F16x2, b: F16x2) -> i32;
     /// `set.le.u32.f16x2 d, a, b;`
     #[body = 36, spelling = "set.le.u32.f16x2"]
     pub fn set_le_u32_f16x2(a: F16x2, b: F16x2) -> u32;
+    /// `set.leu.ftz.s32.f16x2 d, a, b;`
+    #[body = 35, spelling = "set.leu.ftz.s32.f16x2"]
+    pub fn set_leu_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
+    /// `set.leu.ftz.u32.f16x2 d, a, b;`
+    #[body = 36, spelling = "set.leu.ftz.u32.f16x2"]
+    pub fn set_leu_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
     /// `set.leu.s32.f16x2 d, a, b;`
     #[body = 35, spelling = "set.leu.s32.f16x2"]
     pub fn set_leu_s32_f16x2(a: F16x2, b: F16x2) -> i32;
     /// `set.leu.u32.f16x2 d, a, b;`
     #[body = 36, spelling = "set.leu.u32.f16x2"]
     pub fn set_leu_u32_f16x2(a: F16x2, b: F16x2) -> u32;
+    /// `set.lt.ftz.s32.f16x2 d, a, b;`
+    #[body = 35, spelling = "set.lt.ftz.s32.f16x2"]
+    pub fn set_lt_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
+    /// `set.lt.ftz.u32.f16x2 d, a, b;`
+    #[body = 36, spelling = "set.lt.ftz.u32.f16x2"]
+    pub fn set_lt_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
     /// `set.lt.s32.f16x2 d, a, b;`
     #[body = 35, spelling = "set.lt.s32.f16x2"]
     pub fn set_lt_s32_f16x2(a: F16x2, b: F16x2) -> i32;
     /// `set.lt.u32.f16x2 d, a, b;`
     #[body = 36, spelling = "set.lt.u32.f16x2"]
     pub fn set_lt_u32_f16x2(a: F16x2, b: F16x2) -> u32;
+    /// `set.ltu.ftz.s32.f16x2 d, a, b;`
+    #[body = 35, spelling = "set.ltu.ftz.s32.f16x2"]
+    pub fn set_ltu_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
+    /// `set.ltu.ftz.u32.f16x2 d, a, b;`
+    #[body = 36, spelling = "set.ltu.ftz.u32.f16x2"]
+    pub fn set_ltu_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
     /// `set.ltu.s32.f16x2 d, a, b;`
     #[body = 35, spelling = "set.ltu.s32.f16x2"]
     pub fn set_ltu_s32_f16x2(a: F16x2, b: F16x2) -> i32;
     /// `set.ltu.u32.f16x2 d, a, b;`
     #[body = 36, spelling = "set.ltu.u32.f16x2"]
     pub fn set_ltu_u32_f16x2(a: F16x2, b: F16x2) -> u32;
+    /// `set.nan.ftz.s32.f16x2 d, a, b;`
+    #[body = 35, spelling = "set.nan.ftz.s32.f16x2"]
+    pub fn set_nan_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
+    /// `set.nan.ftz.u32.f16x2 d, a, b;`
+    #[body = 36, spelling = "set.nan.ftz.u32.f16x2"]
+    pub fn set_nan_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
     /// `set.nan.s32.f16x2 d, a, b;`
     #[body = 35, spelling = "set.nan.s32.f16x2"]
     pub fn set_nan_s32_f16x2(a: F16x2, b: F16x2) -> i32;
     /// `set.nan.u32.f16x2 d, a, b;`
     #[body = 36, spelling = "set.nan.u32.f16x2"]
     pub fn set_nan_u32_f16x2(a: F16x2, b: F16x2) -> u32;
+    /// `set.ne.ftz.s32.f16x2 d, a, b;`
+    #[body = 35, spelling = "set.ne.ftz.s32.f16x2"]
+    pub fn set_ne_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
+    /// `set.ne.ftz.u32.f16x2 d, a, b;`
+    #[body = 36, spelling = "set.ne.ftz.u32.f16x2"]
+    pub fn set_ne_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
     /// `set.ne.s32.f16x2 d, a, b;`
     #[body = 35, spelling = "set.ne.s32.f16x2"]
     pub fn set_ne_s32_f16x2(a: F16x2, b: F16x2) -> i32;
     /// `set.ne.u32.f16x2 d, a, b;`
     #[body = 36, spelling = "set.ne.u32.f16x2"]
     pub fn set_ne_u32_f16x2(a: F16x2, b: F16x2) -> u32;
+    /// `set.neu.ftz.s32.f16x2 d, a, b;`
+    #[body = 35, spelling = "set.neu.ftz.s32.f16x2"]
+    pub fn set_neu_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
+    /// `set.neu.ftz.u32.f16x2 d, a, b;`
+    #[body = 36, spelling = "set.neu.ftz.u32.f16x2"]
+    pub fn set_neu_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
     /// `set.neu.s32.f16x2 d, a, b;`
     #[body = 35, spelling = "set.neu.s32.f16x2"]
     pub fn set_neu_s32_f16x2(a: F16x2, b: F16x2) -> i32;
     /// `set.neu.u32.f16x2 d, a, b;`
     #[body = 36, spelling = "set.neu.u32.f16x2"]
     pub fn set_neu_u32_f16x2(a: F16x2, b: F16x2) -> u32;
+    /// `set.num.ftz.s32.f16x2 d, a, b;`
+    #[body = 35, spelling = "set.num.ftz.s32.f16x2"]
+    pub fn set_num_ftz_s32_f16x2(a: F16x2, b: F16x2) -> i32;
+    /// `set.num.ftz.u32.f16x2 d, a, b;`
+    #[body = 36, spelling = "set.num.ftz.u32.f16x2"]
+    pub fn set_num_ftz_u32_f16x2(a: F16x2, b: F16x2) -> u32;
     /// `set.num.s32.f16x2 d, a, b;`
     #[body = 35, spelling = "set.num.s32.f16x2"]
     pub fn set_num_s32_f16x2(a: F16x2, b: F16x2) -> i32;
     /// `set.num.u32.f16x2 d, a, b;`
     #[body = 36, spelling = "set.num.u32.f16x2"]
     pub fn set_num_u32_f16x2(a: F16x2, b: F16x2) -> u32;
-}
-
-functions! {
-    needs = Needs8F82DB1E55;
-    about = "Compares two values and gives the outcome as a number, with 16-bit floats on either side.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 6.5\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.8.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-set)";
-
-    /// `set.eq.s32.f16 d, a, b;`
-    #[body = 31, spelling = "set.eq.s32.f16"]
-    pub fn set_eq_s32_f16(a: F16, b: F16) -> i32;
-    /// `set.eq.u32.f16 d, a, b;`
-    #[body = 33, spelling = "set.eq.u32.f16"]
-    pub fn set_eq_u32_f16(a: F16, b: F16) -> u32;
-    /// `set.equ.s32.f16 d, a, b;`
-    #[body = 31, spelling = "set.equ.s32.f16"]
-    pub fn set_equ_s32_f16(a: F16, b: F16) -> i32;
-    /// `set.equ.u32.f16 d, a, b;`
-    #[body = 33, spelling = "set.equ.u32.f16"]
-    pub fn set_equ_u32_f16(a: F16, b: F16) -> u32;
-    /// `set.ge.s32.f16 d, a, b;`
-    #[body = 31, spelling = "set.ge.s32.f16"]
-    pub fn set_ge_s32_f16(a: F16, b: F16) -> i32;
-    /// `set.ge.u32.f16 d, a, b;`
-    #[body = 33, spelling = "set.ge.u32.f16"]
-    pub fn set_ge_u32_f16(a: F16, b: F16) -> u32;
-    /// `set.geu.s32.f16 d, a, b;`
-    #[body = 31, spelling = "set.geu.s32.f16"]
-    pub fn set_geu_s32_f16(a: F16, b: F16) -> i32;
-    /// `set.geu.u32.f16 d, a, b;`
-    #[body = 33, spelling = "set.geu.u32.f16"]
-    pub fn set_geu_u32_f16(a: F16, b: F16) -> u32;
-    /// `set.gt.s32.f16 d, a, b;`
-    #[body = 31, spelling = "set.gt.s32.f16"]
-    pub fn set_gt_s32_f16(a: F16, b: F16) -> i32;
-    /// `set.gt.u32.f16 d, a, b;`
-    #[body = 33, spelling = "set.gt.u32.f16"]
-    pub fn set_gt_u32_f16(a: F16, b: F16) -> u32;
-    /// `set.gtu.s32.f16 d, a, b;`
-    #[body = 31, spelling = "set.gtu.s32.f16"]
-    pub fn set_gtu_s32_f16(a: F16, b: F16) -> i32;
-    /// `set.gtu.u32.f16 d, a, b;`
-    #[body = 33, spelling = "set.gtu.u32.f16"]
-    pub fn set_gtu_u32_f16(a: F16, b: F16) -> u32;
-    /// `set.le.s32.f16 d, a, b;`
-    #[body = 31, spelling = "set.le.s32.f16"]
-    pub fn set_le_s32_f16(a: F16, b: F16) -> i32;
-    /// `set.le.u32.f16 d, a, b;`
-    #[body = 33, spelling = "set.le.u32.f16"]
-    pub fn set_le_u32_f16(a: F16, b: F16) -> u32;
-    /// `set.leu.s32.f16 d, a, b;`
-    #[body = 31, spelling = "set.leu.s32.f16"]
-    pub fn set_leu_s32_f16(a: F16, b: F16) -> i32;
-    /// `set.leu.u32.f16 d, a, b;`
-    #[body = 33, spelling = "set.leu.u32.f16"]
-    pub fn set_leu_u32_f16(a: F16, b: F16) -> u32;
-    /// `set.lt.s32.f16 d, a, b;`
-    #[body = 31, spelling = "set.lt.s32.f16"]
-    pub fn set_lt_s32_f16(a: F16, b: F16) -> i32;
-    /// `set.lt.u32.f16 d, a, b;`
-    #[body = 33, spelling = "set.lt.u32.f16"]
-    pub fn set_lt_u32_f16(a: F16, b: F16) -> u32;
-    /// `set.ltu.s32.f16 d, a, b;`
-    #[body = 31, spelling = "set.ltu.s32.f16"]
-    pub fn set_ltu_s32_f16(a: F16, b: F16) -> i32;
-    /// `set.ltu.u32.f16 d, a, b;`
-    #[body = 33, spelling = "set.ltu.u32.f16"]
-    pub fn set_ltu_u32_f16(a: F16, b: F16) -> u32;
-    /// `set.nan.s32.f16 d, a, b;`
-    #[body = 31, spelling = "set.nan.s32.f16"]
-    pub fn set_nan_s32_f16(a: F16, b: F16) -> i32;
-    /// `set.nan.u32.f16 d, a, b;`
-    #[body = 33, spelling = "set.nan.u32.f16"]
-    pub fn set_nan_u32_f16(a: F16, b: F16) -> u32;
-    /// `set.ne.s32.f16 d, a, b;`
-    #[body = 31, spelling = "set.ne.s32.f16"]
-    pub fn set_ne_s32_f16(a: F16, b: F16) -> i32;
-    /// `set.ne.u32.f16 d, a, b;`
-    #[body = 33, spelling = "set.ne.u32.f16"]
-    pub fn set_ne_u32_f16(a: F16, b: F16) -> u32;
-    /// `set.neu.s32.f16 d, a, b;`
-    #[body = 31, spelling = "set.neu.s32.f16"]
-    pub fn set_neu_s32_f16(a: F16, b: F16) -> i32;
-    /// `set.neu.u32.f16 d, a, b;`
-    #[body = 33, spelling = "set.neu.u32.f16"]
-    pub fn set_neu_u32_f16(a: F16, b: F16) -> u32;
-    /// `set.num.s32.f16 d, a, b;`
-    #[body = 31, spelling = "set.num.s32.f16"]
-    pub fn set_num_s32_f16(a: F16, b: F16) -> i32;
-    /// `set.num.u32.f16 d, a, b;`
-    #[body = 33, spelling = "set.num.u32.f16"]
-    pub fn set_num_u32_f16(a: F16, b: F16) -> u32;
 }
 
 bodies! {

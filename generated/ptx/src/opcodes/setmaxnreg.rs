@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsDCE454D5D3;
-    about = "Gives registers back to the block's pool, or takes more from it, for a warpgroup.\n\n- Floors: sm_90a from PTX 8.0; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: assembles\n- `IMM_REG_COUNT`: 24..=256 by 8\n- Manual: [section 9.7.21.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-setmaxnreg)\n\n# Safety\n\n- All threads of the warpgroup must execute this same statement, and must synchronize between it and any earlier `setmaxnreg`.\n- `imm_reg_count` must be at most the number of registers that a thread has now.";
+    about = "Gives registers back to the block's pool, or takes more from it, for a warpgroup.\n\n- Floors: sm_90a from PTX 8.0; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: executes\n- `IMM_REG_COUNT`: 24..=256 by 8\n- Manual: [section 9.7.21.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-setmaxnreg)\n\n# Safety\n\n- All threads of the warpgroup must execute this same statement, and must synchronize between it and any earlier `setmaxnreg`.\n- `imm_reg_count` must be at most the number of registers that a thread has now.";
 
     /// `setmaxnreg.dec.sync.aligned.u32 imm_reg_count;`
     #[body = 0, spelling = "setmaxnreg.dec.sync.aligned.u32"]
@@ -17,7 +17,7 @@ functions! {
 
 functions! {
     needs = NeedsDCE454D5D3;
-    about = "Gives registers back to the block's pool, or takes more from it, for a warpgroup.\n\n- Floors: sm_90a from PTX 8.0; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: assembles\n- `IMM_REG_COUNT`: 24..=256 by 8\n- Manual: [section 9.7.21.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-setmaxnreg)\n\n# Safety\n\n- All threads of the warpgroup must execute this same statement, and must synchronize between it and any earlier `setmaxnreg`.\n- `imm_reg_count` must be at least the number of registers that a thread has now.";
+    about = "Gives registers back to the block's pool, or takes more from it, for a warpgroup.\n\n- Floors: sm_90a from PTX 8.0; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: executes\n- `IMM_REG_COUNT`: 24..=256 by 8\n- Manual: [section 9.7.21.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-setmaxnreg)\n\n# Safety\n\n- All threads of the warpgroup must execute this same statement, and must synchronize between it and any earlier `setmaxnreg`.\n- `imm_reg_count` must be at least the number of registers that a thread has now.";
 
     /// `setmaxnreg.inc.sync.aligned.u32 imm_reg_count;`
     #[body = 0, spelling = "setmaxnreg.inc.sync.aligned.u32"]

@@ -8,1925 +8,1979 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Compares two values and gives the outcome, and its opposite if wanted, as predicates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-setp)";
+    about = "Compares two values and gives the outcome, and its opposite if wanted, as predicates.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.7.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-setp)";
 
     /// `setp.eq.b16 p, a, b;`
     #[body = 0, spelling = "setp.eq.b16"]
     pub fn setp_eq_b16(a: u16, b: u16) -> bool;
-    /// `setp.eq.b32 p, a, b;`
-    #[body = 2, spelling = "setp.eq.b32"]
-    pub fn setp_eq_b32(a: u32, b: u32) -> bool;
-    /// `setp.eq.f32 p, a, b;`
-    #[body = 2, spelling = "setp.eq.f32"]
-    pub fn setp_eq_f32(a: f32, b: f32) -> bool;
-    /// `setp.eq.s32 p, a, b;`
-    #[body = 2, spelling = "setp.eq.s32"]
-    pub fn setp_eq_s32(a: i32, b: i32) -> bool;
-    /// `setp.eq.u16 p, a, b;`
-    #[body = 0, spelling = "setp.eq.u16"]
-    pub fn setp_eq_u16(a: u16, b: u16) -> bool;
-    /// `setp.eq.u32 p, a, b;`
-    #[body = 2, spelling = "setp.eq.u32"]
-    pub fn setp_eq_u32(a: u32, b: u32) -> bool;
-    /// `setp.equ.f32 p, a, b;`
-    #[body = 2, spelling = "setp.equ.f32"]
-    pub fn setp_equ_f32(a: f32, b: f32) -> bool;
-    /// `setp.ge.f32 p, a, b;`
-    #[body = 2, spelling = "setp.ge.f32"]
-    pub fn setp_ge_f32(a: f32, b: f32) -> bool;
-    /// `setp.ge.s32 p, a, b;`
-    #[body = 2, spelling = "setp.ge.s32"]
-    pub fn setp_ge_s32(a: i32, b: i32) -> bool;
-    /// `setp.ge.u16 p, a, b;`
-    #[body = 0, spelling = "setp.ge.u16"]
-    pub fn setp_ge_u16(a: u16, b: u16) -> bool;
-    /// `setp.ge.u32 p, a, b;`
-    #[body = 2, spelling = "setp.ge.u32"]
-    pub fn setp_ge_u32(a: u32, b: u32) -> bool;
-    /// `setp.geu.f32 p, a, b;`
-    #[body = 2, spelling = "setp.geu.f32"]
-    pub fn setp_geu_f32(a: f32, b: f32) -> bool;
-    /// `setp.gt.f32 p, a, b;`
-    #[body = 2, spelling = "setp.gt.f32"]
-    pub fn setp_gt_f32(a: f32, b: f32) -> bool;
-    /// `setp.gt.s32 p, a, b;`
-    #[body = 2, spelling = "setp.gt.s32"]
-    pub fn setp_gt_s32(a: i32, b: i32) -> bool;
-    /// `setp.gt.u16 p, a, b;`
-    #[body = 0, spelling = "setp.gt.u16"]
-    pub fn setp_gt_u16(a: u16, b: u16) -> bool;
-    /// `setp.gt.u32 p, a, b;`
-    #[body = 2, spelling = "setp.gt.u32"]
-    pub fn setp_gt_u32(a: u32, b: u32) -> bool;
-    /// `setp.gtu.f32 p, a, b;`
-    #[body = 2, spelling = "setp.gtu.f32"]
-    pub fn setp_gtu_f32(a: f32, b: f32) -> bool;
-    /// `setp.hi.u16 p, a, b;`
-    #[body = 0, spelling = "setp.hi.u16"]
-    pub fn setp_hi_u16(a: u16, b: u16) -> bool;
-    /// `setp.hi.u32 p, a, b;`
-    #[body = 2, spelling = "setp.hi.u32"]
-    pub fn setp_hi_u32(a: u32, b: u32) -> bool;
-    /// `setp.hs.u16 p, a, b;`
-    #[body = 0, spelling = "setp.hs.u16"]
-    pub fn setp_hs_u16(a: u16, b: u16) -> bool;
-    /// `setp.hs.u32 p, a, b;`
-    #[body = 2, spelling = "setp.hs.u32"]
-    pub fn setp_hs_u32(a: u32, b: u32) -> bool;
-    /// `setp.le.f32 p, a, b;`
-    #[body = 2, spelling = "setp.le.f32"]
-    pub fn setp_le_f32(a: f32, b: f32) -> bool;
-    /// `setp.le.s32 p, a, b;`
-    #[body = 2, spelling = "setp.le.s32"]
-    pub fn setp_le_s32(a: i32, b: i32) -> bool;
-    /// `setp.le.u16 p, a, b;`
-    #[body = 0, spelling = "setp.le.u16"]
-    pub fn setp_le_u16(a: u16, b: u16) -> bool;
-    /// `setp.le.u32 p, a, b;`
-    #[body = 2, spelling = "setp.le.u32"]
-    pub fn setp_le_u32(a: u32, b: u32) -> bool;
-    /// `setp.leu.f32 p, a, b;`
-    #[body = 2, spelling = "setp.leu.f32"]
-    pub fn setp_leu_f32(a: f32, b: f32) -> bool;
-    /// `setp.lo.u16 p, a, b;`
-    #[body = 0, spelling = "setp.lo.u16"]
-    pub fn setp_lo_u16(a: u16, b: u16) -> bool;
-    /// `setp.lo.u32 p, a, b;`
-    #[body = 2, spelling = "setp.lo.u32"]
-    pub fn setp_lo_u32(a: u32, b: u32) -> bool;
-    /// `setp.ls.u16 p, a, b;`
-    #[body = 0, spelling = "setp.ls.u16"]
-    pub fn setp_ls_u16(a: u16, b: u16) -> bool;
-    /// `setp.ls.u32 p, a, b;`
-    #[body = 2, spelling = "setp.ls.u32"]
-    pub fn setp_ls_u32(a: u32, b: u32) -> bool;
-    /// `setp.lt.f32 p, a, b;`
-    #[body = 2, spelling = "setp.lt.f32"]
-    pub fn setp_lt_f32(a: f32, b: f32) -> bool;
-    /// `setp.lt.s32 p, a, b;`
-    #[body = 2, spelling = "setp.lt.s32"]
-    pub fn setp_lt_s32(a: i32, b: i32) -> bool;
-    /// `setp.lt.u16 p, a, b;`
-    #[body = 0, spelling = "setp.lt.u16"]
-    pub fn setp_lt_u16(a: u16, b: u16) -> bool;
-    /// `setp.lt.u32 p, a, b;`
-    #[body = 2, spelling = "setp.lt.u32"]
-    pub fn setp_lt_u32(a: u32, b: u32) -> bool;
-    /// `setp.ltu.f32 p, a, b;`
-    #[body = 2, spelling = "setp.ltu.f32"]
-    pub fn setp_ltu_f32(a: f32, b: f32) -> bool;
-    /// `setp.nan.f32 p, a, b;`
-    #[body = 2, spelling = "setp.nan.f32"]
-    pub fn setp_nan_f32(a: f32, b: f32) -> bool;
-    /// `setp.ne.b16 p, a, b;`
-    #[body = 0, spelling = "setp.ne.b16"]
-    pub fn setp_ne_b16(a: u16, b: u16) -> bool;
-    /// `setp.ne.b32 p, a, b;`
-    #[body = 2, spelling = "setp.ne.b32"]
-    pub fn setp_ne_b32(a: u32, b: u32) -> bool;
-    /// `setp.ne.f32 p, a, b;`
-    #[body = 2, spelling = "setp.ne.f32"]
-    pub fn setp_ne_f32(a: f32, b: f32) -> bool;
-    /// `setp.ne.s32 p, a, b;`
-    #[body = 2, spelling = "setp.ne.s32"]
-    pub fn setp_ne_s32(a: i32, b: i32) -> bool;
-    /// `setp.ne.u16 p, a, b;`
-    #[body = 0, spelling = "setp.ne.u16"]
-    pub fn setp_ne_u16(a: u16, b: u16) -> bool;
-    /// `setp.ne.u32 p, a, b;`
-    #[body = 2, spelling = "setp.ne.u32"]
-    pub fn setp_ne_u32(a: u32, b: u32) -> bool;
-    /// `setp.neu.f32 p, a, b;`
-    #[body = 2, spelling = "setp.neu.f32"]
-    pub fn setp_neu_f32(a: f32, b: f32) -> bool;
-    /// `setp.num.f32 p, a, b;`
-    #[body = 2, spelling = "setp.num.f32"]
-    pub fn setp_num_f32(a: f32, b: f32) -> bool;
-    /// `setp.eq.and.b16 p, a, b, c;`
-    #[body = 6, spelling = "setp.eq.and.b16"]
-    pub fn setp_eq_and_b16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.eq.and.b32 p, a, b, c;`
-    #[body = 8, spelling = "setp.eq.and.b32"]
-    pub fn setp_eq_and_b32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.eq.and.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.eq.and.f32"]
-    pub fn setp_eq_and_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.eq.and.s32 p, a, b, c;`
-    #[body = 8, spelling = "setp.eq.and.s32"]
-    pub fn setp_eq_and_s32(a: i32, b: i32, c: bool) -> bool;
-    /// `setp.eq.and.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.eq.and.u16"]
-    pub fn setp_eq_and_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.eq.and.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.eq.and.u32"]
-    pub fn setp_eq_and_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.eq.or.b16 p, a, b, c;`
-    #[body = 6, spelling = "setp.eq.or.b16"]
-    pub fn setp_eq_or_b16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.eq.or.b32 p, a, b, c;`
-    #[body = 8, spelling = "setp.eq.or.b32"]
-    pub fn setp_eq_or_b32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.eq.or.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.eq.or.f32"]
-    pub fn setp_eq_or_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.eq.or.s32 p, a, b, c;`
-    #[body = 8, spelling = "setp.eq.or.s32"]
-    pub fn setp_eq_or_s32(a: i32, b: i32, c: bool) -> bool;
-    /// `setp.eq.or.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.eq.or.u16"]
-    pub fn setp_eq_or_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.eq.or.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.eq.or.u32"]
-    pub fn setp_eq_or_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.eq.xor.b16 p, a, b, c;`
-    #[body = 6, spelling = "setp.eq.xor.b16"]
-    pub fn setp_eq_xor_b16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.eq.xor.b32 p, a, b, c;`
-    #[body = 8, spelling = "setp.eq.xor.b32"]
-    pub fn setp_eq_xor_b32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.eq.xor.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.eq.xor.f32"]
-    pub fn setp_eq_xor_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.eq.xor.s32 p, a, b, c;`
-    #[body = 8, spelling = "setp.eq.xor.s32"]
-    pub fn setp_eq_xor_s32(a: i32, b: i32, c: bool) -> bool;
-    /// `setp.eq.xor.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.eq.xor.u16"]
-    pub fn setp_eq_xor_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.eq.xor.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.eq.xor.u32"]
-    pub fn setp_eq_xor_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.equ.and.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.equ.and.f32"]
-    pub fn setp_equ_and_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.equ.or.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.equ.or.f32"]
-    pub fn setp_equ_or_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.equ.xor.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.equ.xor.f32"]
-    pub fn setp_equ_xor_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.ge.and.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ge.and.f32"]
-    pub fn setp_ge_and_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.ge.and.s32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ge.and.s32"]
-    pub fn setp_ge_and_s32(a: i32, b: i32, c: bool) -> bool;
-    /// `setp.ge.and.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.ge.and.u16"]
-    pub fn setp_ge_and_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.ge.and.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ge.and.u32"]
-    pub fn setp_ge_and_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.ge.or.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ge.or.f32"]
-    pub fn setp_ge_or_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.ge.or.s32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ge.or.s32"]
-    pub fn setp_ge_or_s32(a: i32, b: i32, c: bool) -> bool;
-    /// `setp.ge.or.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.ge.or.u16"]
-    pub fn setp_ge_or_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.ge.or.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ge.or.u32"]
-    pub fn setp_ge_or_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.ge.xor.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ge.xor.f32"]
-    pub fn setp_ge_xor_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.ge.xor.s32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ge.xor.s32"]
-    pub fn setp_ge_xor_s32(a: i32, b: i32, c: bool) -> bool;
-    /// `setp.ge.xor.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.ge.xor.u16"]
-    pub fn setp_ge_xor_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.ge.xor.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ge.xor.u32"]
-    pub fn setp_ge_xor_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.geu.and.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.geu.and.f32"]
-    pub fn setp_geu_and_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.geu.or.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.geu.or.f32"]
-    pub fn setp_geu_or_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.geu.xor.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.geu.xor.f32"]
-    pub fn setp_geu_xor_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.gt.and.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.gt.and.f32"]
-    pub fn setp_gt_and_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.gt.and.s32 p, a, b, c;`
-    #[body = 8, spelling = "setp.gt.and.s32"]
-    pub fn setp_gt_and_s32(a: i32, b: i32, c: bool) -> bool;
-    /// `setp.gt.and.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.gt.and.u16"]
-    pub fn setp_gt_and_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.gt.and.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.gt.and.u32"]
-    pub fn setp_gt_and_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.gt.or.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.gt.or.f32"]
-    pub fn setp_gt_or_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.gt.or.s32 p, a, b, c;`
-    #[body = 8, spelling = "setp.gt.or.s32"]
-    pub fn setp_gt_or_s32(a: i32, b: i32, c: bool) -> bool;
-    /// `setp.gt.or.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.gt.or.u16"]
-    pub fn setp_gt_or_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.gt.or.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.gt.or.u32"]
-    pub fn setp_gt_or_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.gt.xor.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.gt.xor.f32"]
-    pub fn setp_gt_xor_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.gt.xor.s32 p, a, b, c;`
-    #[body = 8, spelling = "setp.gt.xor.s32"]
-    pub fn setp_gt_xor_s32(a: i32, b: i32, c: bool) -> bool;
-    /// `setp.gt.xor.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.gt.xor.u16"]
-    pub fn setp_gt_xor_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.gt.xor.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.gt.xor.u32"]
-    pub fn setp_gt_xor_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.gtu.and.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.gtu.and.f32"]
-    pub fn setp_gtu_and_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.gtu.or.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.gtu.or.f32"]
-    pub fn setp_gtu_or_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.gtu.xor.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.gtu.xor.f32"]
-    pub fn setp_gtu_xor_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.hi.and.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.hi.and.u16"]
-    pub fn setp_hi_and_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.hi.and.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.hi.and.u32"]
-    pub fn setp_hi_and_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.hi.or.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.hi.or.u16"]
-    pub fn setp_hi_or_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.hi.or.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.hi.or.u32"]
-    pub fn setp_hi_or_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.hi.xor.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.hi.xor.u16"]
-    pub fn setp_hi_xor_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.hi.xor.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.hi.xor.u32"]
-    pub fn setp_hi_xor_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.hs.and.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.hs.and.u16"]
-    pub fn setp_hs_and_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.hs.and.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.hs.and.u32"]
-    pub fn setp_hs_and_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.hs.or.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.hs.or.u16"]
-    pub fn setp_hs_or_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.hs.or.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.hs.or.u32"]
-    pub fn setp_hs_or_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.hs.xor.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.hs.xor.u16"]
-    pub fn setp_hs_xor_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.hs.xor.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.hs.xor.u32"]
-    pub fn setp_hs_xor_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.le.and.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.le.and.f32"]
-    pub fn setp_le_and_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.le.and.s32 p, a, b, c;`
-    #[body = 8, spelling = "setp.le.and.s32"]
-    pub fn setp_le_and_s32(a: i32, b: i32, c: bool) -> bool;
-    /// `setp.le.and.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.le.and.u16"]
-    pub fn setp_le_and_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.le.and.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.le.and.u32"]
-    pub fn setp_le_and_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.le.or.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.le.or.f32"]
-    pub fn setp_le_or_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.le.or.s32 p, a, b, c;`
-    #[body = 8, spelling = "setp.le.or.s32"]
-    pub fn setp_le_or_s32(a: i32, b: i32, c: bool) -> bool;
-    /// `setp.le.or.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.le.or.u16"]
-    pub fn setp_le_or_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.le.or.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.le.or.u32"]
-    pub fn setp_le_or_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.le.xor.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.le.xor.f32"]
-    pub fn setp_le_xor_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.le.xor.s32 p, a, b, c;`
-    #[body = 8, spelling = "setp.le.xor.s32"]
-    pub fn setp_le_xor_s32(a: i32, b: i32, c: bool) -> bool;
-    /// `setp.le.xor.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.le.xor.u16"]
-    pub fn setp_le_xor_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.le.xor.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.le.xor.u32"]
-    pub fn setp_le_xor_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.leu.and.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.leu.and.f32"]
-    pub fn setp_leu_and_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.leu.or.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.leu.or.f32"]
-    pub fn setp_leu_or_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.leu.xor.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.leu.xor.f32"]
-    pub fn setp_leu_xor_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.lo.and.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.lo.and.u16"]
-    pub fn setp_lo_and_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.lo.and.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.lo.and.u32"]
-    pub fn setp_lo_and_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.lo.or.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.lo.or.u16"]
-    pub fn setp_lo_or_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.lo.or.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.lo.or.u32"]
-    pub fn setp_lo_or_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.lo.xor.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.lo.xor.u16"]
-    pub fn setp_lo_xor_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.lo.xor.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.lo.xor.u32"]
-    pub fn setp_lo_xor_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.ls.and.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.ls.and.u16"]
-    pub fn setp_ls_and_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.ls.and.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ls.and.u32"]
-    pub fn setp_ls_and_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.ls.or.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.ls.or.u16"]
-    pub fn setp_ls_or_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.ls.or.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ls.or.u32"]
-    pub fn setp_ls_or_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.ls.xor.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.ls.xor.u16"]
-    pub fn setp_ls_xor_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.ls.xor.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ls.xor.u32"]
-    pub fn setp_ls_xor_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.lt.and.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.lt.and.f32"]
-    pub fn setp_lt_and_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.lt.and.s32 p, a, b, c;`
-    #[body = 8, spelling = "setp.lt.and.s32"]
-    pub fn setp_lt_and_s32(a: i32, b: i32, c: bool) -> bool;
-    /// `setp.lt.and.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.lt.and.u16"]
-    pub fn setp_lt_and_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.lt.and.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.lt.and.u32"]
-    pub fn setp_lt_and_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.lt.or.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.lt.or.f32"]
-    pub fn setp_lt_or_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.lt.or.s32 p, a, b, c;`
-    #[body = 8, spelling = "setp.lt.or.s32"]
-    pub fn setp_lt_or_s32(a: i32, b: i32, c: bool) -> bool;
-    /// `setp.lt.or.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.lt.or.u16"]
-    pub fn setp_lt_or_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.lt.or.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.lt.or.u32"]
-    pub fn setp_lt_or_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.lt.xor.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.lt.xor.f32"]
-    pub fn setp_lt_xor_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.lt.xor.s32 p, a, b, c;`
-    #[body = 8, spelling = "setp.lt.xor.s32"]
-    pub fn setp_lt_xor_s32(a: i32, b: i32, c: bool) -> bool;
-    /// `setp.lt.xor.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.lt.xor.u16"]
-    pub fn setp_lt_xor_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.lt.xor.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.lt.xor.u32"]
-    pub fn setp_lt_xor_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.ltu.and.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ltu.and.f32"]
-    pub fn setp_ltu_and_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.ltu.or.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ltu.or.f32"]
-    pub fn setp_ltu_or_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.ltu.xor.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ltu.xor.f32"]
-    pub fn setp_ltu_xor_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.nan.and.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.nan.and.f32"]
-    pub fn setp_nan_and_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.nan.or.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.nan.or.f32"]
-    pub fn setp_nan_or_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.nan.xor.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.nan.xor.f32"]
-    pub fn setp_nan_xor_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.ne.and.b16 p, a, b, c;`
-    #[body = 6, spelling = "setp.ne.and.b16"]
-    pub fn setp_ne_and_b16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.ne.and.b32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ne.and.b32"]
-    pub fn setp_ne_and_b32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.ne.and.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ne.and.f32"]
-    pub fn setp_ne_and_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.ne.and.s32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ne.and.s32"]
-    pub fn setp_ne_and_s32(a: i32, b: i32, c: bool) -> bool;
-    /// `setp.ne.and.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.ne.and.u16"]
-    pub fn setp_ne_and_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.ne.and.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ne.and.u32"]
-    pub fn setp_ne_and_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.ne.or.b16 p, a, b, c;`
-    #[body = 6, spelling = "setp.ne.or.b16"]
-    pub fn setp_ne_or_b16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.ne.or.b32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ne.or.b32"]
-    pub fn setp_ne_or_b32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.ne.or.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ne.or.f32"]
-    pub fn setp_ne_or_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.ne.or.s32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ne.or.s32"]
-    pub fn setp_ne_or_s32(a: i32, b: i32, c: bool) -> bool;
-    /// `setp.ne.or.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.ne.or.u16"]
-    pub fn setp_ne_or_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.ne.or.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ne.or.u32"]
-    pub fn setp_ne_or_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.ne.xor.b16 p, a, b, c;`
-    #[body = 6, spelling = "setp.ne.xor.b16"]
-    pub fn setp_ne_xor_b16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.ne.xor.b32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ne.xor.b32"]
-    pub fn setp_ne_xor_b32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.ne.xor.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ne.xor.f32"]
-    pub fn setp_ne_xor_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.ne.xor.s32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ne.xor.s32"]
-    pub fn setp_ne_xor_s32(a: i32, b: i32, c: bool) -> bool;
-    /// `setp.ne.xor.u16 p, a, b, c;`
-    #[body = 6, spelling = "setp.ne.xor.u16"]
-    pub fn setp_ne_xor_u16(a: u16, b: u16, c: bool) -> bool;
-    /// `setp.ne.xor.u32 p, a, b, c;`
-    #[body = 8, spelling = "setp.ne.xor.u32"]
-    pub fn setp_ne_xor_u32(a: u32, b: u32, c: bool) -> bool;
-    /// `setp.neu.and.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.neu.and.f32"]
-    pub fn setp_neu_and_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.neu.or.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.neu.or.f32"]
-    pub fn setp_neu_or_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.neu.xor.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.neu.xor.f32"]
-    pub fn setp_neu_xor_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.num.and.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.num.and.f32"]
-    pub fn setp_num_and_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.num.or.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.num.or.f32"]
-    pub fn setp_num_or_f32(a: f32, b: f32, c: bool) -> bool;
-    /// `setp.num.xor.f32 p, a, b, c;`
-    #[body = 8, spelling = "setp.num.xor.f32"]
-    pub fn setp_num_xor_f32(a: f32, b: f32, c: bool) -> bool;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Compares two values and gives the outcome, and its opposite if wanted, as predicates.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-setp)";
-
     /// `setp.eq.b16 p|q, a, b;`
     #[body = 1, spelling = "setp.eq.b16"]
     pub fn setp_eq_b16_pair(a: u16, b: u16) -> (bool, bool);
+    /// `setp.eq.b32 p, a, b;`
+    #[body = 2, spelling = "setp.eq.b32"]
+    pub fn setp_eq_b32(a: u32, b: u32) -> bool;
     /// `setp.eq.b32 p|q, a, b;`
     #[body = 3, spelling = "setp.eq.b32"]
     pub fn setp_eq_b32_pair(a: u32, b: u32) -> (bool, bool);
+    /// `setp.eq.b64 p, a, b;`
+    #[body = 4, spelling = "setp.eq.b64"]
+    pub fn setp_eq_b64(a: u64, b: u64) -> bool;
     /// `setp.eq.b64 p|q, a, b;`
     #[body = 5, spelling = "setp.eq.b64"]
     pub fn setp_eq_b64_pair(a: u64, b: u64) -> (bool, bool);
+    /// `setp.eq.f32 p, a, b;`
+    #[body = 2, spelling = "setp.eq.f32"]
+    pub fn setp_eq_f32(a: f32, b: f32) -> bool;
     /// `setp.eq.f32 p|q, a, b;`
     #[body = 3, spelling = "setp.eq.f32"]
     pub fn setp_eq_f32_pair(a: f32, b: f32) -> (bool, bool);
+    /// `setp.eq.s16 p, a, b;`
+    #[body = 0, spelling = "setp.eq.s16"]
+    pub fn setp_eq_s16(a: i16, b: i16) -> bool;
     /// `setp.eq.s16 p|q, a, b;`
     #[body = 1, spelling = "setp.eq.s16"]
     pub fn setp_eq_s16_pair(a: i16, b: i16) -> (bool, bool);
+    /// `setp.eq.s32 p, a, b;`
+    #[body = 2, spelling = "setp.eq.s32"]
+    pub fn setp_eq_s32(a: i32, b: i32) -> bool;
     /// `setp.eq.s32 p|q, a, b;`
     #[body = 3, spelling = "setp.eq.s32"]
     pub fn setp_eq_s32_pair(a: i32, b: i32) -> (bool, bool);
+    /// `setp.eq.s64 p, a, b;`
+    #[body = 4, spelling = "setp.eq.s64"]
+    pub fn setp_eq_s64(a: i64, b: i64) -> bool;
     /// `setp.eq.s64 p|q, a, b;`
     #[body = 5, spelling = "setp.eq.s64"]
     pub fn setp_eq_s64_pair(a: i64, b: i64) -> (bool, bool);
+    /// `setp.eq.u16 p, a, b;`
+    #[body = 0, spelling = "setp.eq.u16"]
+    pub fn setp_eq_u16(a: u16, b: u16) -> bool;
     /// `setp.eq.u16 p|q, a, b;`
     #[body = 1, spelling = "setp.eq.u16"]
     pub fn setp_eq_u16_pair(a: u16, b: u16) -> (bool, bool);
+    /// `setp.eq.u32 p, a, b;`
+    #[body = 2, spelling = "setp.eq.u32"]
+    pub fn setp_eq_u32(a: u32, b: u32) -> bool;
     /// `setp.eq.u32 p|q, a, b;`
     #[body = 3, spelling = "setp.eq.u32"]
     pub fn setp_eq_u32_pair(a: u32, b: u32) -> (bool, bool);
+    /// `setp.eq.u64 p, a, b;`
+    #[body = 4, spelling = "setp.eq.u64"]
+    pub fn setp_eq_u64(a: u64, b: u64) -> bool;
     /// `setp.eq.u64 p|q, a, b;`
     #[body = 5, spelling = "setp.eq.u64"]
     pub fn setp_eq_u64_pair(a: u64, b: u64) -> (bool, bool);
+    /// `setp.equ.f32 p, a, b;`
+    #[body = 2, spelling = "setp.equ.f32"]
+    pub fn setp_equ_f32(a: f32, b: f32) -> bool;
     /// `setp.equ.f32 p|q, a, b;`
     #[body = 3, spelling = "setp.equ.f32"]
     pub fn setp_equ_f32_pair(a: f32, b: f32) -> (bool, bool);
+    /// `setp.ge.f32 p, a, b;`
+    #[body = 2, spelling = "setp.ge.f32"]
+    pub fn setp_ge_f32(a: f32, b: f32) -> bool;
     /// `setp.ge.f32 p|q, a, b;`
     #[body = 3, spelling = "setp.ge.f32"]
     pub fn setp_ge_f32_pair(a: f32, b: f32) -> (bool, bool);
+    /// `setp.ge.s16 p, a, b;`
+    #[body = 0, spelling = "setp.ge.s16"]
+    pub fn setp_ge_s16(a: i16, b: i16) -> bool;
     /// `setp.ge.s16 p|q, a, b;`
     #[body = 1, spelling = "setp.ge.s16"]
     pub fn setp_ge_s16_pair(a: i16, b: i16) -> (bool, bool);
+    /// `setp.ge.s32 p, a, b;`
+    #[body = 2, spelling = "setp.ge.s32"]
+    pub fn setp_ge_s32(a: i32, b: i32) -> bool;
     /// `setp.ge.s32 p|q, a, b;`
     #[body = 3, spelling = "setp.ge.s32"]
     pub fn setp_ge_s32_pair(a: i32, b: i32) -> (bool, bool);
+    /// `setp.ge.s64 p, a, b;`
+    #[body = 4, spelling = "setp.ge.s64"]
+    pub fn setp_ge_s64(a: i64, b: i64) -> bool;
     /// `setp.ge.s64 p|q, a, b;`
     #[body = 5, spelling = "setp.ge.s64"]
     pub fn setp_ge_s64_pair(a: i64, b: i64) -> (bool, bool);
+    /// `setp.ge.u16 p, a, b;`
+    #[body = 0, spelling = "setp.ge.u16"]
+    pub fn setp_ge_u16(a: u16, b: u16) -> bool;
     /// `setp.ge.u16 p|q, a, b;`
     #[body = 1, spelling = "setp.ge.u16"]
     pub fn setp_ge_u16_pair(a: u16, b: u16) -> (bool, bool);
+    /// `setp.ge.u32 p, a, b;`
+    #[body = 2, spelling = "setp.ge.u32"]
+    pub fn setp_ge_u32(a: u32, b: u32) -> bool;
     /// `setp.ge.u32 p|q, a, b;`
     #[body = 3, spelling = "setp.ge.u32"]
     pub fn setp_ge_u32_pair(a: u32, b: u32) -> (bool, bool);
+    /// `setp.ge.u64 p, a, b;`
+    #[body = 4, spelling = "setp.ge.u64"]
+    pub fn setp_ge_u64(a: u64, b: u64) -> bool;
     /// `setp.ge.u64 p|q, a, b;`
     #[body = 5, spelling = "setp.ge.u64"]
     pub fn setp_ge_u64_pair(a: u64, b: u64) -> (bool, bool);
+    /// `setp.geu.f32 p, a, b;`
+    #[body = 2, spelling = "setp.geu.f32"]
+    pub fn setp_geu_f32(a: f32, b: f32) -> bool;
     /// `setp.geu.f32 p|q, a, b;`
     #[body = 3, spelling = "setp.geu.f32"]
     pub fn setp_geu_f32_pair(a: f32, b: f32) -> (bool, bool);
+    /// `setp.gt.f32 p, a, b;`
+    #[body = 2, spelling = "setp.gt.f32"]
+    pub fn setp_gt_f32(a: f32, b: f32) -> bool;
     /// `setp.gt.f32 p|q, a, b;`
     #[body = 3, spelling = "setp.gt.f32"]
     pub fn setp_gt_f32_pair(a: f32, b: f32) -> (bool, bool);
+    /// `setp.gt.s16 p, a, b;`
+    #[body = 0, spelling = "setp.gt.s16"]
+    pub fn setp_gt_s16(a: i16, b: i16) -> bool;
     /// `setp.gt.s16 p|q, a, b;`
     #[body = 1, spelling = "setp.gt.s16"]
     pub fn setp_gt_s16_pair(a: i16, b: i16) -> (bool, bool);
+    /// `setp.gt.s32 p, a, b;`
+    #[body = 2, spelling = "setp.gt.s32"]
+    pub fn setp_gt_s32(a: i32, b: i32) -> bool;
     /// `setp.gt.s32 p|q, a, b;`
     #[body = 3, spelling = "setp.gt.s32"]
     pub fn setp_gt_s32_pair(a: i32, b: i32) -> (bool, bool);
+    /// `setp.gt.s64 p, a, b;`
+    #[body = 4, spelling = "setp.gt.s64"]
+    pub fn setp_gt_s64(a: i64, b: i64) -> bool;
     /// `setp.gt.s64 p|q, a, b;`
     #[body = 5, spelling = "setp.gt.s64"]
     pub fn setp_gt_s64_pair(a: i64, b: i64) -> (bool, bool);
+    /// `setp.gt.u16 p, a, b;`
+    #[body = 0, spelling = "setp.gt.u16"]
+    pub fn setp_gt_u16(a: u16, b: u16) -> bool;
     /// `setp.gt.u16 p|q, a, b;`
     #[body = 1, spelling = "setp.gt.u16"]
     pub fn setp_gt_u16_pair(a: u16, b: u16) -> (bool, bool);
+    /// `setp.gt.u32 p, a, b;`
+    #[body = 2, spelling = "setp.gt.u32"]
+    pub fn setp_gt_u32(a: u32, b: u32) -> bool;
     /// `setp.gt.u32 p|q, a, b;`
     #[body = 3, spelling = "setp.gt.u32"]
     pub fn setp_gt_u32_pair(a: u32, b: u32) -> (bool, bool);
+    /// `setp.gt.u64 p, a, b;`
+    #[body = 4, spelling = "setp.gt.u64"]
+    pub fn setp_gt_u64(a: u64, b: u64) -> bool;
     /// `setp.gt.u64 p|q, a, b;`
     #[body = 5, spelling = "setp.gt.u64"]
     pub fn setp_gt_u64_pair(a: u64, b: u64) -> (bool, bool);
+    /// `setp.gtu.f32 p, a, b;`
+    #[body = 2, spelling = "setp.gtu.f32"]
+    pub fn setp_gtu_f32(a: f32, b: f32) -> bool;
     /// `setp.gtu.f32 p|q, a, b;`
     #[body = 3, spelling = "setp.gtu.f32"]
     pub fn setp_gtu_f32_pair(a: f32, b: f32) -> (bool, bool);
+    /// `setp.hi.u16 p, a, b;`
+    #[body = 0, spelling = "setp.hi.u16"]
+    pub fn setp_hi_u16(a: u16, b: u16) -> bool;
     /// `setp.hi.u16 p|q, a, b;`
     #[body = 1, spelling = "setp.hi.u16"]
     pub fn setp_hi_u16_pair(a: u16, b: u16) -> (bool, bool);
+    /// `setp.hi.u32 p, a, b;`
+    #[body = 2, spelling = "setp.hi.u32"]
+    pub fn setp_hi_u32(a: u32, b: u32) -> bool;
     /// `setp.hi.u32 p|q, a, b;`
     #[body = 3, spelling = "setp.hi.u32"]
     pub fn setp_hi_u32_pair(a: u32, b: u32) -> (bool, bool);
+    /// `setp.hi.u64 p, a, b;`
+    #[body = 4, spelling = "setp.hi.u64"]
+    pub fn setp_hi_u64(a: u64, b: u64) -> bool;
     /// `setp.hi.u64 p|q, a, b;`
     #[body = 5, spelling = "setp.hi.u64"]
     pub fn setp_hi_u64_pair(a: u64, b: u64) -> (bool, bool);
+    /// `setp.hs.u16 p, a, b;`
+    #[body = 0, spelling = "setp.hs.u16"]
+    pub fn setp_hs_u16(a: u16, b: u16) -> bool;
     /// `setp.hs.u16 p|q, a, b;`
     #[body = 1, spelling = "setp.hs.u16"]
     pub fn setp_hs_u16_pair(a: u16, b: u16) -> (bool, bool);
+    /// `setp.hs.u32 p, a, b;`
+    #[body = 2, spelling = "setp.hs.u32"]
+    pub fn setp_hs_u32(a: u32, b: u32) -> bool;
     /// `setp.hs.u32 p|q, a, b;`
     #[body = 3, spelling = "setp.hs.u32"]
     pub fn setp_hs_u32_pair(a: u32, b: u32) -> (bool, bool);
+    /// `setp.hs.u64 p, a, b;`
+    #[body = 4, spelling = "setp.hs.u64"]
+    pub fn setp_hs_u64(a: u64, b: u64) -> bool;
     /// `setp.hs.u64 p|q, a, b;`
     #[body = 5, spelling = "setp.hs.u64"]
     pub fn setp_hs_u64_pair(a: u64, b: u64) -> (bool, bool);
+    /// `setp.le.f32 p, a, b;`
+    #[body = 2, spelling = "setp.le.f32"]
+    pub fn setp_le_f32(a: f32, b: f32) -> bool;
     /// `setp.le.f32 p|q, a, b;`
     #[body = 3, spelling = "setp.le.f32"]
     pub fn setp_le_f32_pair(a: f32, b: f32) -> (bool, bool);
+    /// `setp.le.s16 p, a, b;`
+    #[body = 0, spelling = "setp.le.s16"]
+    pub fn setp_le_s16(a: i16, b: i16) -> bool;
     /// `setp.le.s16 p|q, a, b;`
     #[body = 1, spelling = "setp.le.s16"]
     pub fn setp_le_s16_pair(a: i16, b: i16) -> (bool, bool);
+    /// `setp.le.s32 p, a, b;`
+    #[body = 2, spelling = "setp.le.s32"]
+    pub fn setp_le_s32(a: i32, b: i32) -> bool;
     /// `setp.le.s32 p|q, a, b;`
     #[body = 3, spelling = "setp.le.s32"]
     pub fn setp_le_s32_pair(a: i32, b: i32) -> (bool, bool);
+    /// `setp.le.s64 p, a, b;`
+    #[body = 4, spelling = "setp.le.s64"]
+    pub fn setp_le_s64(a: i64, b: i64) -> bool;
     /// `setp.le.s64 p|q, a, b;`
     #[body = 5, spelling = "setp.le.s64"]
     pub fn setp_le_s64_pair(a: i64, b: i64) -> (bool, bool);
+    /// `setp.le.u16 p, a, b;`
+    #[body = 0, spelling = "setp.le.u16"]
+    pub fn setp_le_u16(a: u16, b: u16) -> bool;
     /// `setp.le.u16 p|q, a, b;`
     #[body = 1, spelling = "setp.le.u16"]
     pub fn setp_le_u16_pair(a: u16, b: u16) -> (bool, bool);
+    /// `setp.le.u32 p, a, b;`
+    #[body = 2, spelling = "setp.le.u32"]
+    pub fn setp_le_u32(a: u32, b: u32) -> bool;
     /// `setp.le.u32 p|q, a, b;`
     #[body = 3, spelling = "setp.le.u32"]
     pub fn setp_le_u32_pair(a: u32, b: u32) -> (bool, bool);
+    /// `setp.le.u64 p, a, b;`
+    #[body = 4, spelling = "setp.le.u64"]
+    pub fn setp_le_u64(a: u64, b: u64) -> bool;
     /// `setp.le.u64 p|q, a, b;`
     #[body = 5, spelling = "setp.le.u64"]
     pub fn setp_le_u64_pair(a: u64, b: u64) -> (bool, bool);
+    /// `setp.leu.f32 p, a, b;`
+    #[body = 2, spelling = "setp.leu.f32"]
+    pub fn setp_leu_f32(a: f32, b: f32) -> bool;
     /// `setp.leu.f32 p|q, a, b;`
     #[body = 3, spelling = "setp.leu.f32"]
     pub fn setp_leu_f32_pair(a: f32, b: f32) -> (bool, bool);
+    /// `setp.lo.u16 p, a, b;`
+    #[body = 0, spelling = "setp.lo.u16"]
+    pub fn setp_lo_u16(a: u16, b: u16) -> bool;
     /// `setp.lo.u16 p|q, a, b;`
     #[body = 1, spelling = "setp.lo.u16"]
     pub fn setp_lo_u16_pair(a: u16, b: u16) -> (bool, bool);
+    /// `setp.lo.u32 p, a, b;`
+    #[body = 2, spelling = "setp.lo.u32"]
+    pub fn setp_lo_u32(a: u32, b: u32) -> bool;
     /// `setp.lo.u32 p|q, a, b;`
     #[body = 3, spelling = "setp.lo.u32"]
     pub fn setp_lo_u32_pair(a: u32, b: u32) -> (bool, bool);
+    /// `setp.lo.u64 p, a, b;`
+    #[body = 4, spelling = "setp.lo.u64"]
+    pub fn setp_lo_u64(a: u64, b: u64) -> bool;
     /// `setp.lo.u64 p|q, a, b;`
     #[body = 5, spelling = "setp.lo.u64"]
     pub fn setp_lo_u64_pair(a: u64, b: u64) -> (bool, bool);
+    /// `setp.ls.u16 p, a, b;`
+    #[body = 0, spelling = "setp.ls.u16"]
+    pub fn setp_ls_u16(a: u16, b: u16) -> bool;
     /// `setp.ls.u16 p|q, a, b;`
     #[body = 1, spelling = "setp.ls.u16"]
     pub fn setp_ls_u16_pair(a: u16, b: u16) -> (bool, bool);
+    /// `setp.ls.u32 p, a, b;`
+    #[body = 2, spelling = "setp.ls.u32"]
+    pub fn setp_ls_u32(a: u32, b: u32) -> bool;
     /// `setp.ls.u32 p|q, a, b;`
     #[body = 3, spelling = "setp.ls.u32"]
     pub fn setp_ls_u32_pair(a: u32, b: u32) -> (bool, bool);
+    /// `setp.ls.u64 p, a, b;`
+    #[body = 4, spelling = "setp.ls.u64"]
+    pub fn setp_ls_u64(a: u64, b: u64) -> bool;
     /// `setp.ls.u64 p|q, a, b;`
     #[body = 5, spelling = "setp.ls.u64"]
     pub fn setp_ls_u64_pair(a: u64, b: u64) -> (bool, bool);
+    /// `setp.lt.f32 p, a, b;`
+    #[body = 2, spelling = "setp.lt.f32"]
+    pub fn setp_lt_f32(a: f32, b: f32) -> bool;
     /// `setp.lt.f32 p|q, a, b;`
     #[body = 3, spelling = "setp.lt.f32"]
     pub fn setp_lt_f32_pair(a: f32, b: f32) -> (bool, bool);
+    /// `setp.lt.s16 p, a, b;`
+    #[body = 0, spelling = "setp.lt.s16"]
+    pub fn setp_lt_s16(a: i16, b: i16) -> bool;
     /// `setp.lt.s16 p|q, a, b;`
     #[body = 1, spelling = "setp.lt.s16"]
     pub fn setp_lt_s16_pair(a: i16, b: i16) -> (bool, bool);
+    /// `setp.lt.s32 p, a, b;`
+    #[body = 2, spelling = "setp.lt.s32"]
+    pub fn setp_lt_s32(a: i32, b: i32) -> bool;
     /// `setp.lt.s32 p|q, a, b;`
     #[body = 3, spelling = "setp.lt.s32"]
     pub fn setp_lt_s32_pair(a: i32, b: i32) -> (bool, bool);
+    /// `setp.lt.s64 p, a, b;`
+    #[body = 4, spelling = "setp.lt.s64"]
+    pub fn setp_lt_s64(a: i64, b: i64) -> bool;
     /// `setp.lt.s64 p|q, a, b;`
     #[body = 5, spelling = "setp.lt.s64"]
     pub fn setp_lt_s64_pair(a: i64, b: i64) -> (bool, bool);
+    /// `setp.lt.u16 p, a, b;`
+    #[body = 0, spelling = "setp.lt.u16"]
+    pub fn setp_lt_u16(a: u16, b: u16) -> bool;
     /// `setp.lt.u16 p|q, a, b;`
     #[body = 1, spelling = "setp.lt.u16"]
     pub fn setp_lt_u16_pair(a: u16, b: u16) -> (bool, bool);
+    /// `setp.lt.u32 p, a, b;`
+    #[body = 2, spelling = "setp.lt.u32"]
+    pub fn setp_lt_u32(a: u32, b: u32) -> bool;
     /// `setp.lt.u32 p|q, a, b;`
     #[body = 3, spelling = "setp.lt.u32"]
     pub fn setp_lt_u32_pair(a: u32, b: u32) -> (bool, bool);
+    /// `setp.lt.u64 p, a, b;`
+    #[body = 4, spelling = "setp.lt.u64"]
+    pub fn setp_lt_u64(a: u64, b: u64) -> bool;
     /// `setp.lt.u64 p|q, a, b;`
     #[body = 5, spelling = "setp.lt.u64"]
     pub fn setp_lt_u64_pair(a: u64, b: u64) -> (bool, bool);
+    /// `setp.ltu.f32 p, a, b;`
+    #[body = 2, spelling = "setp.ltu.f32"]
+    pub fn setp_ltu_f32(a: f32, b: f32) -> bool;
     /// `setp.ltu.f32 p|q, a, b;`
     #[body = 3, spelling = "setp.ltu.f32"]
     pub fn setp_ltu_f32_pair(a: f32, b: f32) -> (bool, bool);
+    /// `setp.nan.f32 p, a, b;`
+    #[body = 2, spelling = "setp.nan.f32"]
+    pub fn setp_nan_f32(a: f32, b: f32) -> bool;
     /// `setp.nan.f32 p|q, a, b;`
     #[body = 3, spelling = "setp.nan.f32"]
     pub fn setp_nan_f32_pair(a: f32, b: f32) -> (bool, bool);
+    /// `setp.ne.b16 p, a, b;`
+    #[body = 0, spelling = "setp.ne.b16"]
+    pub fn setp_ne_b16(a: u16, b: u16) -> bool;
     /// `setp.ne.b16 p|q, a, b;`
     #[body = 1, spelling = "setp.ne.b16"]
     pub fn setp_ne_b16_pair(a: u16, b: u16) -> (bool, bool);
+    /// `setp.ne.b32 p, a, b;`
+    #[body = 2, spelling = "setp.ne.b32"]
+    pub fn setp_ne_b32(a: u32, b: u32) -> bool;
     /// `setp.ne.b32 p|q, a, b;`
     #[body = 3, spelling = "setp.ne.b32"]
     pub fn setp_ne_b32_pair(a: u32, b: u32) -> (bool, bool);
+    /// `setp.ne.b64 p, a, b;`
+    #[body = 4, spelling = "setp.ne.b64"]
+    pub fn setp_ne_b64(a: u64, b: u64) -> bool;
     /// `setp.ne.b64 p|q, a, b;`
     #[body = 5, spelling = "setp.ne.b64"]
     pub fn setp_ne_b64_pair(a: u64, b: u64) -> (bool, bool);
+    /// `setp.ne.f32 p, a, b;`
+    #[body = 2, spelling = "setp.ne.f32"]
+    pub fn setp_ne_f32(a: f32, b: f32) -> bool;
     /// `setp.ne.f32 p|q, a, b;`
     #[body = 3, spelling = "setp.ne.f32"]
     pub fn setp_ne_f32_pair(a: f32, b: f32) -> (bool, bool);
+    /// `setp.ne.s16 p, a, b;`
+    #[body = 0, spelling = "setp.ne.s16"]
+    pub fn setp_ne_s16(a: i16, b: i16) -> bool;
     /// `setp.ne.s16 p|q, a, b;`
     #[body = 1, spelling = "setp.ne.s16"]
     pub fn setp_ne_s16_pair(a: i16, b: i16) -> (bool, bool);
+    /// `setp.ne.s32 p, a, b;`
+    #[body = 2, spelling = "setp.ne.s32"]
+    pub fn setp_ne_s32(a: i32, b: i32) -> bool;
     /// `setp.ne.s32 p|q, a, b;`
     #[body = 3, spelling = "setp.ne.s32"]
     pub fn setp_ne_s32_pair(a: i32, b: i32) -> (bool, bool);
+    /// `setp.ne.s64 p, a, b;`
+    #[body = 4, spelling = "setp.ne.s64"]
+    pub fn setp_ne_s64(a: i64, b: i64) -> bool;
     /// `setp.ne.s64 p|q, a, b;`
     #[body = 5, spelling = "setp.ne.s64"]
     pub fn setp_ne_s64_pair(a: i64, b: i64) -> (bool, bool);
+    /// `setp.ne.u16 p, a, b;`
+    #[body = 0, spelling = "setp.ne.u16"]
+    pub fn setp_ne_u16(a: u16, b: u16) -> bool;
     /// `setp.ne.u16 p|q, a, b;`
     #[body = 1, spelling = "setp.ne.u16"]
     pub fn setp_ne_u16_pair(a: u16, b: u16) -> (bool, bool);
+    /// `setp.ne.u32 p, a, b;`
+    #[body = 2, spelling = "setp.ne.u32"]
+    pub fn setp_ne_u32(a: u32, b: u32) -> bool;
     /// `setp.ne.u32 p|q, a, b;`
     #[body = 3, spelling = "setp.ne.u32"]
     pub fn setp_ne_u32_pair(a: u32, b: u32) -> (bool, bool);
+    /// `setp.ne.u64 p, a, b;`
+    #[body = 4, spelling = "setp.ne.u64"]
+    pub fn setp_ne_u64(a: u64, b: u64) -> bool;
     /// `setp.ne.u64 p|q, a, b;`
     #[body = 5, spelling = "setp.ne.u64"]
     pub fn setp_ne_u64_pair(a: u64, b: u64) -> (bool, bool);
+    /// `setp.neu.f32 p, a, b;`
+    #[body = 2, spelling = "setp.neu.f32"]
+    pub fn setp_neu_f32(a: f32, b: f32) -> bool;
     /// `setp.neu.f32 p|q, a, b;`
     #[body = 3, spelling = "setp.neu.f32"]
     pub fn setp_neu_f32_pair(a: f32, b: f32) -> (bool, bool);
+    /// `setp.num.f32 p, a, b;`
+    #[body = 2, spelling = "setp.num.f32"]
+    pub fn setp_num_f32(a: f32, b: f32) -> bool;
     /// `setp.num.f32 p|q, a, b;`
     #[body = 3, spelling = "setp.num.f32"]
     pub fn setp_num_f32_pair(a: f32, b: f32) -> (bool, bool);
+    /// `setp.eq.and.b16 p, a, b, c;`
+    #[body = 6, spelling = "setp.eq.and.b16"]
+    pub fn setp_eq_and_b16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.eq.and.b16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.eq.and.b16"]
     pub fn setp_eq_and_b16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.eq.and.b32 p, a, b, c;`
+    #[body = 8, spelling = "setp.eq.and.b32"]
+    pub fn setp_eq_and_b32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.eq.and.b32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.eq.and.b32"]
     pub fn setp_eq_and_b32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.eq.and.b64 p, a, b, c;`
+    #[body = 10, spelling = "setp.eq.and.b64"]
+    pub fn setp_eq_and_b64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.eq.and.b64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.eq.and.b64"]
     pub fn setp_eq_and_b64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.eq.and.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.eq.and.f32"]
+    pub fn setp_eq_and_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.eq.and.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.eq.and.f32"]
     pub fn setp_eq_and_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.eq.and.s16 p, a, b, c;`
+    #[body = 6, spelling = "setp.eq.and.s16"]
+    pub fn setp_eq_and_s16(a: i16, b: i16, c: bool) -> bool;
     /// `setp.eq.and.s16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.eq.and.s16"]
     pub fn setp_eq_and_s16_pair(a: i16, b: i16, c: bool) -> (bool, bool);
+    /// `setp.eq.and.s32 p, a, b, c;`
+    #[body = 8, spelling = "setp.eq.and.s32"]
+    pub fn setp_eq_and_s32(a: i32, b: i32, c: bool) -> bool;
     /// `setp.eq.and.s32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.eq.and.s32"]
     pub fn setp_eq_and_s32_pair(a: i32, b: i32, c: bool) -> (bool, bool);
+    /// `setp.eq.and.s64 p, a, b, c;`
+    #[body = 10, spelling = "setp.eq.and.s64"]
+    pub fn setp_eq_and_s64(a: i64, b: i64, c: bool) -> bool;
     /// `setp.eq.and.s64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.eq.and.s64"]
     pub fn setp_eq_and_s64_pair(a: i64, b: i64, c: bool) -> (bool, bool);
+    /// `setp.eq.and.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.eq.and.u16"]
+    pub fn setp_eq_and_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.eq.and.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.eq.and.u16"]
     pub fn setp_eq_and_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.eq.and.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.eq.and.u32"]
+    pub fn setp_eq_and_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.eq.and.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.eq.and.u32"]
     pub fn setp_eq_and_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.eq.and.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.eq.and.u64"]
+    pub fn setp_eq_and_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.eq.and.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.eq.and.u64"]
     pub fn setp_eq_and_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.eq.or.b16 p, a, b, c;`
+    #[body = 6, spelling = "setp.eq.or.b16"]
+    pub fn setp_eq_or_b16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.eq.or.b16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.eq.or.b16"]
     pub fn setp_eq_or_b16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.eq.or.b32 p, a, b, c;`
+    #[body = 8, spelling = "setp.eq.or.b32"]
+    pub fn setp_eq_or_b32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.eq.or.b32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.eq.or.b32"]
     pub fn setp_eq_or_b32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.eq.or.b64 p, a, b, c;`
+    #[body = 10, spelling = "setp.eq.or.b64"]
+    pub fn setp_eq_or_b64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.eq.or.b64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.eq.or.b64"]
     pub fn setp_eq_or_b64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.eq.or.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.eq.or.f32"]
+    pub fn setp_eq_or_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.eq.or.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.eq.or.f32"]
     pub fn setp_eq_or_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.eq.or.s16 p, a, b, c;`
+    #[body = 6, spelling = "setp.eq.or.s16"]
+    pub fn setp_eq_or_s16(a: i16, b: i16, c: bool) -> bool;
     /// `setp.eq.or.s16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.eq.or.s16"]
     pub fn setp_eq_or_s16_pair(a: i16, b: i16, c: bool) -> (bool, bool);
+    /// `setp.eq.or.s32 p, a, b, c;`
+    #[body = 8, spelling = "setp.eq.or.s32"]
+    pub fn setp_eq_or_s32(a: i32, b: i32, c: bool) -> bool;
     /// `setp.eq.or.s32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.eq.or.s32"]
     pub fn setp_eq_or_s32_pair(a: i32, b: i32, c: bool) -> (bool, bool);
+    /// `setp.eq.or.s64 p, a, b, c;`
+    #[body = 10, spelling = "setp.eq.or.s64"]
+    pub fn setp_eq_or_s64(a: i64, b: i64, c: bool) -> bool;
     /// `setp.eq.or.s64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.eq.or.s64"]
     pub fn setp_eq_or_s64_pair(a: i64, b: i64, c: bool) -> (bool, bool);
+    /// `setp.eq.or.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.eq.or.u16"]
+    pub fn setp_eq_or_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.eq.or.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.eq.or.u16"]
     pub fn setp_eq_or_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.eq.or.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.eq.or.u32"]
+    pub fn setp_eq_or_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.eq.or.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.eq.or.u32"]
     pub fn setp_eq_or_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.eq.or.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.eq.or.u64"]
+    pub fn setp_eq_or_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.eq.or.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.eq.or.u64"]
     pub fn setp_eq_or_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.eq.xor.b16 p, a, b, c;`
+    #[body = 6, spelling = "setp.eq.xor.b16"]
+    pub fn setp_eq_xor_b16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.eq.xor.b16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.eq.xor.b16"]
     pub fn setp_eq_xor_b16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.eq.xor.b32 p, a, b, c;`
+    #[body = 8, spelling = "setp.eq.xor.b32"]
+    pub fn setp_eq_xor_b32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.eq.xor.b32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.eq.xor.b32"]
     pub fn setp_eq_xor_b32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.eq.xor.b64 p, a, b, c;`
+    #[body = 10, spelling = "setp.eq.xor.b64"]
+    pub fn setp_eq_xor_b64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.eq.xor.b64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.eq.xor.b64"]
     pub fn setp_eq_xor_b64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.eq.xor.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.eq.xor.f32"]
+    pub fn setp_eq_xor_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.eq.xor.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.eq.xor.f32"]
     pub fn setp_eq_xor_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.eq.xor.s16 p, a, b, c;`
+    #[body = 6, spelling = "setp.eq.xor.s16"]
+    pub fn setp_eq_xor_s16(a: i16, b: i16, c: bool) -> bool;
     /// `setp.eq.xor.s16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.eq.xor.s16"]
     pub fn setp_eq_xor_s16_pair(a: i16, b: i16, c: bool) -> (bool, bool);
+    /// `setp.eq.xor.s32 p, a, b, c;`
+    #[body = 8, spelling = "setp.eq.xor.s32"]
+    pub fn setp_eq_xor_s32(a: i32, b: i32, c: bool) -> bool;
     /// `setp.eq.xor.s32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.eq.xor.s32"]
     pub fn setp_eq_xor_s32_pair(a: i32, b: i32, c: bool) -> (bool, bool);
+    /// `setp.eq.xor.s64 p, a, b, c;`
+    #[body = 10, spelling = "setp.eq.xor.s64"]
+    pub fn setp_eq_xor_s64(a: i64, b: i64, c: bool) -> bool;
     /// `setp.eq.xor.s64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.eq.xor.s64"]
     pub fn setp_eq_xor_s64_pair(a: i64, b: i64, c: bool) -> (bool, bool);
+    /// `setp.eq.xor.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.eq.xor.u16"]
+    pub fn setp_eq_xor_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.eq.xor.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.eq.xor.u16"]
     pub fn setp_eq_xor_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.eq.xor.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.eq.xor.u32"]
+    pub fn setp_eq_xor_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.eq.xor.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.eq.xor.u32"]
     pub fn setp_eq_xor_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.eq.xor.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.eq.xor.u64"]
+    pub fn setp_eq_xor_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.eq.xor.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.eq.xor.u64"]
     pub fn setp_eq_xor_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.equ.and.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.equ.and.f32"]
+    pub fn setp_equ_and_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.equ.and.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.equ.and.f32"]
     pub fn setp_equ_and_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.equ.or.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.equ.or.f32"]
+    pub fn setp_equ_or_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.equ.or.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.equ.or.f32"]
     pub fn setp_equ_or_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.equ.xor.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.equ.xor.f32"]
+    pub fn setp_equ_xor_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.equ.xor.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.equ.xor.f32"]
     pub fn setp_equ_xor_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.ge.and.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ge.and.f32"]
+    pub fn setp_ge_and_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.ge.and.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ge.and.f32"]
     pub fn setp_ge_and_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.ge.and.s16 p, a, b, c;`
+    #[body = 6, spelling = "setp.ge.and.s16"]
+    pub fn setp_ge_and_s16(a: i16, b: i16, c: bool) -> bool;
     /// `setp.ge.and.s16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.ge.and.s16"]
     pub fn setp_ge_and_s16_pair(a: i16, b: i16, c: bool) -> (bool, bool);
+    /// `setp.ge.and.s32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ge.and.s32"]
+    pub fn setp_ge_and_s32(a: i32, b: i32, c: bool) -> bool;
     /// `setp.ge.and.s32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ge.and.s32"]
     pub fn setp_ge_and_s32_pair(a: i32, b: i32, c: bool) -> (bool, bool);
+    /// `setp.ge.and.s64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ge.and.s64"]
+    pub fn setp_ge_and_s64(a: i64, b: i64, c: bool) -> bool;
     /// `setp.ge.and.s64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ge.and.s64"]
     pub fn setp_ge_and_s64_pair(a: i64, b: i64, c: bool) -> (bool, bool);
+    /// `setp.ge.and.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.ge.and.u16"]
+    pub fn setp_ge_and_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.ge.and.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.ge.and.u16"]
     pub fn setp_ge_and_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.ge.and.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ge.and.u32"]
+    pub fn setp_ge_and_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.ge.and.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ge.and.u32"]
     pub fn setp_ge_and_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.ge.and.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ge.and.u64"]
+    pub fn setp_ge_and_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.ge.and.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ge.and.u64"]
     pub fn setp_ge_and_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.ge.or.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ge.or.f32"]
+    pub fn setp_ge_or_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.ge.or.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ge.or.f32"]
     pub fn setp_ge_or_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.ge.or.s16 p, a, b, c;`
+    #[body = 6, spelling = "setp.ge.or.s16"]
+    pub fn setp_ge_or_s16(a: i16, b: i16, c: bool) -> bool;
     /// `setp.ge.or.s16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.ge.or.s16"]
     pub fn setp_ge_or_s16_pair(a: i16, b: i16, c: bool) -> (bool, bool);
+    /// `setp.ge.or.s32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ge.or.s32"]
+    pub fn setp_ge_or_s32(a: i32, b: i32, c: bool) -> bool;
     /// `setp.ge.or.s32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ge.or.s32"]
     pub fn setp_ge_or_s32_pair(a: i32, b: i32, c: bool) -> (bool, bool);
+    /// `setp.ge.or.s64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ge.or.s64"]
+    pub fn setp_ge_or_s64(a: i64, b: i64, c: bool) -> bool;
     /// `setp.ge.or.s64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ge.or.s64"]
     pub fn setp_ge_or_s64_pair(a: i64, b: i64, c: bool) -> (bool, bool);
+    /// `setp.ge.or.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.ge.or.u16"]
+    pub fn setp_ge_or_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.ge.or.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.ge.or.u16"]
     pub fn setp_ge_or_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.ge.or.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ge.or.u32"]
+    pub fn setp_ge_or_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.ge.or.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ge.or.u32"]
     pub fn setp_ge_or_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.ge.or.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ge.or.u64"]
+    pub fn setp_ge_or_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.ge.or.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ge.or.u64"]
     pub fn setp_ge_or_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.ge.xor.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ge.xor.f32"]
+    pub fn setp_ge_xor_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.ge.xor.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ge.xor.f32"]
     pub fn setp_ge_xor_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.ge.xor.s16 p, a, b, c;`
+    #[body = 6, spelling = "setp.ge.xor.s16"]
+    pub fn setp_ge_xor_s16(a: i16, b: i16, c: bool) -> bool;
     /// `setp.ge.xor.s16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.ge.xor.s16"]
     pub fn setp_ge_xor_s16_pair(a: i16, b: i16, c: bool) -> (bool, bool);
+    /// `setp.ge.xor.s32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ge.xor.s32"]
+    pub fn setp_ge_xor_s32(a: i32, b: i32, c: bool) -> bool;
     /// `setp.ge.xor.s32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ge.xor.s32"]
     pub fn setp_ge_xor_s32_pair(a: i32, b: i32, c: bool) -> (bool, bool);
+    /// `setp.ge.xor.s64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ge.xor.s64"]
+    pub fn setp_ge_xor_s64(a: i64, b: i64, c: bool) -> bool;
     /// `setp.ge.xor.s64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ge.xor.s64"]
     pub fn setp_ge_xor_s64_pair(a: i64, b: i64, c: bool) -> (bool, bool);
+    /// `setp.ge.xor.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.ge.xor.u16"]
+    pub fn setp_ge_xor_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.ge.xor.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.ge.xor.u16"]
     pub fn setp_ge_xor_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.ge.xor.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ge.xor.u32"]
+    pub fn setp_ge_xor_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.ge.xor.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ge.xor.u32"]
     pub fn setp_ge_xor_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.ge.xor.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ge.xor.u64"]
+    pub fn setp_ge_xor_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.ge.xor.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ge.xor.u64"]
     pub fn setp_ge_xor_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.geu.and.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.geu.and.f32"]
+    pub fn setp_geu_and_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.geu.and.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.geu.and.f32"]
     pub fn setp_geu_and_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.geu.or.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.geu.or.f32"]
+    pub fn setp_geu_or_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.geu.or.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.geu.or.f32"]
     pub fn setp_geu_or_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.geu.xor.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.geu.xor.f32"]
+    pub fn setp_geu_xor_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.geu.xor.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.geu.xor.f32"]
     pub fn setp_geu_xor_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.gt.and.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.gt.and.f32"]
+    pub fn setp_gt_and_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.gt.and.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.gt.and.f32"]
     pub fn setp_gt_and_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.gt.and.s16 p, a, b, c;`
+    #[body = 6, spelling = "setp.gt.and.s16"]
+    pub fn setp_gt_and_s16(a: i16, b: i16, c: bool) -> bool;
     /// `setp.gt.and.s16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.gt.and.s16"]
     pub fn setp_gt_and_s16_pair(a: i16, b: i16, c: bool) -> (bool, bool);
+    /// `setp.gt.and.s32 p, a, b, c;`
+    #[body = 8, spelling = "setp.gt.and.s32"]
+    pub fn setp_gt_and_s32(a: i32, b: i32, c: bool) -> bool;
     /// `setp.gt.and.s32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.gt.and.s32"]
     pub fn setp_gt_and_s32_pair(a: i32, b: i32, c: bool) -> (bool, bool);
+    /// `setp.gt.and.s64 p, a, b, c;`
+    #[body = 10, spelling = "setp.gt.and.s64"]
+    pub fn setp_gt_and_s64(a: i64, b: i64, c: bool) -> bool;
     /// `setp.gt.and.s64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.gt.and.s64"]
     pub fn setp_gt_and_s64_pair(a: i64, b: i64, c: bool) -> (bool, bool);
+    /// `setp.gt.and.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.gt.and.u16"]
+    pub fn setp_gt_and_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.gt.and.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.gt.and.u16"]
     pub fn setp_gt_and_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.gt.and.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.gt.and.u32"]
+    pub fn setp_gt_and_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.gt.and.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.gt.and.u32"]
     pub fn setp_gt_and_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.gt.and.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.gt.and.u64"]
+    pub fn setp_gt_and_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.gt.and.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.gt.and.u64"]
     pub fn setp_gt_and_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.gt.or.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.gt.or.f32"]
+    pub fn setp_gt_or_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.gt.or.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.gt.or.f32"]
     pub fn setp_gt_or_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.gt.or.s16 p, a, b, c;`
+    #[body = 6, spelling = "setp.gt.or.s16"]
+    pub fn setp_gt_or_s16(a: i16, b: i16, c: bool) -> bool;
     /// `setp.gt.or.s16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.gt.or.s16"]
     pub fn setp_gt_or_s16_pair(a: i16, b: i16, c: bool) -> (bool, bool);
+    /// `setp.gt.or.s32 p, a, b, c;`
+    #[body = 8, spelling = "setp.gt.or.s32"]
+    pub fn setp_gt_or_s32(a: i32, b: i32, c: bool) -> bool;
     /// `setp.gt.or.s32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.gt.or.s32"]
     pub fn setp_gt_or_s32_pair(a: i32, b: i32, c: bool) -> (bool, bool);
+    /// `setp.gt.or.s64 p, a, b, c;`
+    #[body = 10, spelling = "setp.gt.or.s64"]
+    pub fn setp_gt_or_s64(a: i64, b: i64, c: bool) -> bool;
     /// `setp.gt.or.s64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.gt.or.s64"]
     pub fn setp_gt_or_s64_pair(a: i64, b: i64, c: bool) -> (bool, bool);
+    /// `setp.gt.or.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.gt.or.u16"]
+    pub fn setp_gt_or_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.gt.or.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.gt.or.u16"]
     pub fn setp_gt_or_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.gt.or.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.gt.or.u32"]
+    pub fn setp_gt_or_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.gt.or.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.gt.or.u32"]
     pub fn setp_gt_or_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.gt.or.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.gt.or.u64"]
+    pub fn setp_gt_or_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.gt.or.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.gt.or.u64"]
     pub fn setp_gt_or_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.gt.xor.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.gt.xor.f32"]
+    pub fn setp_gt_xor_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.gt.xor.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.gt.xor.f32"]
     pub fn setp_gt_xor_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.gt.xor.s16 p, a, b, c;`
+    #[body = 6, spelling = "setp.gt.xor.s16"]
+    pub fn setp_gt_xor_s16(a: i16, b: i16, c: bool) -> bool;
     /// `setp.gt.xor.s16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.gt.xor.s16"]
     pub fn setp_gt_xor_s16_pair(a: i16, b: i16, c: bool) -> (bool, bool);
+    /// `setp.gt.xor.s32 p, a, b, c;`
+    #[body = 8, spelling = "setp.gt.xor.s32"]
+    pub fn setp_gt_xor_s32(a: i32, b: i32, c: bool) -> bool;
     /// `setp.gt.xor.s32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.gt.xor.s32"]
     pub fn setp_gt_xor_s32_pair(a: i32, b: i32, c: bool) -> (bool, bool);
+    /// `setp.gt.xor.s64 p, a, b, c;`
+    #[body = 10, spelling = "setp.gt.xor.s64"]
+    pub fn setp_gt_xor_s64(a: i64, b: i64, c: bool) -> bool;
     /// `setp.gt.xor.s64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.gt.xor.s64"]
     pub fn setp_gt_xor_s64_pair(a: i64, b: i64, c: bool) -> (bool, bool);
+    /// `setp.gt.xor.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.gt.xor.u16"]
+    pub fn setp_gt_xor_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.gt.xor.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.gt.xor.u16"]
     pub fn setp_gt_xor_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.gt.xor.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.gt.xor.u32"]
+    pub fn setp_gt_xor_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.gt.xor.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.gt.xor.u32"]
     pub fn setp_gt_xor_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.gt.xor.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.gt.xor.u64"]
+    pub fn setp_gt_xor_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.gt.xor.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.gt.xor.u64"]
     pub fn setp_gt_xor_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.gtu.and.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.gtu.and.f32"]
+    pub fn setp_gtu_and_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.gtu.and.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.gtu.and.f32"]
     pub fn setp_gtu_and_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.gtu.or.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.gtu.or.f32"]
+    pub fn setp_gtu_or_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.gtu.or.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.gtu.or.f32"]
     pub fn setp_gtu_or_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.gtu.xor.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.gtu.xor.f32"]
+    pub fn setp_gtu_xor_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.gtu.xor.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.gtu.xor.f32"]
     pub fn setp_gtu_xor_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.hi.and.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.hi.and.u16"]
+    pub fn setp_hi_and_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.hi.and.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.hi.and.u16"]
     pub fn setp_hi_and_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.hi.and.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.hi.and.u32"]
+    pub fn setp_hi_and_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.hi.and.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.hi.and.u32"]
     pub fn setp_hi_and_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.hi.and.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.hi.and.u64"]
+    pub fn setp_hi_and_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.hi.and.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.hi.and.u64"]
     pub fn setp_hi_and_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.hi.or.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.hi.or.u16"]
+    pub fn setp_hi_or_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.hi.or.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.hi.or.u16"]
     pub fn setp_hi_or_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.hi.or.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.hi.or.u32"]
+    pub fn setp_hi_or_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.hi.or.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.hi.or.u32"]
     pub fn setp_hi_or_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.hi.or.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.hi.or.u64"]
+    pub fn setp_hi_or_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.hi.or.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.hi.or.u64"]
     pub fn setp_hi_or_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.hi.xor.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.hi.xor.u16"]
+    pub fn setp_hi_xor_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.hi.xor.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.hi.xor.u16"]
     pub fn setp_hi_xor_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.hi.xor.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.hi.xor.u32"]
+    pub fn setp_hi_xor_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.hi.xor.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.hi.xor.u32"]
     pub fn setp_hi_xor_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.hi.xor.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.hi.xor.u64"]
+    pub fn setp_hi_xor_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.hi.xor.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.hi.xor.u64"]
     pub fn setp_hi_xor_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.hs.and.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.hs.and.u16"]
+    pub fn setp_hs_and_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.hs.and.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.hs.and.u16"]
     pub fn setp_hs_and_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.hs.and.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.hs.and.u32"]
+    pub fn setp_hs_and_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.hs.and.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.hs.and.u32"]
     pub fn setp_hs_and_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.hs.and.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.hs.and.u64"]
+    pub fn setp_hs_and_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.hs.and.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.hs.and.u64"]
     pub fn setp_hs_and_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.hs.or.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.hs.or.u16"]
+    pub fn setp_hs_or_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.hs.or.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.hs.or.u16"]
     pub fn setp_hs_or_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.hs.or.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.hs.or.u32"]
+    pub fn setp_hs_or_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.hs.or.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.hs.or.u32"]
     pub fn setp_hs_or_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.hs.or.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.hs.or.u64"]
+    pub fn setp_hs_or_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.hs.or.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.hs.or.u64"]
     pub fn setp_hs_or_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.hs.xor.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.hs.xor.u16"]
+    pub fn setp_hs_xor_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.hs.xor.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.hs.xor.u16"]
     pub fn setp_hs_xor_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.hs.xor.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.hs.xor.u32"]
+    pub fn setp_hs_xor_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.hs.xor.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.hs.xor.u32"]
     pub fn setp_hs_xor_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.hs.xor.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.hs.xor.u64"]
+    pub fn setp_hs_xor_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.hs.xor.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.hs.xor.u64"]
     pub fn setp_hs_xor_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.le.and.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.le.and.f32"]
+    pub fn setp_le_and_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.le.and.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.le.and.f32"]
     pub fn setp_le_and_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.le.and.s16 p, a, b, c;`
+    #[body = 6, spelling = "setp.le.and.s16"]
+    pub fn setp_le_and_s16(a: i16, b: i16, c: bool) -> bool;
     /// `setp.le.and.s16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.le.and.s16"]
     pub fn setp_le_and_s16_pair(a: i16, b: i16, c: bool) -> (bool, bool);
+    /// `setp.le.and.s32 p, a, b, c;`
+    #[body = 8, spelling = "setp.le.and.s32"]
+    pub fn setp_le_and_s32(a: i32, b: i32, c: bool) -> bool;
     /// `setp.le.and.s32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.le.and.s32"]
     pub fn setp_le_and_s32_pair(a: i32, b: i32, c: bool) -> (bool, bool);
+    /// `setp.le.and.s64 p, a, b, c;`
+    #[body = 10, spelling = "setp.le.and.s64"]
+    pub fn setp_le_and_s64(a: i64, b: i64, c: bool) -> bool;
     /// `setp.le.and.s64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.le.and.s64"]
     pub fn setp_le_and_s64_pair(a: i64, b: i64, c: bool) -> (bool, bool);
+    /// `setp.le.and.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.le.and.u16"]
+    pub fn setp_le_and_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.le.and.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.le.and.u16"]
     pub fn setp_le_and_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.le.and.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.le.and.u32"]
+    pub fn setp_le_and_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.le.and.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.le.and.u32"]
     pub fn setp_le_and_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.le.and.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.le.and.u64"]
+    pub fn setp_le_and_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.le.and.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.le.and.u64"]
     pub fn setp_le_and_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.le.or.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.le.or.f32"]
+    pub fn setp_le_or_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.le.or.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.le.or.f32"]
     pub fn setp_le_or_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.le.or.s16 p, a, b, c;`
+    #[body = 6, spelling = "setp.le.or.s16"]
+    pub fn setp_le_or_s16(a: i16, b: i16, c: bool) -> bool;
     /// `setp.le.or.s16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.le.or.s16"]
     pub fn setp_le_or_s16_pair(a: i16, b: i16, c: bool) -> (bool, bool);
+    /// `setp.le.or.s32 p, a, b, c;`
+    #[body = 8, spelling = "setp.le.or.s32"]
+    pub fn setp_le_or_s32(a: i32, b: i32, c: bool) -> bool;
     /// `setp.le.or.s32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.le.or.s32"]
     pub fn setp_le_or_s32_pair(a: i32, b: i32, c: bool) -> (bool, bool);
+    /// `setp.le.or.s64 p, a, b, c;`
+    #[body = 10, spelling = "setp.le.or.s64"]
+    pub fn setp_le_or_s64(a: i64, b: i64, c: bool) -> bool;
     /// `setp.le.or.s64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.le.or.s64"]
     pub fn setp_le_or_s64_pair(a: i64, b: i64, c: bool) -> (bool, bool);
+    /// `setp.le.or.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.le.or.u16"]
+    pub fn setp_le_or_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.le.or.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.le.or.u16"]
     pub fn setp_le_or_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.le.or.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.le.or.u32"]
+    pub fn setp_le_or_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.le.or.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.le.or.u32"]
     pub fn setp_le_or_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.le.or.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.le.or.u64"]
+    pub fn setp_le_or_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.le.or.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.le.or.u64"]
     pub fn setp_le_or_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.le.xor.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.le.xor.f32"]
+    pub fn setp_le_xor_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.le.xor.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.le.xor.f32"]
     pub fn setp_le_xor_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.le.xor.s16 p, a, b, c;`
+    #[body = 6, spelling = "setp.le.xor.s16"]
+    pub fn setp_le_xor_s16(a: i16, b: i16, c: bool) -> bool;
     /// `setp.le.xor.s16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.le.xor.s16"]
     pub fn setp_le_xor_s16_pair(a: i16, b: i16, c: bool) -> (bool, bool);
+    /// `setp.le.xor.s32 p, a, b, c;`
+    #[body = 8, spelling = "setp.le.xor.s32"]
+    pub fn setp_le_xor_s32(a: i32, b: i32, c: bool) -> bool;
     /// `setp.le.xor.s32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.le.xor.s32"]
     pub fn setp_le_xor_s32_pair(a: i32, b: i32, c: bool) -> (bool, bool);
+    /// `setp.le.xor.s64 p, a, b, c;`
+    #[body = 10, spelling = "setp.le.xor.s64"]
+    pub fn setp_le_xor_s64(a: i64, b: i64, c: bool) -> bool;
     /// `setp.le.xor.s64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.le.xor.s64"]
     pub fn setp_le_xor_s64_pair(a: i64, b: i64, c: bool) -> (bool, bool);
+    /// `setp.le.xor.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.le.xor.u16"]
+    pub fn setp_le_xor_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.le.xor.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.le.xor.u16"]
     pub fn setp_le_xor_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.le.xor.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.le.xor.u32"]
+    pub fn setp_le_xor_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.le.xor.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.le.xor.u32"]
     pub fn setp_le_xor_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.le.xor.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.le.xor.u64"]
+    pub fn setp_le_xor_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.le.xor.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.le.xor.u64"]
     pub fn setp_le_xor_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.leu.and.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.leu.and.f32"]
+    pub fn setp_leu_and_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.leu.and.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.leu.and.f32"]
     pub fn setp_leu_and_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.leu.or.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.leu.or.f32"]
+    pub fn setp_leu_or_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.leu.or.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.leu.or.f32"]
     pub fn setp_leu_or_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.leu.xor.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.leu.xor.f32"]
+    pub fn setp_leu_xor_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.leu.xor.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.leu.xor.f32"]
     pub fn setp_leu_xor_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.lo.and.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.lo.and.u16"]
+    pub fn setp_lo_and_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.lo.and.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.lo.and.u16"]
     pub fn setp_lo_and_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.lo.and.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.lo.and.u32"]
+    pub fn setp_lo_and_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.lo.and.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.lo.and.u32"]
     pub fn setp_lo_and_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.lo.and.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.lo.and.u64"]
+    pub fn setp_lo_and_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.lo.and.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.lo.and.u64"]
     pub fn setp_lo_and_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.lo.or.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.lo.or.u16"]
+    pub fn setp_lo_or_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.lo.or.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.lo.or.u16"]
     pub fn setp_lo_or_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.lo.or.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.lo.or.u32"]
+    pub fn setp_lo_or_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.lo.or.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.lo.or.u32"]
     pub fn setp_lo_or_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.lo.or.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.lo.or.u64"]
+    pub fn setp_lo_or_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.lo.or.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.lo.or.u64"]
     pub fn setp_lo_or_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.lo.xor.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.lo.xor.u16"]
+    pub fn setp_lo_xor_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.lo.xor.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.lo.xor.u16"]
     pub fn setp_lo_xor_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.lo.xor.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.lo.xor.u32"]
+    pub fn setp_lo_xor_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.lo.xor.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.lo.xor.u32"]
     pub fn setp_lo_xor_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.lo.xor.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.lo.xor.u64"]
+    pub fn setp_lo_xor_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.lo.xor.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.lo.xor.u64"]
     pub fn setp_lo_xor_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.ls.and.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.ls.and.u16"]
+    pub fn setp_ls_and_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.ls.and.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.ls.and.u16"]
     pub fn setp_ls_and_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.ls.and.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ls.and.u32"]
+    pub fn setp_ls_and_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.ls.and.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ls.and.u32"]
     pub fn setp_ls_and_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.ls.and.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ls.and.u64"]
+    pub fn setp_ls_and_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.ls.and.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ls.and.u64"]
     pub fn setp_ls_and_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.ls.or.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.ls.or.u16"]
+    pub fn setp_ls_or_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.ls.or.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.ls.or.u16"]
     pub fn setp_ls_or_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.ls.or.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ls.or.u32"]
+    pub fn setp_ls_or_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.ls.or.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ls.or.u32"]
     pub fn setp_ls_or_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.ls.or.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ls.or.u64"]
+    pub fn setp_ls_or_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.ls.or.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ls.or.u64"]
     pub fn setp_ls_or_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.ls.xor.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.ls.xor.u16"]
+    pub fn setp_ls_xor_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.ls.xor.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.ls.xor.u16"]
     pub fn setp_ls_xor_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.ls.xor.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ls.xor.u32"]
+    pub fn setp_ls_xor_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.ls.xor.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ls.xor.u32"]
     pub fn setp_ls_xor_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.ls.xor.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ls.xor.u64"]
+    pub fn setp_ls_xor_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.ls.xor.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ls.xor.u64"]
     pub fn setp_ls_xor_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.lt.and.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.lt.and.f32"]
+    pub fn setp_lt_and_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.lt.and.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.lt.and.f32"]
     pub fn setp_lt_and_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.lt.and.s16 p, a, b, c;`
+    #[body = 6, spelling = "setp.lt.and.s16"]
+    pub fn setp_lt_and_s16(a: i16, b: i16, c: bool) -> bool;
     /// `setp.lt.and.s16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.lt.and.s16"]
     pub fn setp_lt_and_s16_pair(a: i16, b: i16, c: bool) -> (bool, bool);
+    /// `setp.lt.and.s32 p, a, b, c;`
+    #[body = 8, spelling = "setp.lt.and.s32"]
+    pub fn setp_lt_and_s32(a: i32, b: i32, c: bool) -> bool;
     /// `setp.lt.and.s32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.lt.and.s32"]
     pub fn setp_lt_and_s32_pair(a: i32, b: i32, c: bool) -> (bool, bool);
+    /// `setp.lt.and.s64 p, a, b, c;`
+    #[body = 10, spelling = "setp.lt.and.s64"]
+    pub fn setp_lt_and_s64(a: i64, b: i64, c: bool) -> bool;
     /// `setp.lt.and.s64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.lt.and.s64"]
     pub fn setp_lt_and_s64_pair(a: i64, b: i64, c: bool) -> (bool, bool);
+    /// `setp.lt.and.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.lt.and.u16"]
+    pub fn setp_lt_and_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.lt.and.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.lt.and.u16"]
     pub fn setp_lt_and_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.lt.and.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.lt.and.u32"]
+    pub fn setp_lt_and_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.lt.and.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.lt.and.u32"]
     pub fn setp_lt_and_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.lt.and.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.lt.and.u64"]
+    pub fn setp_lt_and_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.lt.and.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.lt.and.u64"]
     pub fn setp_lt_and_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.lt.or.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.lt.or.f32"]
+    pub fn setp_lt_or_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.lt.or.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.lt.or.f32"]
     pub fn setp_lt_or_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.lt.or.s16 p, a, b, c;`
+    #[body = 6, spelling = "setp.lt.or.s16"]
+    pub fn setp_lt_or_s16(a: i16, b: i16, c: bool) -> bool;
     /// `setp.lt.or.s16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.lt.or.s16"]
     pub fn setp_lt_or_s16_pair(a: i16, b: i16, c: bool) -> (bool, bool);
+    /// `setp.lt.or.s32 p, a, b, c;`
+    #[body = 8, spelling = "setp.lt.or.s32"]
+    pub fn setp_lt_or_s32(a: i32, b: i32, c: bool) -> bool;
     /// `setp.lt.or.s32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.lt.or.s32"]
     pub fn setp_lt_or_s32_pair(a: i32, b: i32, c: bool) -> (bool, bool);
+    /// `setp.lt.or.s64 p, a, b, c;`
+    #[body = 10, spelling = "setp.lt.or.s64"]
+    pub fn setp_lt_or_s64(a: i64, b: i64, c: bool) -> bool;
     /// `setp.lt.or.s64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.lt.or.s64"]
     pub fn setp_lt_or_s64_pair(a: i64, b: i64, c: bool) -> (bool, bool);
+    /// `setp.lt.or.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.lt.or.u16"]
+    pub fn setp_lt_or_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.lt.or.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.lt.or.u16"]
     pub fn setp_lt_or_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.lt.or.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.lt.or.u32"]
+    pub fn setp_lt_or_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.lt.or.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.lt.or.u32"]
     pub fn setp_lt_or_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.lt.or.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.lt.or.u64"]
+    pub fn setp_lt_or_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.lt.or.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.lt.or.u64"]
     pub fn setp_lt_or_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.lt.xor.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.lt.xor.f32"]
+    pub fn setp_lt_xor_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.lt.xor.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.lt.xor.f32"]
     pub fn setp_lt_xor_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.lt.xor.s16 p, a, b, c;`
+    #[body = 6, spelling = "setp.lt.xor.s16"]
+    pub fn setp_lt_xor_s16(a: i16, b: i16, c: bool) -> bool;
     /// `setp.lt.xor.s16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.lt.xor.s16"]
     pub fn setp_lt_xor_s16_pair(a: i16, b: i16, c: bool) -> (bool, bool);
+    /// `setp.lt.xor.s32 p, a, b, c;`
+    #[body = 8, spelling = "setp.lt.xor.s32"]
+    pub fn setp_lt_xor_s32(a: i32, b: i32, c: bool) -> bool;
     /// `setp.lt.xor.s32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.lt.xor.s32"]
     pub fn setp_lt_xor_s32_pair(a: i32, b: i32, c: bool) -> (bool, bool);
+    /// `setp.lt.xor.s64 p, a, b, c;`
+    #[body = 10, spelling = "setp.lt.xor.s64"]
+    pub fn setp_lt_xor_s64(a: i64, b: i64, c: bool) -> bool;
     /// `setp.lt.xor.s64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.lt.xor.s64"]
     pub fn setp_lt_xor_s64_pair(a: i64, b: i64, c: bool) -> (bool, bool);
+    /// `setp.lt.xor.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.lt.xor.u16"]
+    pub fn setp_lt_xor_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.lt.xor.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.lt.xor.u16"]
     pub fn setp_lt_xor_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.lt.xor.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.lt.xor.u32"]
+    pub fn setp_lt_xor_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.lt.xor.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.lt.xor.u32"]
     pub fn setp_lt_xor_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.lt.xor.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.lt.xor.u64"]
+    pub fn setp_lt_xor_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.lt.xor.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.lt.xor.u64"]
     pub fn setp_lt_xor_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.ltu.and.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ltu.and.f32"]
+    pub fn setp_ltu_and_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.ltu.and.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ltu.and.f32"]
     pub fn setp_ltu_and_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.ltu.or.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ltu.or.f32"]
+    pub fn setp_ltu_or_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.ltu.or.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ltu.or.f32"]
     pub fn setp_ltu_or_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.ltu.xor.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ltu.xor.f32"]
+    pub fn setp_ltu_xor_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.ltu.xor.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ltu.xor.f32"]
     pub fn setp_ltu_xor_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.nan.and.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.nan.and.f32"]
+    pub fn setp_nan_and_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.nan.and.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.nan.and.f32"]
     pub fn setp_nan_and_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.nan.or.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.nan.or.f32"]
+    pub fn setp_nan_or_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.nan.or.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.nan.or.f32"]
     pub fn setp_nan_or_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.nan.xor.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.nan.xor.f32"]
+    pub fn setp_nan_xor_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.nan.xor.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.nan.xor.f32"]
     pub fn setp_nan_xor_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.ne.and.b16 p, a, b, c;`
+    #[body = 6, spelling = "setp.ne.and.b16"]
+    pub fn setp_ne_and_b16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.ne.and.b16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.ne.and.b16"]
     pub fn setp_ne_and_b16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.ne.and.b32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ne.and.b32"]
+    pub fn setp_ne_and_b32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.ne.and.b32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ne.and.b32"]
     pub fn setp_ne_and_b32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.ne.and.b64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ne.and.b64"]
+    pub fn setp_ne_and_b64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.ne.and.b64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ne.and.b64"]
     pub fn setp_ne_and_b64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.ne.and.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ne.and.f32"]
+    pub fn setp_ne_and_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.ne.and.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ne.and.f32"]
     pub fn setp_ne_and_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.ne.and.s16 p, a, b, c;`
+    #[body = 6, spelling = "setp.ne.and.s16"]
+    pub fn setp_ne_and_s16(a: i16, b: i16, c: bool) -> bool;
     /// `setp.ne.and.s16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.ne.and.s16"]
     pub fn setp_ne_and_s16_pair(a: i16, b: i16, c: bool) -> (bool, bool);
+    /// `setp.ne.and.s32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ne.and.s32"]
+    pub fn setp_ne_and_s32(a: i32, b: i32, c: bool) -> bool;
     /// `setp.ne.and.s32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ne.and.s32"]
     pub fn setp_ne_and_s32_pair(a: i32, b: i32, c: bool) -> (bool, bool);
+    /// `setp.ne.and.s64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ne.and.s64"]
+    pub fn setp_ne_and_s64(a: i64, b: i64, c: bool) -> bool;
     /// `setp.ne.and.s64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ne.and.s64"]
     pub fn setp_ne_and_s64_pair(a: i64, b: i64, c: bool) -> (bool, bool);
+    /// `setp.ne.and.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.ne.and.u16"]
+    pub fn setp_ne_and_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.ne.and.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.ne.and.u16"]
     pub fn setp_ne_and_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.ne.and.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ne.and.u32"]
+    pub fn setp_ne_and_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.ne.and.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ne.and.u32"]
     pub fn setp_ne_and_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.ne.and.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ne.and.u64"]
+    pub fn setp_ne_and_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.ne.and.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ne.and.u64"]
     pub fn setp_ne_and_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.ne.or.b16 p, a, b, c;`
+    #[body = 6, spelling = "setp.ne.or.b16"]
+    pub fn setp_ne_or_b16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.ne.or.b16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.ne.or.b16"]
     pub fn setp_ne_or_b16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.ne.or.b32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ne.or.b32"]
+    pub fn setp_ne_or_b32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.ne.or.b32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ne.or.b32"]
     pub fn setp_ne_or_b32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.ne.or.b64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ne.or.b64"]
+    pub fn setp_ne_or_b64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.ne.or.b64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ne.or.b64"]
     pub fn setp_ne_or_b64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.ne.or.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ne.or.f32"]
+    pub fn setp_ne_or_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.ne.or.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ne.or.f32"]
     pub fn setp_ne_or_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.ne.or.s16 p, a, b, c;`
+    #[body = 6, spelling = "setp.ne.or.s16"]
+    pub fn setp_ne_or_s16(a: i16, b: i16, c: bool) -> bool;
     /// `setp.ne.or.s16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.ne.or.s16"]
     pub fn setp_ne_or_s16_pair(a: i16, b: i16, c: bool) -> (bool, bool);
+    /// `setp.ne.or.s32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ne.or.s32"]
+    pub fn setp_ne_or_s32(a: i32, b: i32, c: bool) -> bool;
     /// `setp.ne.or.s32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ne.or.s32"]
     pub fn setp_ne_or_s32_pair(a: i32, b: i32, c: bool) -> (bool, bool);
+    /// `setp.ne.or.s64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ne.or.s64"]
+    pub fn setp_ne_or_s64(a: i64, b: i64, c: bool) -> bool;
     /// `setp.ne.or.s64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ne.or.s64"]
     pub fn setp_ne_or_s64_pair(a: i64, b: i64, c: bool) -> (bool, bool);
+    /// `setp.ne.or.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.ne.or.u16"]
+    pub fn setp_ne_or_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.ne.or.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.ne.or.u16"]
     pub fn setp_ne_or_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.ne.or.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ne.or.u32"]
+    pub fn setp_ne_or_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.ne.or.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ne.or.u32"]
     pub fn setp_ne_or_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.ne.or.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ne.or.u64"]
+    pub fn setp_ne_or_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.ne.or.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ne.or.u64"]
     pub fn setp_ne_or_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.ne.xor.b16 p, a, b, c;`
+    #[body = 6, spelling = "setp.ne.xor.b16"]
+    pub fn setp_ne_xor_b16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.ne.xor.b16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.ne.xor.b16"]
     pub fn setp_ne_xor_b16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.ne.xor.b32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ne.xor.b32"]
+    pub fn setp_ne_xor_b32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.ne.xor.b32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ne.xor.b32"]
     pub fn setp_ne_xor_b32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.ne.xor.b64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ne.xor.b64"]
+    pub fn setp_ne_xor_b64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.ne.xor.b64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ne.xor.b64"]
     pub fn setp_ne_xor_b64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.ne.xor.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ne.xor.f32"]
+    pub fn setp_ne_xor_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.ne.xor.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ne.xor.f32"]
     pub fn setp_ne_xor_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.ne.xor.s16 p, a, b, c;`
+    #[body = 6, spelling = "setp.ne.xor.s16"]
+    pub fn setp_ne_xor_s16(a: i16, b: i16, c: bool) -> bool;
     /// `setp.ne.xor.s16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.ne.xor.s16"]
     pub fn setp_ne_xor_s16_pair(a: i16, b: i16, c: bool) -> (bool, bool);
+    /// `setp.ne.xor.s32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ne.xor.s32"]
+    pub fn setp_ne_xor_s32(a: i32, b: i32, c: bool) -> bool;
     /// `setp.ne.xor.s32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ne.xor.s32"]
     pub fn setp_ne_xor_s32_pair(a: i32, b: i32, c: bool) -> (bool, bool);
+    /// `setp.ne.xor.s64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ne.xor.s64"]
+    pub fn setp_ne_xor_s64(a: i64, b: i64, c: bool) -> bool;
     /// `setp.ne.xor.s64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ne.xor.s64"]
     pub fn setp_ne_xor_s64_pair(a: i64, b: i64, c: bool) -> (bool, bool);
+    /// `setp.ne.xor.u16 p, a, b, c;`
+    #[body = 6, spelling = "setp.ne.xor.u16"]
+    pub fn setp_ne_xor_u16(a: u16, b: u16, c: bool) -> bool;
     /// `setp.ne.xor.u16 p|q, a, b, c;`
     #[body = 7, spelling = "setp.ne.xor.u16"]
     pub fn setp_ne_xor_u16_pair(a: u16, b: u16, c: bool) -> (bool, bool);
+    /// `setp.ne.xor.u32 p, a, b, c;`
+    #[body = 8, spelling = "setp.ne.xor.u32"]
+    pub fn setp_ne_xor_u32(a: u32, b: u32, c: bool) -> bool;
     /// `setp.ne.xor.u32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.ne.xor.u32"]
     pub fn setp_ne_xor_u32_pair(a: u32, b: u32, c: bool) -> (bool, bool);
+    /// `setp.ne.xor.u64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ne.xor.u64"]
+    pub fn setp_ne_xor_u64(a: u64, b: u64, c: bool) -> bool;
     /// `setp.ne.xor.u64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ne.xor.u64"]
     pub fn setp_ne_xor_u64_pair(a: u64, b: u64, c: bool) -> (bool, bool);
+    /// `setp.neu.and.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.neu.and.f32"]
+    pub fn setp_neu_and_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.neu.and.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.neu.and.f32"]
     pub fn setp_neu_and_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.neu.or.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.neu.or.f32"]
+    pub fn setp_neu_or_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.neu.or.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.neu.or.f32"]
     pub fn setp_neu_or_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.neu.xor.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.neu.xor.f32"]
+    pub fn setp_neu_xor_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.neu.xor.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.neu.xor.f32"]
     pub fn setp_neu_xor_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.num.and.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.num.and.f32"]
+    pub fn setp_num_and_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.num.and.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.num.and.f32"]
     pub fn setp_num_and_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.num.or.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.num.or.f32"]
+    pub fn setp_num_or_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.num.or.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.num.or.f32"]
     pub fn setp_num_or_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
+    /// `setp.num.xor.f32 p, a, b, c;`
+    #[body = 8, spelling = "setp.num.xor.f32"]
+    pub fn setp_num_xor_f32(a: f32, b: f32, c: bool) -> bool;
     /// `setp.num.xor.f32 p|q, a, b, c;`
     #[body = 9, spelling = "setp.num.xor.f32"]
     pub fn setp_num_xor_f32_pair(a: f32, b: f32, c: bool) -> (bool, bool);
 }
 
 functions! {
-    needs = Needs57F8201AE3;
-    about = "Compares two values and gives the outcome, and its opposite if wanted, as predicates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-setp)";
-
-    /// `setp.eq.b64 p, a, b;`
-    #[body = 4, spelling = "setp.eq.b64"]
-    pub fn setp_eq_b64(a: u64, b: u64) -> bool;
-    /// `setp.eq.s64 p, a, b;`
-    #[body = 4, spelling = "setp.eq.s64"]
-    pub fn setp_eq_s64(a: i64, b: i64) -> bool;
-    /// `setp.eq.u64 p, a, b;`
-    #[body = 4, spelling = "setp.eq.u64"]
-    pub fn setp_eq_u64(a: u64, b: u64) -> bool;
-    /// `setp.ge.s64 p, a, b;`
-    #[body = 4, spelling = "setp.ge.s64"]
-    pub fn setp_ge_s64(a: i64, b: i64) -> bool;
-    /// `setp.ge.u64 p, a, b;`
-    #[body = 4, spelling = "setp.ge.u64"]
-    pub fn setp_ge_u64(a: u64, b: u64) -> bool;
-    /// `setp.gt.s64 p, a, b;`
-    #[body = 4, spelling = "setp.gt.s64"]
-    pub fn setp_gt_s64(a: i64, b: i64) -> bool;
-    /// `setp.gt.u64 p, a, b;`
-    #[body = 4, spelling = "setp.gt.u64"]
-    pub fn setp_gt_u64(a: u64, b: u64) -> bool;
-    /// `setp.hi.u64 p, a, b;`
-    #[body = 4, spelling = "setp.hi.u64"]
-    pub fn setp_hi_u64(a: u64, b: u64) -> bool;
-    /// `setp.hs.u64 p, a, b;`
-    #[body = 4, spelling = "setp.hs.u64"]
-    pub fn setp_hs_u64(a: u64, b: u64) -> bool;
-    /// `setp.le.s64 p, a, b;`
-    #[body = 4, spelling = "setp.le.s64"]
-    pub fn setp_le_s64(a: i64, b: i64) -> bool;
-    /// `setp.le.u64 p, a, b;`
-    #[body = 4, spelling = "setp.le.u64"]
-    pub fn setp_le_u64(a: u64, b: u64) -> bool;
-    /// `setp.lo.u64 p, a, b;`
-    #[body = 4, spelling = "setp.lo.u64"]
-    pub fn setp_lo_u64(a: u64, b: u64) -> bool;
-    /// `setp.ls.u64 p, a, b;`
-    #[body = 4, spelling = "setp.ls.u64"]
-    pub fn setp_ls_u64(a: u64, b: u64) -> bool;
-    /// `setp.lt.s64 p, a, b;`
-    #[body = 4, spelling = "setp.lt.s64"]
-    pub fn setp_lt_s64(a: i64, b: i64) -> bool;
-    /// `setp.lt.u64 p, a, b;`
-    #[body = 4, spelling = "setp.lt.u64"]
-    pub fn setp_lt_u64(a: u64, b: u64) -> bool;
-    /// `setp.ne.b64 p, a, b;`
-    #[body = 4, spelling = "setp.ne.b64"]
-    pub fn setp_ne_b64(a: u64, b: u64) -> bool;
-    /// `setp.ne.s64 p, a, b;`
-    #[body = 4, spelling = "setp.ne.s64"]
-    pub fn setp_ne_s64(a: i64, b: i64) -> bool;
-    /// `setp.ne.u64 p, a, b;`
-    #[body = 4, spelling = "setp.ne.u64"]
-    pub fn setp_ne_u64(a: u64, b: u64) -> bool;
-    /// `setp.eq.and.b64 p, a, b, c;`
-    #[body = 10, spelling = "setp.eq.and.b64"]
-    pub fn setp_eq_and_b64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.eq.and.s64 p, a, b, c;`
-    #[body = 10, spelling = "setp.eq.and.s64"]
-    pub fn setp_eq_and_s64(a: i64, b: i64, c: bool) -> bool;
-    /// `setp.eq.and.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.eq.and.u64"]
-    pub fn setp_eq_and_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.eq.or.b64 p, a, b, c;`
-    #[body = 10, spelling = "setp.eq.or.b64"]
-    pub fn setp_eq_or_b64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.eq.or.s64 p, a, b, c;`
-    #[body = 10, spelling = "setp.eq.or.s64"]
-    pub fn setp_eq_or_s64(a: i64, b: i64, c: bool) -> bool;
-    /// `setp.eq.or.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.eq.or.u64"]
-    pub fn setp_eq_or_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.eq.xor.b64 p, a, b, c;`
-    #[body = 10, spelling = "setp.eq.xor.b64"]
-    pub fn setp_eq_xor_b64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.eq.xor.s64 p, a, b, c;`
-    #[body = 10, spelling = "setp.eq.xor.s64"]
-    pub fn setp_eq_xor_s64(a: i64, b: i64, c: bool) -> bool;
-    /// `setp.eq.xor.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.eq.xor.u64"]
-    pub fn setp_eq_xor_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.ge.and.s64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ge.and.s64"]
-    pub fn setp_ge_and_s64(a: i64, b: i64, c: bool) -> bool;
-    /// `setp.ge.and.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ge.and.u64"]
-    pub fn setp_ge_and_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.ge.or.s64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ge.or.s64"]
-    pub fn setp_ge_or_s64(a: i64, b: i64, c: bool) -> bool;
-    /// `setp.ge.or.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ge.or.u64"]
-    pub fn setp_ge_or_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.ge.xor.s64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ge.xor.s64"]
-    pub fn setp_ge_xor_s64(a: i64, b: i64, c: bool) -> bool;
-    /// `setp.ge.xor.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ge.xor.u64"]
-    pub fn setp_ge_xor_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.gt.and.s64 p, a, b, c;`
-    #[body = 10, spelling = "setp.gt.and.s64"]
-    pub fn setp_gt_and_s64(a: i64, b: i64, c: bool) -> bool;
-    /// `setp.gt.and.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.gt.and.u64"]
-    pub fn setp_gt_and_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.gt.or.s64 p, a, b, c;`
-    #[body = 10, spelling = "setp.gt.or.s64"]
-    pub fn setp_gt_or_s64(a: i64, b: i64, c: bool) -> bool;
-    /// `setp.gt.or.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.gt.or.u64"]
-    pub fn setp_gt_or_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.gt.xor.s64 p, a, b, c;`
-    #[body = 10, spelling = "setp.gt.xor.s64"]
-    pub fn setp_gt_xor_s64(a: i64, b: i64, c: bool) -> bool;
-    /// `setp.gt.xor.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.gt.xor.u64"]
-    pub fn setp_gt_xor_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.hi.and.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.hi.and.u64"]
-    pub fn setp_hi_and_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.hi.or.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.hi.or.u64"]
-    pub fn setp_hi_or_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.hi.xor.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.hi.xor.u64"]
-    pub fn setp_hi_xor_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.hs.and.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.hs.and.u64"]
-    pub fn setp_hs_and_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.hs.or.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.hs.or.u64"]
-    pub fn setp_hs_or_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.hs.xor.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.hs.xor.u64"]
-    pub fn setp_hs_xor_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.le.and.s64 p, a, b, c;`
-    #[body = 10, spelling = "setp.le.and.s64"]
-    pub fn setp_le_and_s64(a: i64, b: i64, c: bool) -> bool;
-    /// `setp.le.and.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.le.and.u64"]
-    pub fn setp_le_and_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.le.or.s64 p, a, b, c;`
-    #[body = 10, spelling = "setp.le.or.s64"]
-    pub fn setp_le_or_s64(a: i64, b: i64, c: bool) -> bool;
-    /// `setp.le.or.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.le.or.u64"]
-    pub fn setp_le_or_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.le.xor.s64 p, a, b, c;`
-    #[body = 10, spelling = "setp.le.xor.s64"]
-    pub fn setp_le_xor_s64(a: i64, b: i64, c: bool) -> bool;
-    /// `setp.le.xor.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.le.xor.u64"]
-    pub fn setp_le_xor_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.lo.and.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.lo.and.u64"]
-    pub fn setp_lo_and_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.lo.or.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.lo.or.u64"]
-    pub fn setp_lo_or_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.lo.xor.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.lo.xor.u64"]
-    pub fn setp_lo_xor_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.ls.and.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ls.and.u64"]
-    pub fn setp_ls_and_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.ls.or.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ls.or.u64"]
-    pub fn setp_ls_or_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.ls.xor.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ls.xor.u64"]
-    pub fn setp_ls_xor_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.lt.and.s64 p, a, b, c;`
-    #[body = 10, spelling = "setp.lt.and.s64"]
-    pub fn setp_lt_and_s64(a: i64, b: i64, c: bool) -> bool;
-    /// `setp.lt.and.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.lt.and.u64"]
-    pub fn setp_lt_and_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.lt.or.s64 p, a, b, c;`
-    #[body = 10, spelling = "setp.lt.or.s64"]
-    pub fn setp_lt_or_s64(a: i64, b: i64, c: bool) -> bool;
-    /// `setp.lt.or.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.lt.or.u64"]
-    pub fn setp_lt_or_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.lt.xor.s64 p, a, b, c;`
-    #[body = 10, spelling = "setp.lt.xor.s64"]
-    pub fn setp_lt_xor_s64(a: i64, b: i64, c: bool) -> bool;
-    /// `setp.lt.xor.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.lt.xor.u64"]
-    pub fn setp_lt_xor_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.ne.and.b64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ne.and.b64"]
-    pub fn setp_ne_and_b64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.ne.and.s64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ne.and.s64"]
-    pub fn setp_ne_and_s64(a: i64, b: i64, c: bool) -> bool;
-    /// `setp.ne.and.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ne.and.u64"]
-    pub fn setp_ne_and_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.ne.or.b64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ne.or.b64"]
-    pub fn setp_ne_or_b64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.ne.or.s64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ne.or.s64"]
-    pub fn setp_ne_or_s64(a: i64, b: i64, c: bool) -> bool;
-    /// `setp.ne.or.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ne.or.u64"]
-    pub fn setp_ne_or_u64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.ne.xor.b64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ne.xor.b64"]
-    pub fn setp_ne_xor_b64(a: u64, b: u64, c: bool) -> bool;
-    /// `setp.ne.xor.s64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ne.xor.s64"]
-    pub fn setp_ne_xor_s64(a: i64, b: i64, c: bool) -> bool;
-    /// `setp.ne.xor.u64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ne.xor.u64"]
-    pub fn setp_ne_xor_u64(a: u64, b: u64, c: bool) -> bool;
-}
-
-functions! {
     needs = Needs8C55AEE477;
-    about = "Compares two values and gives the outcome, and its opposite if wanted, as predicates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-setp)";
+    about = "Compares two values and gives the outcome, and its opposite if wanted, as predicates.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.7.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-setp)";
 
     /// `setp.eq.f64 p, a, b;`
     #[body = 4, spelling = "setp.eq.f64"]
     pub fn setp_eq_f64(a: f64, b: f64) -> bool;
-    /// `setp.equ.f64 p, a, b;`
-    #[body = 4, spelling = "setp.equ.f64"]
-    pub fn setp_equ_f64(a: f64, b: f64) -> bool;
-    /// `setp.ge.f64 p, a, b;`
-    #[body = 4, spelling = "setp.ge.f64"]
-    pub fn setp_ge_f64(a: f64, b: f64) -> bool;
-    /// `setp.geu.f64 p, a, b;`
-    #[body = 4, spelling = "setp.geu.f64"]
-    pub fn setp_geu_f64(a: f64, b: f64) -> bool;
-    /// `setp.gt.f64 p, a, b;`
-    #[body = 4, spelling = "setp.gt.f64"]
-    pub fn setp_gt_f64(a: f64, b: f64) -> bool;
-    /// `setp.gtu.f64 p, a, b;`
-    #[body = 4, spelling = "setp.gtu.f64"]
-    pub fn setp_gtu_f64(a: f64, b: f64) -> bool;
-    /// `setp.le.f64 p, a, b;`
-    #[body = 4, spelling = "setp.le.f64"]
-    pub fn setp_le_f64(a: f64, b: f64) -> bool;
-    /// `setp.leu.f64 p, a, b;`
-    #[body = 4, spelling = "setp.leu.f64"]
-    pub fn setp_leu_f64(a: f64, b: f64) -> bool;
-    /// `setp.lt.f64 p, a, b;`
-    #[body = 4, spelling = "setp.lt.f64"]
-    pub fn setp_lt_f64(a: f64, b: f64) -> bool;
-    /// `setp.ltu.f64 p, a, b;`
-    #[body = 4, spelling = "setp.ltu.f64"]
-    pub fn setp_ltu_f64(a: f64, b: f64) -> bool;
-    /// `setp.nan.f64 p, a, b;`
-    #[body = 4, spelling = "setp.nan.f64"]
-    pub fn setp_nan_f64(a: f64, b: f64) -> bool;
-    /// `setp.ne.f64 p, a, b;`
-    #[body = 4, spelling = "setp.ne.f64"]
-    pub fn setp_ne_f64(a: f64, b: f64) -> bool;
-    /// `setp.neu.f64 p, a, b;`
-    #[body = 4, spelling = "setp.neu.f64"]
-    pub fn setp_neu_f64(a: f64, b: f64) -> bool;
-    /// `setp.num.f64 p, a, b;`
-    #[body = 4, spelling = "setp.num.f64"]
-    pub fn setp_num_f64(a: f64, b: f64) -> bool;
-    /// `setp.eq.and.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.eq.and.f64"]
-    pub fn setp_eq_and_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.eq.or.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.eq.or.f64"]
-    pub fn setp_eq_or_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.eq.xor.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.eq.xor.f64"]
-    pub fn setp_eq_xor_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.equ.and.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.equ.and.f64"]
-    pub fn setp_equ_and_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.equ.or.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.equ.or.f64"]
-    pub fn setp_equ_or_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.equ.xor.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.equ.xor.f64"]
-    pub fn setp_equ_xor_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.ge.and.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ge.and.f64"]
-    pub fn setp_ge_and_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.ge.or.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ge.or.f64"]
-    pub fn setp_ge_or_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.ge.xor.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ge.xor.f64"]
-    pub fn setp_ge_xor_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.geu.and.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.geu.and.f64"]
-    pub fn setp_geu_and_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.geu.or.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.geu.or.f64"]
-    pub fn setp_geu_or_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.geu.xor.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.geu.xor.f64"]
-    pub fn setp_geu_xor_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.gt.and.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.gt.and.f64"]
-    pub fn setp_gt_and_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.gt.or.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.gt.or.f64"]
-    pub fn setp_gt_or_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.gt.xor.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.gt.xor.f64"]
-    pub fn setp_gt_xor_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.gtu.and.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.gtu.and.f64"]
-    pub fn setp_gtu_and_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.gtu.or.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.gtu.or.f64"]
-    pub fn setp_gtu_or_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.gtu.xor.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.gtu.xor.f64"]
-    pub fn setp_gtu_xor_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.le.and.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.le.and.f64"]
-    pub fn setp_le_and_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.le.or.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.le.or.f64"]
-    pub fn setp_le_or_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.le.xor.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.le.xor.f64"]
-    pub fn setp_le_xor_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.leu.and.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.leu.and.f64"]
-    pub fn setp_leu_and_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.leu.or.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.leu.or.f64"]
-    pub fn setp_leu_or_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.leu.xor.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.leu.xor.f64"]
-    pub fn setp_leu_xor_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.lt.and.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.lt.and.f64"]
-    pub fn setp_lt_and_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.lt.or.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.lt.or.f64"]
-    pub fn setp_lt_or_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.lt.xor.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.lt.xor.f64"]
-    pub fn setp_lt_xor_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.ltu.and.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ltu.and.f64"]
-    pub fn setp_ltu_and_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.ltu.or.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ltu.or.f64"]
-    pub fn setp_ltu_or_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.ltu.xor.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ltu.xor.f64"]
-    pub fn setp_ltu_xor_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.nan.and.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.nan.and.f64"]
-    pub fn setp_nan_and_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.nan.or.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.nan.or.f64"]
-    pub fn setp_nan_or_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.nan.xor.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.nan.xor.f64"]
-    pub fn setp_nan_xor_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.ne.and.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ne.and.f64"]
-    pub fn setp_ne_and_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.ne.or.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ne.or.f64"]
-    pub fn setp_ne_or_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.ne.xor.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.ne.xor.f64"]
-    pub fn setp_ne_xor_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.neu.and.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.neu.and.f64"]
-    pub fn setp_neu_and_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.neu.or.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.neu.or.f64"]
-    pub fn setp_neu_or_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.neu.xor.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.neu.xor.f64"]
-    pub fn setp_neu_xor_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.num.and.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.num.and.f64"]
-    pub fn setp_num_and_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.num.or.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.num.or.f64"]
-    pub fn setp_num_or_f64(a: f64, b: f64, c: bool) -> bool;
-    /// `setp.num.xor.f64 p, a, b, c;`
-    #[body = 10, spelling = "setp.num.xor.f64"]
-    pub fn setp_num_xor_f64(a: f64, b: f64, c: bool) -> bool;
-}
-
-functions! {
-    needs = Needs8C55AEE477;
-    about = "Compares two values and gives the outcome, and its opposite if wanted, as predicates.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-setp)";
-
     /// `setp.eq.f64 p|q, a, b;`
     #[body = 5, spelling = "setp.eq.f64"]
     pub fn setp_eq_f64_pair(a: f64, b: f64) -> (bool, bool);
+    /// `setp.equ.f64 p, a, b;`
+    #[body = 4, spelling = "setp.equ.f64"]
+    pub fn setp_equ_f64(a: f64, b: f64) -> bool;
     /// `setp.equ.f64 p|q, a, b;`
     #[body = 5, spelling = "setp.equ.f64"]
     pub fn setp_equ_f64_pair(a: f64, b: f64) -> (bool, bool);
+    /// `setp.ge.f64 p, a, b;`
+    #[body = 4, spelling = "setp.ge.f64"]
+    pub fn setp_ge_f64(a: f64, b: f64) -> bool;
     /// `setp.ge.f64 p|q, a, b;`
     #[body = 5, spelling = "setp.ge.f64"]
     pub fn setp_ge_f64_pair(a: f64, b: f64) -> (bool, bool);
+    /// `setp.geu.f64 p, a, b;`
+    #[body = 4, spelling = "setp.geu.f64"]
+    pub fn setp_geu_f64(a: f64, b: f64) -> bool;
     /// `setp.geu.f64 p|q, a, b;`
     #[body = 5, spelling = "setp.geu.f64"]
     pub fn setp_geu_f64_pair(a: f64, b: f64) -> (bool, bool);
+    /// `setp.gt.f64 p, a, b;`
+    #[body = 4, spelling = "setp.gt.f64"]
+    pub fn setp_gt_f64(a: f64, b: f64) -> bool;
     /// `setp.gt.f64 p|q, a, b;`
     #[body = 5, spelling = "setp.gt.f64"]
     pub fn setp_gt_f64_pair(a: f64, b: f64) -> (bool, bool);
+    /// `setp.gtu.f64 p, a, b;`
+    #[body = 4, spelling = "setp.gtu.f64"]
+    pub fn setp_gtu_f64(a: f64, b: f64) -> bool;
     /// `setp.gtu.f64 p|q, a, b;`
     #[body = 5, spelling = "setp.gtu.f64"]
     pub fn setp_gtu_f64_pair(a: f64, b: f64) -> (bool, bool);
+    /// `setp.le.f64 p, a, b;`
+    #[body = 4, spelling = "setp.le.f64"]
+    pub fn setp_le_f64(a: f64, b: f64) -> bool;
     /// `setp.le.f64 p|q, a, b;`
     #[body = 5, spelling = "setp.le.f64"]
     pub fn setp_le_f64_pair(a: f64, b: f64) -> (bool, bool);
+    /// `setp.leu.f64 p, a, b;`
+    #[body = 4, spelling = "setp.leu.f64"]
+    pub fn setp_leu_f64(a: f64, b: f64) -> bool;
     /// `setp.leu.f64 p|q, a, b;`
     #[body = 5, spelling = "setp.leu.f64"]
     pub fn setp_leu_f64_pair(a: f64, b: f64) -> (bool, bool);
+    /// `setp.lt.f64 p, a, b;`
+    #[body = 4, spelling = "setp.lt.f64"]
+    pub fn setp_lt_f64(a: f64, b: f64) -> bool;
     /// `setp.lt.f64 p|q, a, b;`
     #[body = 5, spelling = "setp.lt.f64"]
     pub fn setp_lt_f64_pair(a: f64, b: f64) -> (bool, bool);
+    /// `setp.ltu.f64 p, a, b;`
+    #[body = 4, spelling = "setp.ltu.f64"]
+    pub fn setp_ltu_f64(a: f64, b: f64) -> bool;
     /// `setp.ltu.f64 p|q, a, b;`
     #[body = 5, spelling = "setp.ltu.f64"]
     pub fn setp_ltu_f64_pair(a: f64, b: f64) -> (bool, bool);
+    /// `setp.nan.f64 p, a, b;`
+    #[body = 4, spelling = "setp.nan.f64"]
+    pub fn setp_nan_f64(a: f64, b: f64) -> bool;
     /// `setp.nan.f64 p|q, a, b;`
     #[body = 5, spelling = "setp.nan.f64"]
     pub fn setp_nan_f64_pair(a: f64, b: f64) -> (bool, bool);
+    /// `setp.ne.f64 p, a, b;`
+    #[body = 4, spelling = "setp.ne.f64"]
+    pub fn setp_ne_f64(a: f64, b: f64) -> bool;
     /// `setp.ne.f64 p|q, a, b;`
     #[body = 5, spelling = "setp.ne.f64"]
     pub fn setp_ne_f64_pair(a: f64, b: f64) -> (bool, bool);
+    /// `setp.neu.f64 p, a, b;`
+    #[body = 4, spelling = "setp.neu.f64"]
+    pub fn setp_neu_f64(a: f64, b: f64) -> bool;
     /// `setp.neu.f64 p|q, a, b;`
     #[body = 5, spelling = "setp.neu.f64"]
     pub fn setp_neu_f64_pair(a: f64, b: f64) -> (bool, bool);
+    /// `setp.num.f64 p, a, b;`
+    #[body = 4, spelling = "setp.num.f64"]
+    pub fn setp_num_f64(a: f64, b: f64) -> bool;
     /// `setp.num.f64 p|q, a, b;`
     #[body = 5, spelling = "setp.num.f64"]
     pub fn setp_num_f64_pair(a: f64, b: f64) -> (bool, bool);
+    /// `setp.eq.and.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.eq.and.f64"]
+    pub fn setp_eq_and_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.eq.and.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.eq.and.f64"]
     pub fn setp_eq_and_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.eq.or.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.eq.or.f64"]
+    pub fn setp_eq_or_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.eq.or.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.eq.or.f64"]
     pub fn setp_eq_or_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.eq.xor.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.eq.xor.f64"]
+    pub fn setp_eq_xor_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.eq.xor.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.eq.xor.f64"]
     pub fn setp_eq_xor_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.equ.and.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.equ.and.f64"]
+    pub fn setp_equ_and_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.equ.and.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.equ.and.f64"]
     pub fn setp_equ_and_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.equ.or.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.equ.or.f64"]
+    pub fn setp_equ_or_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.equ.or.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.equ.or.f64"]
     pub fn setp_equ_or_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.equ.xor.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.equ.xor.f64"]
+    pub fn setp_equ_xor_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.equ.xor.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.equ.xor.f64"]
     pub fn setp_equ_xor_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.ge.and.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ge.and.f64"]
+    pub fn setp_ge_and_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.ge.and.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ge.and.f64"]
     pub fn setp_ge_and_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.ge.or.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ge.or.f64"]
+    pub fn setp_ge_or_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.ge.or.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ge.or.f64"]
     pub fn setp_ge_or_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.ge.xor.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ge.xor.f64"]
+    pub fn setp_ge_xor_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.ge.xor.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ge.xor.f64"]
     pub fn setp_ge_xor_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.geu.and.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.geu.and.f64"]
+    pub fn setp_geu_and_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.geu.and.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.geu.and.f64"]
     pub fn setp_geu_and_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.geu.or.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.geu.or.f64"]
+    pub fn setp_geu_or_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.geu.or.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.geu.or.f64"]
     pub fn setp_geu_or_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.geu.xor.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.geu.xor.f64"]
+    pub fn setp_geu_xor_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.geu.xor.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.geu.xor.f64"]
     pub fn setp_geu_xor_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.gt.and.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.gt.and.f64"]
+    pub fn setp_gt_and_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.gt.and.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.gt.and.f64"]
     pub fn setp_gt_and_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.gt.or.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.gt.or.f64"]
+    pub fn setp_gt_or_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.gt.or.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.gt.or.f64"]
     pub fn setp_gt_or_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.gt.xor.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.gt.xor.f64"]
+    pub fn setp_gt_xor_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.gt.xor.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.gt.xor.f64"]
     pub fn setp_gt_xor_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.gtu.and.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.gtu.and.f64"]
+    pub fn setp_gtu_and_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.gtu.and.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.gtu.and.f64"]
     pub fn setp_gtu_and_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.gtu.or.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.gtu.or.f64"]
+    pub fn setp_gtu_or_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.gtu.or.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.gtu.or.f64"]
     pub fn setp_gtu_or_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.gtu.xor.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.gtu.xor.f64"]
+    pub fn setp_gtu_xor_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.gtu.xor.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.gtu.xor.f64"]
     pub fn setp_gtu_xor_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.le.and.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.le.and.f64"]
+    pub fn setp_le_and_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.le.and.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.le.and.f64"]
     pub fn setp_le_and_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.le.or.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.le.or.f64"]
+    pub fn setp_le_or_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.le.or.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.le.or.f64"]
     pub fn setp_le_or_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.le.xor.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.le.xor.f64"]
+    pub fn setp_le_xor_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.le.xor.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.le.xor.f64"]
     pub fn setp_le_xor_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.leu.and.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.leu.and.f64"]
+    pub fn setp_leu_and_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.leu.and.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.leu.and.f64"]
     pub fn setp_leu_and_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.leu.or.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.leu.or.f64"]
+    pub fn setp_leu_or_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.leu.or.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.leu.or.f64"]
     pub fn setp_leu_or_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.leu.xor.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.leu.xor.f64"]
+    pub fn setp_leu_xor_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.leu.xor.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.leu.xor.f64"]
     pub fn setp_leu_xor_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.lt.and.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.lt.and.f64"]
+    pub fn setp_lt_and_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.lt.and.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.lt.and.f64"]
     pub fn setp_lt_and_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.lt.or.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.lt.or.f64"]
+    pub fn setp_lt_or_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.lt.or.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.lt.or.f64"]
     pub fn setp_lt_or_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.lt.xor.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.lt.xor.f64"]
+    pub fn setp_lt_xor_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.lt.xor.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.lt.xor.f64"]
     pub fn setp_lt_xor_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.ltu.and.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ltu.and.f64"]
+    pub fn setp_ltu_and_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.ltu.and.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ltu.and.f64"]
     pub fn setp_ltu_and_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.ltu.or.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ltu.or.f64"]
+    pub fn setp_ltu_or_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.ltu.or.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ltu.or.f64"]
     pub fn setp_ltu_or_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.ltu.xor.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ltu.xor.f64"]
+    pub fn setp_ltu_xor_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.ltu.xor.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ltu.xor.f64"]
     pub fn setp_ltu_xor_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.nan.and.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.nan.and.f64"]
+    pub fn setp_nan_and_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.nan.and.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.nan.and.f64"]
     pub fn setp_nan_and_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.nan.or.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.nan.or.f64"]
+    pub fn setp_nan_or_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.nan.or.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.nan.or.f64"]
     pub fn setp_nan_or_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.nan.xor.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.nan.xor.f64"]
+    pub fn setp_nan_xor_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.nan.xor.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.nan.xor.f64"]
     pub fn setp_nan_xor_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.ne.and.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ne.and.f64"]
+    pub fn setp_ne_and_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.ne.and.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ne.and.f64"]
     pub fn setp_ne_and_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.ne.or.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ne.or.f64"]
+    pub fn setp_ne_or_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.ne.or.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ne.or.f64"]
     pub fn setp_ne_or_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.ne.xor.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.ne.xor.f64"]
+    pub fn setp_ne_xor_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.ne.xor.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.ne.xor.f64"]
     pub fn setp_ne_xor_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.neu.and.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.neu.and.f64"]
+    pub fn setp_neu_and_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.neu.and.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.neu.and.f64"]
     pub fn setp_neu_and_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.neu.or.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.neu.or.f64"]
+    pub fn setp_neu_or_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.neu.or.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.neu.or.f64"]
     pub fn setp_neu_or_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.neu.xor.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.neu.xor.f64"]
+    pub fn setp_neu_xor_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.neu.xor.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.neu.xor.f64"]
     pub fn setp_neu_xor_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.num.and.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.num.and.f64"]
+    pub fn setp_num_and_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.num.and.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.num.and.f64"]
     pub fn setp_num_and_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.num.or.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.num.or.f64"]
+    pub fn setp_num_or_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.num.or.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.num.or.f64"]
     pub fn setp_num_or_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
+    /// `setp.num.xor.f64 p, a, b, c;`
+    #[body = 10, spelling = "setp.num.xor.f64"]
+    pub fn setp_num_xor_f64(a: f64, b: f64, c: bool) -> bool;
     /// `setp.num.xor.f64 p|q, a, b, c;`
     #[body = 11, spelling = "setp.num.xor.f64"]
     pub fn setp_num_xor_f64_pair(a: f64, b: f64, c: bool) -> (bool, bool);
@@ -1934,7 +1988,7 @@ functions! {
 
 functions! {
     needs = NeedsF89413BDCB;
-    about = "Compares two values and gives the outcome, and its opposite if wanted, as predicates.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-setp)";
+    about = "Compares two values and gives the outcome, and its opposite if wanted, as predicates.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.7.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-setp)";
 
     /// `setp.eq.ftz.f32 p, a, b;`
     #[body = 2, spelling = "setp.eq.ftz.f32"]
@@ -2275,762 +2329,678 @@ functions! {
 }
 
 functions! {
-    needs = Needs57F8201AE3;
-    about = "Compares two values and gives the outcome, and its opposite if wanted, as predicates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-setp)";
-
-    /// `setp.eq.s16 p, a, b;`
-    #[body = 0, spelling = "setp.eq.s16"]
-    pub fn setp_eq_s16(a: i16, b: i16) -> bool;
-    /// `setp.ge.s16 p, a, b;`
-    #[body = 0, spelling = "setp.ge.s16"]
-    pub fn setp_ge_s16(a: i16, b: i16) -> bool;
-    /// `setp.gt.s16 p, a, b;`
-    #[body = 0, spelling = "setp.gt.s16"]
-    pub fn setp_gt_s16(a: i16, b: i16) -> bool;
-    /// `setp.le.s16 p, a, b;`
-    #[body = 0, spelling = "setp.le.s16"]
-    pub fn setp_le_s16(a: i16, b: i16) -> bool;
-    /// `setp.lt.s16 p, a, b;`
-    #[body = 0, spelling = "setp.lt.s16"]
-    pub fn setp_lt_s16(a: i16, b: i16) -> bool;
-    /// `setp.ne.s16 p, a, b;`
-    #[body = 0, spelling = "setp.ne.s16"]
-    pub fn setp_ne_s16(a: i16, b: i16) -> bool;
-    /// `setp.eq.and.s16 p, a, b, c;`
-    #[body = 6, spelling = "setp.eq.and.s16"]
-    pub fn setp_eq_and_s16(a: i16, b: i16, c: bool) -> bool;
-    /// `setp.eq.or.s16 p, a, b, c;`
-    #[body = 6, spelling = "setp.eq.or.s16"]
-    pub fn setp_eq_or_s16(a: i16, b: i16, c: bool) -> bool;
-    /// `setp.eq.xor.s16 p, a, b, c;`
-    #[body = 6, spelling = "setp.eq.xor.s16"]
-    pub fn setp_eq_xor_s16(a: i16, b: i16, c: bool) -> bool;
-    /// `setp.ge.and.s16 p, a, b, c;`
-    #[body = 6, spelling = "setp.ge.and.s16"]
-    pub fn setp_ge_and_s16(a: i16, b: i16, c: bool) -> bool;
-    /// `setp.ge.or.s16 p, a, b, c;`
-    #[body = 6, spelling = "setp.ge.or.s16"]
-    pub fn setp_ge_or_s16(a: i16, b: i16, c: bool) -> bool;
-    /// `setp.ge.xor.s16 p, a, b, c;`
-    #[body = 6, spelling = "setp.ge.xor.s16"]
-    pub fn setp_ge_xor_s16(a: i16, b: i16, c: bool) -> bool;
-    /// `setp.gt.and.s16 p, a, b, c;`
-    #[body = 6, spelling = "setp.gt.and.s16"]
-    pub fn setp_gt_and_s16(a: i16, b: i16, c: bool) -> bool;
-    /// `setp.gt.or.s16 p, a, b, c;`
-    #[body = 6, spelling = "setp.gt.or.s16"]
-    pub fn setp_gt_or_s16(a: i16, b: i16, c: bool) -> bool;
-    /// `setp.gt.xor.s16 p, a, b, c;`
-    #[body = 6, spelling = "setp.gt.xor.s16"]
-    pub fn setp_gt_xor_s16(a: i16, b: i16, c: bool) -> bool;
-    /// `setp.le.and.s16 p, a, b, c;`
-    #[body = 6, spelling = "setp.le.and.s16"]
-    pub fn setp_le_and_s16(a: i16, b: i16, c: bool) -> bool;
-    /// `setp.le.or.s16 p, a, b, c;`
-    #[body = 6, spelling = "setp.le.or.s16"]
-    pub fn setp_le_or_s16(a: i16, b: i16, c: bool) -> bool;
-    /// `setp.le.xor.s16 p, a, b, c;`
-    #[body = 6, spelling = "setp.le.xor.s16"]
-    pub fn setp_le_xor_s16(a: i16, b: i16, c: bool) -> bool;
-    /// `setp.lt.and.s16 p, a, b, c;`
-    #[body = 6, spelling = "setp.lt.and.s16"]
-    pub fn setp_lt_and_s16(a: i16, b: i16, c: bool) -> bool;
-    /// `setp.lt.or.s16 p, a, b, c;`
-    #[body = 6, spelling = "setp.lt.or.s16"]
-    pub fn setp_lt_or_s16(a: i16, b: i16, c: bool) -> bool;
-    /// `setp.lt.xor.s16 p, a, b, c;`
-    #[body = 6, spelling = "setp.lt.xor.s16"]
-    pub fn setp_lt_xor_s16(a: i16, b: i16, c: bool) -> bool;
-    /// `setp.ne.and.s16 p, a, b, c;`
-    #[body = 6, spelling = "setp.ne.and.s16"]
-    pub fn setp_ne_and_s16(a: i16, b: i16, c: bool) -> bool;
-    /// `setp.ne.or.s16 p, a, b, c;`
-    #[body = 6, spelling = "setp.ne.or.s16"]
-    pub fn setp_ne_or_s16(a: i16, b: i16, c: bool) -> bool;
-    /// `setp.ne.xor.s16 p, a, b, c;`
-    #[body = 6, spelling = "setp.ne.xor.s16"]
-    pub fn setp_ne_xor_s16(a: i16, b: i16, c: bool) -> bool;
-}
-
-functions! {
     needs = Needs4798B51936;
-    about = "Compares 16-bit floats and gives a predicate for each lane.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.8.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-setp)";
+    about = "Compares 16-bit floats and gives a predicate for each lane.\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.8.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-setp)";
 
     /// `setp.eq.f16 p, a, b;`
     #[body = 12, spelling = "setp.eq.f16"]
     pub fn setp_eq_f16(a: F16, b: F16) -> bool;
-    /// `setp.equ.f16 p, a, b;`
-    #[body = 12, spelling = "setp.equ.f16"]
-    pub fn setp_equ_f16(a: F16, b: F16) -> bool;
-    /// `setp.ge.f16 p, a, b;`
-    #[body = 12, spelling = "setp.ge.f16"]
-    pub fn setp_ge_f16(a: F16, b: F16) -> bool;
-    /// `setp.geu.f16 p, a, b;`
-    #[body = 12, spelling = "setp.geu.f16"]
-    pub fn setp_geu_f16(a: F16, b: F16) -> bool;
-    /// `setp.gt.f16 p, a, b;`
-    #[body = 12, spelling = "setp.gt.f16"]
-    pub fn setp_gt_f16(a: F16, b: F16) -> bool;
-    /// `setp.gtu.f16 p, a, b;`
-    #[body = 12, spelling = "setp.gtu.f16"]
-    pub fn setp_gtu_f16(a: F16, b: F16) -> bool;
-    /// `setp.le.f16 p, a, b;`
-    #[body = 12, spelling = "setp.le.f16"]
-    pub fn setp_le_f16(a: F16, b: F16) -> bool;
-    /// `setp.leu.f16 p, a, b;`
-    #[body = 12, spelling = "setp.leu.f16"]
-    pub fn setp_leu_f16(a: F16, b: F16) -> bool;
-    /// `setp.lt.f16 p, a, b;`
-    #[body = 12, spelling = "setp.lt.f16"]
-    pub fn setp_lt_f16(a: F16, b: F16) -> bool;
-    /// `setp.ltu.f16 p, a, b;`
-    #[body = 12, spelling = "setp.ltu.f16"]
-    pub fn setp_ltu_f16(a: F16, b: F16) -> bool;
-    /// `setp.nan.f16 p, a, b;`
-    #[body = 12, spelling = "setp.nan.f16"]
-    pub fn setp_nan_f16(a: F16, b: F16) -> bool;
-    /// `setp.ne.f16 p, a, b;`
-    #[body = 12, spelling = "setp.ne.f16"]
-    pub fn setp_ne_f16(a: F16, b: F16) -> bool;
-    /// `setp.neu.f16 p, a, b;`
-    #[body = 12, spelling = "setp.neu.f16"]
-    pub fn setp_neu_f16(a: F16, b: F16) -> bool;
-    /// `setp.num.f16 p, a, b;`
-    #[body = 12, spelling = "setp.num.f16"]
-    pub fn setp_num_f16(a: F16, b: F16) -> bool;
-    /// `setp.eq.and.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.eq.and.f16"]
-    pub fn setp_eq_and_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.eq.or.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.eq.or.f16"]
-    pub fn setp_eq_or_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.eq.xor.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.eq.xor.f16"]
-    pub fn setp_eq_xor_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.equ.and.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.equ.and.f16"]
-    pub fn setp_equ_and_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.equ.or.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.equ.or.f16"]
-    pub fn setp_equ_or_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.equ.xor.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.equ.xor.f16"]
-    pub fn setp_equ_xor_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.ge.and.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.ge.and.f16"]
-    pub fn setp_ge_and_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.ge.or.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.ge.or.f16"]
-    pub fn setp_ge_or_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.ge.xor.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.ge.xor.f16"]
-    pub fn setp_ge_xor_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.geu.and.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.geu.and.f16"]
-    pub fn setp_geu_and_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.geu.or.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.geu.or.f16"]
-    pub fn setp_geu_or_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.geu.xor.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.geu.xor.f16"]
-    pub fn setp_geu_xor_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.gt.and.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.gt.and.f16"]
-    pub fn setp_gt_and_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.gt.or.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.gt.or.f16"]
-    pub fn setp_gt_or_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.gt.xor.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.gt.xor.f16"]
-    pub fn setp_gt_xor_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.gtu.and.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.gtu.and.f16"]
-    pub fn setp_gtu_and_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.gtu.or.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.gtu.or.f16"]
-    pub fn setp_gtu_or_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.gtu.xor.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.gtu.xor.f16"]
-    pub fn setp_gtu_xor_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.le.and.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.le.and.f16"]
-    pub fn setp_le_and_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.le.or.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.le.or.f16"]
-    pub fn setp_le_or_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.le.xor.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.le.xor.f16"]
-    pub fn setp_le_xor_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.leu.and.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.leu.and.f16"]
-    pub fn setp_leu_and_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.leu.or.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.leu.or.f16"]
-    pub fn setp_leu_or_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.leu.xor.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.leu.xor.f16"]
-    pub fn setp_leu_xor_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.lt.and.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.lt.and.f16"]
-    pub fn setp_lt_and_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.lt.or.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.lt.or.f16"]
-    pub fn setp_lt_or_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.lt.xor.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.lt.xor.f16"]
-    pub fn setp_lt_xor_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.ltu.and.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.ltu.and.f16"]
-    pub fn setp_ltu_and_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.ltu.or.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.ltu.or.f16"]
-    pub fn setp_ltu_or_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.ltu.xor.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.ltu.xor.f16"]
-    pub fn setp_ltu_xor_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.nan.and.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.nan.and.f16"]
-    pub fn setp_nan_and_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.nan.or.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.nan.or.f16"]
-    pub fn setp_nan_or_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.nan.xor.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.nan.xor.f16"]
-    pub fn setp_nan_xor_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.ne.and.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.ne.and.f16"]
-    pub fn setp_ne_and_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.ne.or.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.ne.or.f16"]
-    pub fn setp_ne_or_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.ne.xor.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.ne.xor.f16"]
-    pub fn setp_ne_xor_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.neu.and.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.neu.and.f16"]
-    pub fn setp_neu_and_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.neu.or.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.neu.or.f16"]
-    pub fn setp_neu_or_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.neu.xor.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.neu.xor.f16"]
-    pub fn setp_neu_xor_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.num.and.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.num.and.f16"]
-    pub fn setp_num_and_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.num.or.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.num.or.f16"]
-    pub fn setp_num_or_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.num.xor.f16 p, a, b, c;`
-    #[body = 13, spelling = "setp.num.xor.f16"]
-    pub fn setp_num_xor_f16(a: F16, b: F16, c: bool) -> bool;
-    /// `setp.eq.f16x2 p|q, a, b;`
-    #[body = 14, spelling = "setp.eq.f16x2"]
-    pub fn setp_eq_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
-    /// `setp.equ.f16x2 p|q, a, b;`
-    #[body = 14, spelling = "setp.equ.f16x2"]
-    pub fn setp_equ_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
-    /// `setp.ge.f16x2 p|q, a, b;`
-    #[body = 14, spelling = "setp.ge.f16x2"]
-    pub fn setp_ge_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
-    /// `setp.geu.f16x2 p|q, a, b;`
-    #[body = 14, spelling = "setp.geu.f16x2"]
-    pub fn setp_geu_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
-    /// `setp.gt.f16x2 p|q, a, b;`
-    #[body = 14, spelling = "setp.gt.f16x2"]
-    pub fn setp_gt_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
-    /// `setp.gtu.f16x2 p|q, a, b;`
-    #[body = 14, spelling = "setp.gtu.f16x2"]
-    pub fn setp_gtu_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
-    /// `setp.le.f16x2 p|q, a, b;`
-    #[body = 14, spelling = "setp.le.f16x2"]
-    pub fn setp_le_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
-    /// `setp.leu.f16x2 p|q, a, b;`
-    #[body = 14, spelling = "setp.leu.f16x2"]
-    pub fn setp_leu_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
-    /// `setp.lt.f16x2 p|q, a, b;`
-    #[body = 14, spelling = "setp.lt.f16x2"]
-    pub fn setp_lt_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
-    /// `setp.ltu.f16x2 p|q, a, b;`
-    #[body = 14, spelling = "setp.ltu.f16x2"]
-    pub fn setp_ltu_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
-    /// `setp.nan.f16x2 p|q, a, b;`
-    #[body = 14, spelling = "setp.nan.f16x2"]
-    pub fn setp_nan_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
-    /// `setp.ne.f16x2 p|q, a, b;`
-    #[body = 14, spelling = "setp.ne.f16x2"]
-    pub fn setp_ne_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
-    /// `setp.neu.f16x2 p|q, a, b;`
-    #[body = 14, spelling = "setp.neu.f16x2"]
-    pub fn setp_neu_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
-    /// `setp.num.f16x2 p|q, a, b;`
-    #[body = 14, spelling = "setp.num.f16x2"]
-    pub fn setp_num_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
-    /// `setp.eq.and.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.eq.and.f16x2"]
-    pub fn setp_eq_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.eq.or.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.eq.or.f16x2"]
-    pub fn setp_eq_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.eq.xor.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.eq.xor.f16x2"]
-    pub fn setp_eq_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.equ.and.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.equ.and.f16x2"]
-    pub fn setp_equ_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.equ.or.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.equ.or.f16x2"]
-    pub fn setp_equ_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.equ.xor.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.equ.xor.f16x2"]
-    pub fn setp_equ_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.ge.and.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.ge.and.f16x2"]
-    pub fn setp_ge_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.ge.or.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.ge.or.f16x2"]
-    pub fn setp_ge_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.ge.xor.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.ge.xor.f16x2"]
-    pub fn setp_ge_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.geu.and.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.geu.and.f16x2"]
-    pub fn setp_geu_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.geu.or.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.geu.or.f16x2"]
-    pub fn setp_geu_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.geu.xor.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.geu.xor.f16x2"]
-    pub fn setp_geu_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.gt.and.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.gt.and.f16x2"]
-    pub fn setp_gt_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.gt.or.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.gt.or.f16x2"]
-    pub fn setp_gt_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.gt.xor.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.gt.xor.f16x2"]
-    pub fn setp_gt_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.gtu.and.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.gtu.and.f16x2"]
-    pub fn setp_gtu_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.gtu.or.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.gtu.or.f16x2"]
-    pub fn setp_gtu_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.gtu.xor.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.gtu.xor.f16x2"]
-    pub fn setp_gtu_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.le.and.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.le.and.f16x2"]
-    pub fn setp_le_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.le.or.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.le.or.f16x2"]
-    pub fn setp_le_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.le.xor.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.le.xor.f16x2"]
-    pub fn setp_le_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.leu.and.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.leu.and.f16x2"]
-    pub fn setp_leu_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.leu.or.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.leu.or.f16x2"]
-    pub fn setp_leu_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.leu.xor.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.leu.xor.f16x2"]
-    pub fn setp_leu_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.lt.and.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.lt.and.f16x2"]
-    pub fn setp_lt_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.lt.or.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.lt.or.f16x2"]
-    pub fn setp_lt_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.lt.xor.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.lt.xor.f16x2"]
-    pub fn setp_lt_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.ltu.and.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.ltu.and.f16x2"]
-    pub fn setp_ltu_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.ltu.or.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.ltu.or.f16x2"]
-    pub fn setp_ltu_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.ltu.xor.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.ltu.xor.f16x2"]
-    pub fn setp_ltu_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.nan.and.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.nan.and.f16x2"]
-    pub fn setp_nan_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.nan.or.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.nan.or.f16x2"]
-    pub fn setp_nan_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.nan.xor.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.nan.xor.f16x2"]
-    pub fn setp_nan_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.ne.and.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.ne.and.f16x2"]
-    pub fn setp_ne_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.ne.or.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.ne.or.f16x2"]
-    pub fn setp_ne_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.ne.xor.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.ne.xor.f16x2"]
-    pub fn setp_ne_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.neu.and.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.neu.and.f16x2"]
-    pub fn setp_neu_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.neu.or.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.neu.or.f16x2"]
-    pub fn setp_neu_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.neu.xor.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.neu.xor.f16x2"]
-    pub fn setp_neu_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.num.and.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.num.and.f16x2"]
-    pub fn setp_num_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.num.or.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.num.or.f16x2"]
-    pub fn setp_num_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-    /// `setp.num.xor.f16x2 p|q, a, b, c;`
-    #[body = 15, spelling = "setp.num.xor.f16x2"]
-    pub fn setp_num_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
-}
-
-functions! {
-    needs = Needs4798B51936;
-    about = "Compares 16-bit floats and gives a predicate for each lane.\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.8.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-setp)";
-
     /// `setp.eq.ftz.f16 p, a, b;`
     #[body = 12, spelling = "setp.eq.ftz.f16"]
     pub fn setp_eq_ftz_f16(a: F16, b: F16) -> bool;
+    /// `setp.equ.f16 p, a, b;`
+    #[body = 12, spelling = "setp.equ.f16"]
+    pub fn setp_equ_f16(a: F16, b: F16) -> bool;
     /// `setp.equ.ftz.f16 p, a, b;`
     #[body = 12, spelling = "setp.equ.ftz.f16"]
     pub fn setp_equ_ftz_f16(a: F16, b: F16) -> bool;
+    /// `setp.ge.f16 p, a, b;`
+    #[body = 12, spelling = "setp.ge.f16"]
+    pub fn setp_ge_f16(a: F16, b: F16) -> bool;
     /// `setp.ge.ftz.f16 p, a, b;`
     #[body = 12, spelling = "setp.ge.ftz.f16"]
     pub fn setp_ge_ftz_f16(a: F16, b: F16) -> bool;
+    /// `setp.geu.f16 p, a, b;`
+    #[body = 12, spelling = "setp.geu.f16"]
+    pub fn setp_geu_f16(a: F16, b: F16) -> bool;
     /// `setp.geu.ftz.f16 p, a, b;`
     #[body = 12, spelling = "setp.geu.ftz.f16"]
     pub fn setp_geu_ftz_f16(a: F16, b: F16) -> bool;
+    /// `setp.gt.f16 p, a, b;`
+    #[body = 12, spelling = "setp.gt.f16"]
+    pub fn setp_gt_f16(a: F16, b: F16) -> bool;
     /// `setp.gt.ftz.f16 p, a, b;`
     #[body = 12, spelling = "setp.gt.ftz.f16"]
     pub fn setp_gt_ftz_f16(a: F16, b: F16) -> bool;
+    /// `setp.gtu.f16 p, a, b;`
+    #[body = 12, spelling = "setp.gtu.f16"]
+    pub fn setp_gtu_f16(a: F16, b: F16) -> bool;
     /// `setp.gtu.ftz.f16 p, a, b;`
     #[body = 12, spelling = "setp.gtu.ftz.f16"]
     pub fn setp_gtu_ftz_f16(a: F16, b: F16) -> bool;
+    /// `setp.le.f16 p, a, b;`
+    #[body = 12, spelling = "setp.le.f16"]
+    pub fn setp_le_f16(a: F16, b: F16) -> bool;
     /// `setp.le.ftz.f16 p, a, b;`
     #[body = 12, spelling = "setp.le.ftz.f16"]
     pub fn setp_le_ftz_f16(a: F16, b: F16) -> bool;
+    /// `setp.leu.f16 p, a, b;`
+    #[body = 12, spelling = "setp.leu.f16"]
+    pub fn setp_leu_f16(a: F16, b: F16) -> bool;
     /// `setp.leu.ftz.f16 p, a, b;`
     #[body = 12, spelling = "setp.leu.ftz.f16"]
     pub fn setp_leu_ftz_f16(a: F16, b: F16) -> bool;
+    /// `setp.lt.f16 p, a, b;`
+    #[body = 12, spelling = "setp.lt.f16"]
+    pub fn setp_lt_f16(a: F16, b: F16) -> bool;
     /// `setp.lt.ftz.f16 p, a, b;`
     #[body = 12, spelling = "setp.lt.ftz.f16"]
     pub fn setp_lt_ftz_f16(a: F16, b: F16) -> bool;
+    /// `setp.ltu.f16 p, a, b;`
+    #[body = 12, spelling = "setp.ltu.f16"]
+    pub fn setp_ltu_f16(a: F16, b: F16) -> bool;
     /// `setp.ltu.ftz.f16 p, a, b;`
     #[body = 12, spelling = "setp.ltu.ftz.f16"]
     pub fn setp_ltu_ftz_f16(a: F16, b: F16) -> bool;
+    /// `setp.nan.f16 p, a, b;`
+    #[body = 12, spelling = "setp.nan.f16"]
+    pub fn setp_nan_f16(a: F16, b: F16) -> bool;
     /// `setp.nan.ftz.f16 p, a, b;`
     #[body = 12, spelling = "setp.nan.ftz.f16"]
     pub fn setp_nan_ftz_f16(a: F16, b: F16) -> bool;
+    /// `setp.ne.f16 p, a, b;`
+    #[body = 12, spelling = "setp.ne.f16"]
+    pub fn setp_ne_f16(a: F16, b: F16) -> bool;
     /// `setp.ne.ftz.f16 p, a, b;`
     #[body = 12, spelling = "setp.ne.ftz.f16"]
     pub fn setp_ne_ftz_f16(a: F16, b: F16) -> bool;
+    /// `setp.neu.f16 p, a, b;`
+    #[body = 12, spelling = "setp.neu.f16"]
+    pub fn setp_neu_f16(a: F16, b: F16) -> bool;
     /// `setp.neu.ftz.f16 p, a, b;`
     #[body = 12, spelling = "setp.neu.ftz.f16"]
     pub fn setp_neu_ftz_f16(a: F16, b: F16) -> bool;
+    /// `setp.num.f16 p, a, b;`
+    #[body = 12, spelling = "setp.num.f16"]
+    pub fn setp_num_f16(a: F16, b: F16) -> bool;
     /// `setp.num.ftz.f16 p, a, b;`
     #[body = 12, spelling = "setp.num.ftz.f16"]
     pub fn setp_num_ftz_f16(a: F16, b: F16) -> bool;
+    /// `setp.eq.and.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.eq.and.f16"]
+    pub fn setp_eq_and_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.eq.and.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.eq.and.ftz.f16"]
     pub fn setp_eq_and_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.eq.or.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.eq.or.f16"]
+    pub fn setp_eq_or_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.eq.or.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.eq.or.ftz.f16"]
     pub fn setp_eq_or_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.eq.xor.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.eq.xor.f16"]
+    pub fn setp_eq_xor_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.eq.xor.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.eq.xor.ftz.f16"]
     pub fn setp_eq_xor_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.equ.and.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.equ.and.f16"]
+    pub fn setp_equ_and_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.equ.and.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.equ.and.ftz.f16"]
     pub fn setp_equ_and_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.equ.or.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.equ.or.f16"]
+    pub fn setp_equ_or_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.equ.or.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.equ.or.ftz.f16"]
     pub fn setp_equ_or_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.equ.xor.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.equ.xor.f16"]
+    pub fn setp_equ_xor_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.equ.xor.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.equ.xor.ftz.f16"]
     pub fn setp_equ_xor_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.ge.and.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.ge.and.f16"]
+    pub fn setp_ge_and_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.ge.and.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.ge.and.ftz.f16"]
     pub fn setp_ge_and_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.ge.or.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.ge.or.f16"]
+    pub fn setp_ge_or_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.ge.or.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.ge.or.ftz.f16"]
     pub fn setp_ge_or_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.ge.xor.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.ge.xor.f16"]
+    pub fn setp_ge_xor_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.ge.xor.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.ge.xor.ftz.f16"]
     pub fn setp_ge_xor_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.geu.and.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.geu.and.f16"]
+    pub fn setp_geu_and_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.geu.and.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.geu.and.ftz.f16"]
     pub fn setp_geu_and_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.geu.or.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.geu.or.f16"]
+    pub fn setp_geu_or_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.geu.or.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.geu.or.ftz.f16"]
     pub fn setp_geu_or_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.geu.xor.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.geu.xor.f16"]
+    pub fn setp_geu_xor_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.geu.xor.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.geu.xor.ftz.f16"]
     pub fn setp_geu_xor_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.gt.and.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.gt.and.f16"]
+    pub fn setp_gt_and_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.gt.and.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.gt.and.ftz.f16"]
     pub fn setp_gt_and_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.gt.or.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.gt.or.f16"]
+    pub fn setp_gt_or_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.gt.or.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.gt.or.ftz.f16"]
     pub fn setp_gt_or_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.gt.xor.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.gt.xor.f16"]
+    pub fn setp_gt_xor_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.gt.xor.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.gt.xor.ftz.f16"]
     pub fn setp_gt_xor_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.gtu.and.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.gtu.and.f16"]
+    pub fn setp_gtu_and_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.gtu.and.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.gtu.and.ftz.f16"]
     pub fn setp_gtu_and_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.gtu.or.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.gtu.or.f16"]
+    pub fn setp_gtu_or_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.gtu.or.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.gtu.or.ftz.f16"]
     pub fn setp_gtu_or_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.gtu.xor.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.gtu.xor.f16"]
+    pub fn setp_gtu_xor_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.gtu.xor.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.gtu.xor.ftz.f16"]
     pub fn setp_gtu_xor_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.le.and.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.le.and.f16"]
+    pub fn setp_le_and_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.le.and.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.le.and.ftz.f16"]
     pub fn setp_le_and_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.le.or.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.le.or.f16"]
+    pub fn setp_le_or_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.le.or.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.le.or.ftz.f16"]
     pub fn setp_le_or_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.le.xor.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.le.xor.f16"]
+    pub fn setp_le_xor_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.le.xor.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.le.xor.ftz.f16"]
     pub fn setp_le_xor_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.leu.and.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.leu.and.f16"]
+    pub fn setp_leu_and_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.leu.and.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.leu.and.ftz.f16"]
     pub fn setp_leu_and_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.leu.or.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.leu.or.f16"]
+    pub fn setp_leu_or_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.leu.or.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.leu.or.ftz.f16"]
     pub fn setp_leu_or_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.leu.xor.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.leu.xor.f16"]
+    pub fn setp_leu_xor_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.leu.xor.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.leu.xor.ftz.f16"]
     pub fn setp_leu_xor_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.lt.and.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.lt.and.f16"]
+    pub fn setp_lt_and_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.lt.and.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.lt.and.ftz.f16"]
     pub fn setp_lt_and_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.lt.or.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.lt.or.f16"]
+    pub fn setp_lt_or_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.lt.or.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.lt.or.ftz.f16"]
     pub fn setp_lt_or_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.lt.xor.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.lt.xor.f16"]
+    pub fn setp_lt_xor_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.lt.xor.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.lt.xor.ftz.f16"]
     pub fn setp_lt_xor_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.ltu.and.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.ltu.and.f16"]
+    pub fn setp_ltu_and_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.ltu.and.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.ltu.and.ftz.f16"]
     pub fn setp_ltu_and_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.ltu.or.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.ltu.or.f16"]
+    pub fn setp_ltu_or_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.ltu.or.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.ltu.or.ftz.f16"]
     pub fn setp_ltu_or_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.ltu.xor.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.ltu.xor.f16"]
+    pub fn setp_ltu_xor_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.ltu.xor.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.ltu.xor.ftz.f16"]
     pub fn setp_ltu_xor_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.nan.and.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.nan.and.f16"]
+    pub fn setp_nan_and_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.nan.and.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.nan.and.ftz.f16"]
     pub fn setp_nan_and_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.nan.or.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.nan.or.f16"]
+    pub fn setp_nan_or_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.nan.or.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.nan.or.ftz.f16"]
     pub fn setp_nan_or_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.nan.xor.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.nan.xor.f16"]
+    pub fn setp_nan_xor_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.nan.xor.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.nan.xor.ftz.f16"]
     pub fn setp_nan_xor_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.ne.and.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.ne.and.f16"]
+    pub fn setp_ne_and_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.ne.and.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.ne.and.ftz.f16"]
     pub fn setp_ne_and_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.ne.or.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.ne.or.f16"]
+    pub fn setp_ne_or_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.ne.or.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.ne.or.ftz.f16"]
     pub fn setp_ne_or_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.ne.xor.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.ne.xor.f16"]
+    pub fn setp_ne_xor_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.ne.xor.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.ne.xor.ftz.f16"]
     pub fn setp_ne_xor_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.neu.and.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.neu.and.f16"]
+    pub fn setp_neu_and_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.neu.and.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.neu.and.ftz.f16"]
     pub fn setp_neu_and_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.neu.or.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.neu.or.f16"]
+    pub fn setp_neu_or_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.neu.or.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.neu.or.ftz.f16"]
     pub fn setp_neu_or_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.neu.xor.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.neu.xor.f16"]
+    pub fn setp_neu_xor_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.neu.xor.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.neu.xor.ftz.f16"]
     pub fn setp_neu_xor_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.num.and.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.num.and.f16"]
+    pub fn setp_num_and_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.num.and.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.num.and.ftz.f16"]
     pub fn setp_num_and_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.num.or.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.num.or.f16"]
+    pub fn setp_num_or_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.num.or.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.num.or.ftz.f16"]
     pub fn setp_num_or_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.num.xor.f16 p, a, b, c;`
+    #[body = 13, spelling = "setp.num.xor.f16"]
+    pub fn setp_num_xor_f16(a: F16, b: F16, c: bool) -> bool;
     /// `setp.num.xor.ftz.f16 p, a, b, c;`
     #[body = 13, spelling = "setp.num.xor.ftz.f16"]
     pub fn setp_num_xor_ftz_f16(a: F16, b: F16, c: bool) -> bool;
+    /// `setp.eq.f16x2 p|q, a, b;`
+    #[body = 14, spelling = "setp.eq.f16x2"]
+    pub fn setp_eq_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
     /// `setp.eq.ftz.f16x2 p|q, a, b;`
     #[body = 14, spelling = "setp.eq.ftz.f16x2"]
     pub fn setp_eq_ftz_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
+    /// `setp.equ.f16x2 p|q, a, b;`
+    #[body = 14, spelling = "setp.equ.f16x2"]
+    pub fn setp_equ_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
     /// `setp.equ.ftz.f16x2 p|q, a, b;`
     #[body = 14, spelling = "setp.equ.ftz.f16x2"]
     pub fn setp_equ_ftz_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
+    /// `setp.ge.f16x2 p|q, a, b;`
+    #[body = 14, spelling = "setp.ge.f16x2"]
+    pub fn setp_ge_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
     /// `setp.ge.ftz.f16x2 p|q, a, b;`
     #[body = 14, spelling = "setp.ge.ftz.f16x2"]
     pub fn setp_ge_ftz_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
+    /// `setp.geu.f16x2 p|q, a, b;`
+    #[body = 14, spelling = "setp.geu.f16x2"]
+    pub fn setp_geu_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
     /// `setp.geu.ftz.f16x2 p|q, a, b;`
     #[body = 14, spelling = "setp.geu.ftz.f16x2"]
     pub fn setp_geu_ftz_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
+    /// `setp.gt.f16x2 p|q, a, b;`
+    #[body = 14, spelling = "setp.gt.f16x2"]
+    pub fn setp_gt_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
     /// `setp.gt.ftz.f16x2 p|q, a, b;`
     #[body = 14, spelling = "setp.gt.ftz.f16x2"]
     pub fn setp_gt_ftz_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
+    /// `setp.gtu.f16x2 p|q, a, b;`
+    #[body = 14, spelling = "setp.gtu.f16x2"]
+    pub fn setp_gtu_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
     /// `setp.gtu.ftz.f16x2 p|q, a, b;`
     #[body = 14, spelling = "setp.gtu.ftz.f16x2"]
     pub fn setp_gtu_ftz_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
+    /// `setp.le.f16x2 p|q, a, b;`
+    #[body = 14, spelling = "setp.le.f16x2"]
+    pub fn setp_le_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
     /// `setp.le.ftz.f16x2 p|q, a, b;`
     #[body = 14, spelling = "setp.le.ftz.f16x2"]
     pub fn setp_le_ftz_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
+    /// `setp.leu.f16x2 p|q, a, b;`
+    #[body = 14, spelling = "setp.leu.f16x2"]
+    pub fn setp_leu_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
     /// `setp.leu.ftz.f16x2 p|q, a, b;`
     #[body = 14, spelling = "setp.leu.ftz.f16x2"]
     pub fn setp_leu_ftz_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
+    /// `setp.lt.f16x2 p|q, a, b;`
+    #[body = 14, spelling = "setp.lt.f16x2"]
+    pub fn setp_lt_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
     /// `setp.lt.ftz.f16x2 p|q, a, b;`
     #[body = 14, spelling = "setp.lt.ftz.f16x2"]
     pub fn setp_lt_ftz_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
+    /// `setp.ltu.f16x2 p|q, a, b;`
+    #[body = 14, spelling = "setp.ltu.f16x2"]
+    pub fn setp_ltu_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
     /// `setp.ltu.ftz.f16x2 p|q, a, b;`
     #[body = 14, spelling = "setp.ltu.ftz.f16x2"]
     pub fn setp_ltu_ftz_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
+    /// `setp.nan.f16x2 p|q, a, b;`
+    #[body = 14, spelling = "setp.nan.f16x2"]
+    pub fn setp_nan_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
     /// `setp.nan.ftz.f16x2 p|q, a, b;`
     #[body = 14, spelling = "setp.nan.ftz.f16x2"]
     pub fn setp_nan_ftz_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
+    /// `setp.ne.f16x2 p|q, a, b;`
+    #[body = 14, spelling = "setp.ne.f16x2"]
+    pub fn setp_ne_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
     /// `setp.ne.ftz.f16x2 p|q, a, b;`
     #[body = 14, spelling = "setp.ne.ftz.f16x2"]
     pub fn setp_ne_ftz_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
+    /// `setp.neu.f16x2 p|q, a, b;`
+    #[body = 14, spelling = "setp.neu.f16x2"]
+    pub fn setp_neu_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
     /// `setp.neu.ftz.f16x2 p|q, a, b;`
     #[body = 14, spelling = "setp.neu.ftz.f16x2"]
     pub fn setp_neu_ftz_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
+    /// `setp.num.f16x2 p|q, a, b;`
+    #[body = 14, spelling = "setp.num.f16x2"]
+    pub fn setp_num_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
     /// `setp.num.ftz.f16x2 p|q, a, b;`
     #[body = 14, spelling = "setp.num.ftz.f16x2"]
     pub fn setp_num_ftz_f16x2(a: F16x2, b: F16x2) -> (bool, bool);
+    /// `setp.eq.and.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.eq.and.f16x2"]
+    pub fn setp_eq_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.eq.and.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.eq.and.ftz.f16x2"]
     pub fn setp_eq_and_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.eq.or.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.eq.or.f16x2"]
+    pub fn setp_eq_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.eq.or.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.eq.or.ftz.f16x2"]
     pub fn setp_eq_or_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.eq.xor.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.eq.xor.f16x2"]
+    pub fn setp_eq_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.eq.xor.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.eq.xor.ftz.f16x2"]
     pub fn setp_eq_xor_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.equ.and.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.equ.and.f16x2"]
+    pub fn setp_equ_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.equ.and.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.equ.and.ftz.f16x2"]
     pub fn setp_equ_and_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.equ.or.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.equ.or.f16x2"]
+    pub fn setp_equ_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.equ.or.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.equ.or.ftz.f16x2"]
     pub fn setp_equ_or_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.equ.xor.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.equ.xor.f16x2"]
+    pub fn setp_equ_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.equ.xor.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.equ.xor.ftz.f16x2"]
     pub fn setp_equ_xor_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.ge.and.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.ge.and.f16x2"]
+    pub fn setp_ge_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.ge.and.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.ge.and.ftz.f16x2"]
     pub fn setp_ge_and_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.ge.or.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.ge.or.f16x2"]
+    pub fn setp_ge_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.ge.or.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.ge.or.ftz.f16x2"]
     pub fn setp_ge_or_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.ge.xor.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.ge.xor.f16x2"]
+    pub fn setp_ge_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.ge.xor.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.ge.xor.ftz.f16x2"]
     pub fn setp_ge_xor_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.geu.and.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.geu.and.f16x2"]
+    pub fn setp_geu_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.geu.and.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.geu.and.ftz.f16x2"]
     pub fn setp_geu_and_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.geu.or.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.geu.or.f16x2"]
+    pub fn setp_geu_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.geu.or.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.geu.or.ftz.f16x2"]
     pub fn setp_geu_or_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.geu.xor.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.geu.xor.f16x2"]
+    pub fn setp_geu_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.geu.xor.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.geu.xor.ftz.f16x2"]
     pub fn setp_geu_xor_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.gt.and.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.gt.and.f16x2"]
+    pub fn setp_gt_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.gt.and.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.gt.and.ftz.f16x2"]
     pub fn setp_gt_and_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.gt.or.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.gt.or.f16x2"]
+    pub fn setp_gt_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.gt.or.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.gt.or.ftz.f16x2"]
     pub fn setp_gt_or_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.gt.xor.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.gt.xor.f16x2"]
+    pub fn setp_gt_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.gt.xor.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.gt.xor.ftz.f16x2"]
     pub fn setp_gt_xor_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.gtu.and.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.gtu.and.f16x2"]
+    pub fn setp_gtu_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.gtu.and.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.gtu.and.ftz.f16x2"]
     pub fn setp_gtu_and_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.gtu.or.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.gtu.or.f16x2"]
+    pub fn setp_gtu_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.gtu.or.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.gtu.or.ftz.f16x2"]
     pub fn setp_gtu_or_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.gtu.xor.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.gtu.xor.f16x2"]
+    pub fn setp_gtu_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.gtu.xor.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.gtu.xor.ftz.f16x2"]
     pub fn setp_gtu_xor_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.le.and.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.le.and.f16x2"]
+    pub fn setp_le_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.le.and.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.le.and.ftz.f16x2"]
     pub fn setp_le_and_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.le.or.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.le.or.f16x2"]
+    pub fn setp_le_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.le.or.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.le.or.ftz.f16x2"]
     pub fn setp_le_or_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.le.xor.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.le.xor.f16x2"]
+    pub fn setp_le_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.le.xor.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.le.xor.ftz.f16x2"]
     pub fn setp_le_xor_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.leu.and.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.leu.and.f16x2"]
+    pub fn setp_leu_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.leu.and.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.leu.and.ftz.f16x2"]
     pub fn setp_leu_and_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.leu.or.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.leu.or.f16x2"]
+    pub fn setp_leu_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.leu.or.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.leu.or.ftz.f16x2"]
     pub fn setp_leu_or_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.leu.xor.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.leu.xor.f16x2"]
+    pub fn setp_leu_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.leu.xor.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.leu.xor.ftz.f16x2"]
     pub fn setp_leu_xor_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.lt.and.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.lt.and.f16x2"]
+    pub fn setp_lt_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.lt.and.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.lt.and.ftz.f16x2"]
     pub fn setp_lt_and_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.lt.or.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.lt.or.f16x2"]
+    pub fn setp_lt_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.lt.or.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.lt.or.ftz.f16x2"]
     pub fn setp_lt_or_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.lt.xor.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.lt.xor.f16x2"]
+    pub fn setp_lt_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.lt.xor.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.lt.xor.ftz.f16x2"]
     pub fn setp_lt_xor_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.ltu.and.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.ltu.and.f16x2"]
+    pub fn setp_ltu_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.ltu.and.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.ltu.and.ftz.f16x2"]
     pub fn setp_ltu_and_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.ltu.or.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.ltu.or.f16x2"]
+    pub fn setp_ltu_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.ltu.or.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.ltu.or.ftz.f16x2"]
     pub fn setp_ltu_or_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.ltu.xor.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.ltu.xor.f16x2"]
+    pub fn setp_ltu_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.ltu.xor.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.ltu.xor.ftz.f16x2"]
     pub fn setp_ltu_xor_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.nan.and.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.nan.and.f16x2"]
+    pub fn setp_nan_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.nan.and.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.nan.and.ftz.f16x2"]
     pub fn setp_nan_and_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.nan.or.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.nan.or.f16x2"]
+    pub fn setp_nan_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.nan.or.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.nan.or.ftz.f16x2"]
     pub fn setp_nan_or_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.nan.xor.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.nan.xor.f16x2"]
+    pub fn setp_nan_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.nan.xor.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.nan.xor.ftz.f16x2"]
     pub fn setp_nan_xor_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.ne.and.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.ne.and.f16x2"]
+    pub fn setp_ne_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.ne.and.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.ne.and.ftz.f16x2"]
     pub fn setp_ne_and_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.ne.or.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.ne.or.f16x2"]
+    pub fn setp_ne_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.ne.or.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.ne.or.ftz.f16x2"]
     pub fn setp_ne_or_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.ne.xor.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.ne.xor.f16x2"]
+    pub fn setp_ne_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.ne.xor.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.ne.xor.ftz.f16x2"]
     pub fn setp_ne_xor_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.neu.and.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.neu.and.f16x2"]
+    pub fn setp_neu_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.neu.and.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.neu.and.ftz.f16x2"]
     pub fn setp_neu_and_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.neu.or.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.neu.or.f16x2"]
+    pub fn setp_neu_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.neu.or.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.neu.or.ftz.f16x2"]
     pub fn setp_neu_or_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.neu.xor.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.neu.xor.f16x2"]
+    pub fn setp_neu_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.neu.xor.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.neu.xor.ftz.f16x2"]
     pub fn setp_neu_xor_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.num.and.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.num.and.f16x2"]
+    pub fn setp_num_and_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.num.and.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.num.and.ftz.f16x2"]
     pub fn setp_num_and_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.num.or.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.num.or.f16x2"]
+    pub fn setp_num_or_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.num.or.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.num.or.ftz.f16x2"]
     pub fn setp_num_or_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
+    /// `setp.num.xor.f16x2 p|q, a, b, c;`
+    #[body = 15, spelling = "setp.num.xor.f16x2"]
+    pub fn setp_num_xor_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
     /// `setp.num.xor.ftz.f16x2 p|q, a, b, c;`
     #[body = 15, spelling = "setp.num.xor.ftz.f16x2"]
     pub fn setp_num_xor_ftz_f16x2(a: F16x2, b: F16x2, c: bool) -> (bool, bool);
@@ -3038,7 +3008,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Compares 16-bit floats and gives a predicate for each lane.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.8.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-setp)";
+    about = "Compares 16-bit floats and gives a predicate for each lane.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.8.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-comparison-instructions-setp)";
 
     /// `setp.eq.bf16 p, a, b;`
     #[body = 12, spelling = "setp.eq.bf16"]

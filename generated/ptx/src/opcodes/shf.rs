@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsAEC1FC74A4;
-    about = "Shifts two registers as one 64-bit value and keeps 32 bits, which also rotates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.9.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-shf)";
+    about = "Shifts two registers as one 64-bit value and keeps 32 bits, which also rotates.\n\n- Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.9.7](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-shf)";
 
     /// `shf.l.clamp.b32 d, a, b, c;`
     #[body = 0, spelling = "shf.l.clamp.b32"]

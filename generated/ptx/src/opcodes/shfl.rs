@@ -38,7 +38,7 @@ functions! {
 
 functions! {
     needs = Needs1B2B4BA609;
-    about = "Reads a value from another lane, once the given lanes of the warp have all arrived.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-shfl-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.\n- Before sm\\_70, those lanes must execute this same call together, and no lane outside a mask may be active.\n- The lane that `b` and `c` select must be taking part.";
+    about = "Reads a value from another lane, once the given lanes of the warp have all arrived.\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.6](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-shfl-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.\n- Before sm\\_70, those lanes must execute this same call together, and no lane outside a mask may be active.\n- The lane that `b` and `c` select must be taking part.";
 
     /// `shfl.sync.bfly.b32 d, a, b, c, membermask;`
     #[body = 2, spelling = "shfl.sync.bfly.b32"]

@@ -8,23 +8,17 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Shifts left, filling with zeros.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.9.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-shl)";
+    about = "Shifts left, filling with zeros.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.9.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-shl)";
 
     /// `shl.b16 d, a, b;`
     #[body = 0, spelling = "shl.b16"]
     pub fn shl_b16(a: u16, b: u32) -> u16;
-    /// `shl.b64 d, a, b;`
-    #[body = 2, spelling = "shl.b64"]
-    pub fn shl_b64(a: u64, b: u32) -> u64;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Shifts left, filling with zeros.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.9.8](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-shl)";
-
     /// `shl.b32 d, a, b;`
     #[body = 1, spelling = "shl.b32"]
     pub fn shl_b32(a: u32, b: u32) -> u32;
+    /// `shl.b64 d, a, b;`
+    #[body = 2, spelling = "shl.b64"]
+    pub fn shl_b64(a: u64, b: u32) -> u64;
 }
 
 bodies! {

@@ -8,47 +8,35 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Shifts right, filling with the sign for signed types and otherwise with zeros.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.9.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-shr)";
+    about = "Shifts right, filling with the sign for signed types and otherwise with zeros.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.9.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-shr)";
 
     /// `shr.b16 d, a, b;`
     #[body = 0, spelling = "shr.b16"]
     pub fn shr_b16(a: u16, b: u32) -> u16;
+    /// `shr.b32 d, a, b;`
+    #[body = 1, spelling = "shr.b32"]
+    pub fn shr_b32(a: u32, b: u32) -> u32;
     /// `shr.b64 d, a, b;`
     #[body = 2, spelling = "shr.b64"]
     pub fn shr_b64(a: u64, b: u32) -> u64;
+    /// `shr.s16 d, a, b;`
+    #[body = 3, spelling = "shr.s16"]
+    pub fn shr_s16(a: i16, b: u32) -> i16;
+    /// `shr.s32 d, a, b;`
+    #[body = 4, spelling = "shr.s32"]
+    pub fn shr_s32(a: i32, b: u32) -> i32;
     /// `shr.s64 d, a, b;`
     #[body = 5, spelling = "shr.s64"]
     pub fn shr_s64(a: i64, b: u32) -> i64;
     /// `shr.u16 d, a, b;`
     #[body = 0, spelling = "shr.u16"]
     pub fn shr_u16(a: u16, b: u32) -> u16;
-    /// `shr.u64 d, a, b;`
-    #[body = 2, spelling = "shr.u64"]
-    pub fn shr_u64(a: u64, b: u32) -> u64;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Shifts right, filling with the sign for signed types and otherwise with zeros.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.9.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-shr)";
-
-    /// `shr.b32 d, a, b;`
-    #[body = 1, spelling = "shr.b32"]
-    pub fn shr_b32(a: u32, b: u32) -> u32;
-    /// `shr.s32 d, a, b;`
-    #[body = 4, spelling = "shr.s32"]
-    pub fn shr_s32(a: i32, b: u32) -> i32;
     /// `shr.u32 d, a, b;`
     #[body = 1, spelling = "shr.u32"]
     pub fn shr_u32(a: u32, b: u32) -> u32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Shifts right, filling with the sign for signed types and otherwise with zeros.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.9.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#logic-and-shift-instructions-shr)";
-
-    /// `shr.s16 d, a, b;`
-    #[body = 3, spelling = "shr.s16"]
-    pub fn shr_s16(a: i16, b: u32) -> i16;
+    /// `shr.u64 d, a, b;`
+    #[body = 2, spelling = "shr.u64"]
+    pub fn shr_u64(a: u64, b: u32) -> u64;
 }
 
 bodies! {

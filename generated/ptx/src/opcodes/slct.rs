@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Picks one of two values by the sign of a third.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-slct)";
+    about = "Picks one of two values by the sign of a third.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.7.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-slct)";
 
     /// `slct.b16.s32 d, a, b, c;`
     #[body = 0, spelling = "slct.b16.s32"]
@@ -16,6 +16,9 @@ functions! {
     /// `slct.b32.s32 d, a, b, c;`
     #[body = 1, spelling = "slct.b32.s32"]
     pub fn slct_b32_s32(a: u32, b: u32, c: i32) -> u32;
+    /// `slct.b64.s32 d, a, b, c;`
+    #[body = 2, spelling = "slct.b64.s32"]
+    pub fn slct_b64_s32(a: u64, b: u64, c: i32) -> u64;
     /// `slct.f32.s32 d, a, b, c;`
     #[body = 3, spelling = "slct.f32.s32"]
     pub fn slct_f32_s32(a: f32, b: f32, c: i32) -> f32;
@@ -25,18 +28,27 @@ functions! {
     /// `slct.s32.s32 d, a, b, c;`
     #[body = 6, spelling = "slct.s32.s32"]
     pub fn slct_s32_s32(a: i32, b: i32, c: i32) -> i32;
+    /// `slct.s64.s32 d, a, b, c;`
+    #[body = 7, spelling = "slct.s64.s32"]
+    pub fn slct_s64_s32(a: i64, b: i64, c: i32) -> i64;
     /// `slct.u16.s32 d, a, b, c;`
     #[body = 0, spelling = "slct.u16.s32"]
     pub fn slct_u16_s32(a: u16, b: u16, c: i32) -> u16;
     /// `slct.u32.s32 d, a, b, c;`
     #[body = 1, spelling = "slct.u32.s32"]
     pub fn slct_u32_s32(a: u32, b: u32, c: i32) -> u32;
+    /// `slct.u64.s32 d, a, b, c;`
+    #[body = 2, spelling = "slct.u64.s32"]
+    pub fn slct_u64_s32(a: u64, b: u64, c: i32) -> u64;
     /// `slct.b16.f32 d, a, b, c;`
     #[body = 0, spelling = "slct.b16.f32"]
     pub fn slct_b16_f32(a: u16, b: u16, c: f32) -> u16;
     /// `slct.b32.f32 d, a, b, c;`
     #[body = 1, spelling = "slct.b32.f32"]
     pub fn slct_b32_f32(a: u32, b: u32, c: f32) -> u32;
+    /// `slct.b64.f32 d, a, b, c;`
+    #[body = 2, spelling = "slct.b64.f32"]
+    pub fn slct_b64_f32(a: u64, b: u64, c: f32) -> u64;
     /// `slct.f32.f32 d, a, b, c;`
     #[body = 3, spelling = "slct.f32.f32"]
     pub fn slct_f32_f32(a: f32, b: f32, c: f32) -> f32;
@@ -46,33 +58,15 @@ functions! {
     /// `slct.s32.f32 d, a, b, c;`
     #[body = 6, spelling = "slct.s32.f32"]
     pub fn slct_s32_f32(a: i32, b: i32, c: f32) -> i32;
+    /// `slct.s64.f32 d, a, b, c;`
+    #[body = 7, spelling = "slct.s64.f32"]
+    pub fn slct_s64_f32(a: i64, b: i64, c: f32) -> i64;
     /// `slct.u16.f32 d, a, b, c;`
     #[body = 0, spelling = "slct.u16.f32"]
     pub fn slct_u16_f32(a: u16, b: u16, c: f32) -> u16;
     /// `slct.u32.f32 d, a, b, c;`
     #[body = 1, spelling = "slct.u32.f32"]
     pub fn slct_u32_f32(a: u32, b: u32, c: f32) -> u32;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Picks one of two values by the sign of a third.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-slct)";
-
-    /// `slct.b64.s32 d, a, b, c;`
-    #[body = 2, spelling = "slct.b64.s32"]
-    pub fn slct_b64_s32(a: u64, b: u64, c: i32) -> u64;
-    /// `slct.s64.s32 d, a, b, c;`
-    #[body = 7, spelling = "slct.s64.s32"]
-    pub fn slct_s64_s32(a: i64, b: i64, c: i32) -> i64;
-    /// `slct.u64.s32 d, a, b, c;`
-    #[body = 2, spelling = "slct.u64.s32"]
-    pub fn slct_u64_s32(a: u64, b: u64, c: i32) -> u64;
-    /// `slct.b64.f32 d, a, b, c;`
-    #[body = 2, spelling = "slct.b64.f32"]
-    pub fn slct_b64_f32(a: u64, b: u64, c: f32) -> u64;
-    /// `slct.s64.f32 d, a, b, c;`
-    #[body = 7, spelling = "slct.s64.f32"]
-    pub fn slct_s64_f32(a: i64, b: i64, c: f32) -> i64;
     /// `slct.u64.f32 d, a, b, c;`
     #[body = 2, spelling = "slct.u64.f32"]
     pub fn slct_u64_f32(a: u64, b: u64, c: f32) -> u64;
@@ -80,7 +74,7 @@ functions! {
 
 functions! {
     needs = Needs8C55AEE477;
-    about = "Picks one of two values by the sign of a third.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-slct)";
+    about = "Picks one of two values by the sign of a third.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.7.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-slct)";
 
     /// `slct.f64.s32 d, a, b, c;`
     #[body = 4, spelling = "slct.f64.s32"]
@@ -92,7 +86,7 @@ functions! {
 
 functions! {
     needs = NeedsF89413BDCB;
-    about = "Picks one of two values by the sign of a third.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-slct)";
+    about = "Picks one of two values by the sign of a third.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.7.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-slct)";
 
     /// `slct.ftz.b16.f32 d, a, b, c;`
     #[body = 0, spelling = "slct.ftz.b16.f32"]
@@ -100,6 +94,9 @@ functions! {
     /// `slct.ftz.b32.f32 d, a, b, c;`
     #[body = 1, spelling = "slct.ftz.b32.f32"]
     pub fn slct_ftz_b32_f32(a: u32, b: u32, c: f32) -> u32;
+    /// `slct.ftz.b64.f32 d, a, b, c;`
+    #[body = 2, spelling = "slct.ftz.b64.f32"]
+    pub fn slct_ftz_b64_f32(a: u64, b: u64, c: f32) -> u64;
     /// `slct.ftz.f32.f32 d, a, b, c;`
     #[body = 3, spelling = "slct.ftz.f32.f32"]
     pub fn slct_ftz_f32_f32(a: f32, b: f32, c: f32) -> f32;
@@ -109,24 +106,15 @@ functions! {
     /// `slct.ftz.s32.f32 d, a, b, c;`
     #[body = 6, spelling = "slct.ftz.s32.f32"]
     pub fn slct_ftz_s32_f32(a: i32, b: i32, c: f32) -> i32;
+    /// `slct.ftz.s64.f32 d, a, b, c;`
+    #[body = 7, spelling = "slct.ftz.s64.f32"]
+    pub fn slct_ftz_s64_f32(a: i64, b: i64, c: f32) -> i64;
     /// `slct.ftz.u16.f32 d, a, b, c;`
     #[body = 0, spelling = "slct.ftz.u16.f32"]
     pub fn slct_ftz_u16_f32(a: u16, b: u16, c: f32) -> u16;
     /// `slct.ftz.u32.f32 d, a, b, c;`
     #[body = 1, spelling = "slct.ftz.u32.f32"]
     pub fn slct_ftz_u32_f32(a: u32, b: u32, c: f32) -> u32;
-}
-
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Picks one of two values by the sign of a third.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-slct)";
-
-    /// `slct.ftz.b64.f32 d, a, b, c;`
-    #[body = 2, spelling = "slct.ftz.b64.f32"]
-    pub fn slct_ftz_b64_f32(a: u64, b: u64, c: f32) -> u64;
-    /// `slct.ftz.s64.f32 d, a, b, c;`
-    #[body = 7, spelling = "slct.ftz.s64.f32"]
-    pub fn slct_ftz_s64_f32(a: i64, b: i64, c: f32) -> i64;
     /// `slct.ftz.u64.f32 d, a, b, c;`
     #[body = 2, spelling = "slct.ftz.u64.f32"]
     pub fn slct_ftz_u64_f32(a: u64, b: u64, c: f32) -> u64;
@@ -134,7 +122,7 @@ functions! {
 
 functions! {
     needs = Needs1603B1455D;
-    about = "Picks one of two values by the sign of a third.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.7.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-slct)";
+    about = "Picks one of two values by the sign of a third.\n\n- Floors: sm_13 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.7.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#comparison-and-selection-instructions-slct)";
 
     /// `slct.ftz.f64.f32 d, a, b, c;`
     #[body = 4, spelling = "slct.ftz.f64.f32"]

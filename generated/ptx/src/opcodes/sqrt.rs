@@ -8,17 +8,11 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsF89413BDCB;
-    about = "Gives a square root, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sqrt)";
+    about = "Gives a square root, correctly rounded or approximately.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sqrt)";
 
     /// `sqrt.approx.f32 d, a;`
     #[body = 0, spelling = "sqrt.approx.f32"]
     pub fn sqrt_approx_f32(a: f32) -> f32;
-}
-
-functions! {
-    needs = NeedsF89413BDCB;
-    about = "Gives a square root, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sqrt)";
-
     /// `sqrt.approx.ftz.f32 d, a;`
     #[body = 0, spelling = "sqrt.approx.ftz.f32"]
     pub fn sqrt_approx_ftz_f32(a: f32) -> f32;
@@ -26,7 +20,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Gives a square root, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sqrt)";
+    about = "Gives a square root, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sqrt)";
 
     /// `sqrt.rm.f32 d, a;`
     #[body = 0, spelling = "sqrt.rm.f32"]
@@ -44,7 +38,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Gives a square root, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sqrt)";
+    about = "Gives a square root, correctly rounded or approximately.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sqrt)";
 
     /// `sqrt.rn.f32 d, a;`
     #[body = 0, spelling = "sqrt.rn.f32"]
@@ -52,12 +46,6 @@ functions! {
     /// `sqrt.rn.ftz.f32 d, a;`
     #[body = 0, spelling = "sqrt.rn.ftz.f32"]
     pub fn sqrt_rn_ftz_f32(a: f32) -> f32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Gives a square root, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sqrt)";
-
     /// `sqrt.rp.f32 d, a;`
     #[body = 0, spelling = "sqrt.rp.f32"]
     pub fn sqrt_rp_f32(a: f32) -> f32;
@@ -68,7 +56,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Gives a square root, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 44 to 64 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sqrt)";
+    about = "Gives a square root, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 44 to 45 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sqrt)";
 
     /// `sqrt.rm.f64 d, a;`
     #[body = 1, spelling = "sqrt.rm.f64"]
@@ -83,7 +71,7 @@ functions! {
 
 functions! {
     needs = Needs1603B1455D;
-    about = "Gives a square root, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sqrt)";
+    about = "Gives a square root, correctly rounded or approximately.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.15](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sqrt)";
 
     /// `sqrt.rn.f64 d, a;`
     #[body = 1, spelling = "sqrt.rn.f64"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsBE99D3F5D6;
-    about = "Stores a value or a vector to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
 
     /// `st.b128 [a], b;`
     #[body = 0, spelling = "st.b128"]
@@ -29,7 +29,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Stores a value or a vector to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
 
     /// `st.b16 [a], b;`
     #[body = 1, spelling = "st.b16"]
@@ -49,6 +49,138 @@ functions! {
     /// `st.f64 [a], b;`
     #[body = 3, spelling = "st.f64"]
     pub unsafe fn st_f64(a: *const impl Sized, b: f64);
+    /// `st.global.cg.b32 [a], b;`
+    #[body = 14, spelling = "st.global.cg.b32"]
+    pub unsafe fn st_global_cg_b32(a: Global<impl Sized>, b: u32);
+    /// `st.global.cg.b64 [a], b;`
+    #[body = 15, spelling = "st.global.cg.b64"]
+    pub unsafe fn st_global_cg_b64(a: Global<impl Sized>, b: u64);
+    /// `st.global.cg.f32 [a], b;`
+    #[body = 14, spelling = "st.global.cg.f32"]
+    pub unsafe fn st_global_cg_f32(a: Global<impl Sized>, b: f32);
+    /// `st.global.cg.u32 [a], b;`
+    #[body = 14, spelling = "st.global.cg.u32"]
+    pub unsafe fn st_global_cg_u32(a: Global<impl Sized>, b: u32);
+    /// `st.global.cg.v2.b32 [a], b;`
+    #[body = 17, spelling = "st.global.cg.v2.b32"]
+    pub unsafe fn st_global_cg_v2_b32(a: Global<impl Sized>, b: [u32; 2]);
+    /// `st.global.cg.v2.b64 [a], b;`
+    #[body = 18, spelling = "st.global.cg.v2.b64"]
+    pub unsafe fn st_global_cg_v2_b64(a: Global<impl Sized>, b: [u64; 2]);
+    /// `st.global.cg.v2.f32 [a], b;`
+    #[body = 17, spelling = "st.global.cg.v2.f32"]
+    pub unsafe fn st_global_cg_v2_f32(a: Global<impl Sized>, b: [f32; 2]);
+    /// `st.global.cg.v2.u32 [a], b;`
+    #[body = 17, spelling = "st.global.cg.v2.u32"]
+    pub unsafe fn st_global_cg_v2_u32(a: Global<impl Sized>, b: [u32; 2]);
+    /// `st.global.cg.v4.b32 [a], b;`
+    #[body = 19, spelling = "st.global.cg.v4.b32"]
+    pub unsafe fn st_global_cg_v4_b32(a: Global<impl Sized>, b: [u32; 4]);
+    /// `st.global.cg.v4.f32 [a], b;`
+    #[body = 19, spelling = "st.global.cg.v4.f32"]
+    pub unsafe fn st_global_cg_v4_f32(a: Global<impl Sized>, b: [f32; 4]);
+    /// `st.global.cg.v4.u32 [a], b;`
+    #[body = 19, spelling = "st.global.cg.v4.u32"]
+    pub unsafe fn st_global_cg_v4_u32(a: Global<impl Sized>, b: [u32; 4]);
+    /// `st.global.cs.b32 [a], b;`
+    #[body = 14, spelling = "st.global.cs.b32"]
+    pub unsafe fn st_global_cs_b32(a: Global<impl Sized>, b: u32);
+    /// `st.global.cs.b64 [a], b;`
+    #[body = 15, spelling = "st.global.cs.b64"]
+    pub unsafe fn st_global_cs_b64(a: Global<impl Sized>, b: u64);
+    /// `st.global.cs.f32 [a], b;`
+    #[body = 14, spelling = "st.global.cs.f32"]
+    pub unsafe fn st_global_cs_f32(a: Global<impl Sized>, b: f32);
+    /// `st.global.cs.u32 [a], b;`
+    #[body = 14, spelling = "st.global.cs.u32"]
+    pub unsafe fn st_global_cs_u32(a: Global<impl Sized>, b: u32);
+    /// `st.global.cs.v2.b32 [a], b;`
+    #[body = 17, spelling = "st.global.cs.v2.b32"]
+    pub unsafe fn st_global_cs_v2_b32(a: Global<impl Sized>, b: [u32; 2]);
+    /// `st.global.cs.v2.b64 [a], b;`
+    #[body = 18, spelling = "st.global.cs.v2.b64"]
+    pub unsafe fn st_global_cs_v2_b64(a: Global<impl Sized>, b: [u64; 2]);
+    /// `st.global.cs.v2.f32 [a], b;`
+    #[body = 17, spelling = "st.global.cs.v2.f32"]
+    pub unsafe fn st_global_cs_v2_f32(a: Global<impl Sized>, b: [f32; 2]);
+    /// `st.global.cs.v2.u32 [a], b;`
+    #[body = 17, spelling = "st.global.cs.v2.u32"]
+    pub unsafe fn st_global_cs_v2_u32(a: Global<impl Sized>, b: [u32; 2]);
+    /// `st.global.cs.v4.b32 [a], b;`
+    #[body = 19, spelling = "st.global.cs.v4.b32"]
+    pub unsafe fn st_global_cs_v4_b32(a: Global<impl Sized>, b: [u32; 4]);
+    /// `st.global.cs.v4.f32 [a], b;`
+    #[body = 19, spelling = "st.global.cs.v4.f32"]
+    pub unsafe fn st_global_cs_v4_f32(a: Global<impl Sized>, b: [f32; 4]);
+    /// `st.global.cs.v4.u32 [a], b;`
+    #[body = 19, spelling = "st.global.cs.v4.u32"]
+    pub unsafe fn st_global_cs_v4_u32(a: Global<impl Sized>, b: [u32; 4]);
+    /// `st.global.wb.b32 [a], b;`
+    #[body = 14, spelling = "st.global.wb.b32"]
+    pub unsafe fn st_global_wb_b32(a: Global<impl Sized>, b: u32);
+    /// `st.global.wb.b64 [a], b;`
+    #[body = 15, spelling = "st.global.wb.b64"]
+    pub unsafe fn st_global_wb_b64(a: Global<impl Sized>, b: u64);
+    /// `st.global.wb.f32 [a], b;`
+    #[body = 14, spelling = "st.global.wb.f32"]
+    pub unsafe fn st_global_wb_f32(a: Global<impl Sized>, b: f32);
+    /// `st.global.wb.u32 [a], b;`
+    #[body = 14, spelling = "st.global.wb.u32"]
+    pub unsafe fn st_global_wb_u32(a: Global<impl Sized>, b: u32);
+    /// `st.global.wb.v2.b32 [a], b;`
+    #[body = 17, spelling = "st.global.wb.v2.b32"]
+    pub unsafe fn st_global_wb_v2_b32(a: Global<impl Sized>, b: [u32; 2]);
+    /// `st.global.wb.v2.b64 [a], b;`
+    #[body = 18, spelling = "st.global.wb.v2.b64"]
+    pub unsafe fn st_global_wb_v2_b64(a: Global<impl Sized>, b: [u64; 2]);
+    /// `st.global.wb.v2.f32 [a], b;`
+    #[body = 17, spelling = "st.global.wb.v2.f32"]
+    pub unsafe fn st_global_wb_v2_f32(a: Global<impl Sized>, b: [f32; 2]);
+    /// `st.global.wb.v2.u32 [a], b;`
+    #[body = 17, spelling = "st.global.wb.v2.u32"]
+    pub unsafe fn st_global_wb_v2_u32(a: Global<impl Sized>, b: [u32; 2]);
+    /// `st.global.wb.v4.b32 [a], b;`
+    #[body = 19, spelling = "st.global.wb.v4.b32"]
+    pub unsafe fn st_global_wb_v4_b32(a: Global<impl Sized>, b: [u32; 4]);
+    /// `st.global.wb.v4.f32 [a], b;`
+    #[body = 19, spelling = "st.global.wb.v4.f32"]
+    pub unsafe fn st_global_wb_v4_f32(a: Global<impl Sized>, b: [f32; 4]);
+    /// `st.global.wb.v4.u32 [a], b;`
+    #[body = 19, spelling = "st.global.wb.v4.u32"]
+    pub unsafe fn st_global_wb_v4_u32(a: Global<impl Sized>, b: [u32; 4]);
+    /// `st.global.wt.b32 [a], b;`
+    #[body = 14, spelling = "st.global.wt.b32"]
+    pub unsafe fn st_global_wt_b32(a: Global<impl Sized>, b: u32);
+    /// `st.global.wt.b64 [a], b;`
+    #[body = 15, spelling = "st.global.wt.b64"]
+    pub unsafe fn st_global_wt_b64(a: Global<impl Sized>, b: u64);
+    /// `st.global.wt.f32 [a], b;`
+    #[body = 14, spelling = "st.global.wt.f32"]
+    pub unsafe fn st_global_wt_f32(a: Global<impl Sized>, b: f32);
+    /// `st.global.wt.u32 [a], b;`
+    #[body = 14, spelling = "st.global.wt.u32"]
+    pub unsafe fn st_global_wt_u32(a: Global<impl Sized>, b: u32);
+    /// `st.global.wt.v2.b32 [a], b;`
+    #[body = 17, spelling = "st.global.wt.v2.b32"]
+    pub unsafe fn st_global_wt_v2_b32(a: Global<impl Sized>, b: [u32; 2]);
+    /// `st.global.wt.v2.b64 [a], b;`
+    #[body = 18, spelling = "st.global.wt.v2.b64"]
+    pub unsafe fn st_global_wt_v2_b64(a: Global<impl Sized>, b: [u64; 2]);
+    /// `st.global.wt.v2.f32 [a], b;`
+    #[body = 17, spelling = "st.global.wt.v2.f32"]
+    pub unsafe fn st_global_wt_v2_f32(a: Global<impl Sized>, b: [f32; 2]);
+    /// `st.global.wt.v2.u32 [a], b;`
+    #[body = 17, spelling = "st.global.wt.v2.u32"]
+    pub unsafe fn st_global_wt_v2_u32(a: Global<impl Sized>, b: [u32; 2]);
+    /// `st.global.wt.v4.b32 [a], b;`
+    #[body = 19, spelling = "st.global.wt.v4.b32"]
+    pub unsafe fn st_global_wt_v4_b32(a: Global<impl Sized>, b: [u32; 4]);
+    /// `st.global.wt.v4.f32 [a], b;`
+    #[body = 19, spelling = "st.global.wt.v4.f32"]
+    pub unsafe fn st_global_wt_v4_f32(a: Global<impl Sized>, b: [f32; 4]);
+    /// `st.global.wt.v4.u32 [a], b;`
+    #[body = 19, spelling = "st.global.wt.v4.u32"]
+    pub unsafe fn st_global_wt_v4_u32(a: Global<impl Sized>, b: [u32; 4]);
     /// `st.s16 [a], b;`
     #[body = 1, spelling = "st.s16"]
     pub unsafe fn st_s16(a: *const impl Sized, b: i16);
@@ -149,7 +281,7 @@ functions! {
 
 functions! {
     needs = Needs41EAAE9946;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `cache_policy` must come from `createpolicy`.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_80 and later from PTX 7.4\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `cache_policy` must come from `createpolicy`.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
 
     /// `st.global.L2::cache_hint.b32 [a], b, cache_policy;`
     #[body = 5, spelling = "st.global.L2::cache_hint.b32"]
@@ -206,7 +338,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Stores a value or a vector to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
 
     /// `st.global.b16 [a], b;`
     #[body = 13, spelling = "st.global.b16"]
@@ -535,144 +667,6 @@ functions! {
 }
 
 functions! {
-    needs = NeedsC708A7CF07;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
-
-    /// `st.global.cg.b32 [a], b;`
-    #[body = 14, spelling = "st.global.cg.b32"]
-    pub unsafe fn st_global_cg_b32(a: Global<impl Sized>, b: u32);
-    /// `st.global.cg.b64 [a], b;`
-    #[body = 15, spelling = "st.global.cg.b64"]
-    pub unsafe fn st_global_cg_b64(a: Global<impl Sized>, b: u64);
-    /// `st.global.cg.f32 [a], b;`
-    #[body = 14, spelling = "st.global.cg.f32"]
-    pub unsafe fn st_global_cg_f32(a: Global<impl Sized>, b: f32);
-    /// `st.global.cg.u32 [a], b;`
-    #[body = 14, spelling = "st.global.cg.u32"]
-    pub unsafe fn st_global_cg_u32(a: Global<impl Sized>, b: u32);
-    /// `st.global.cg.v2.b32 [a], b;`
-    #[body = 17, spelling = "st.global.cg.v2.b32"]
-    pub unsafe fn st_global_cg_v2_b32(a: Global<impl Sized>, b: [u32; 2]);
-    /// `st.global.cg.v2.b64 [a], b;`
-    #[body = 18, spelling = "st.global.cg.v2.b64"]
-    pub unsafe fn st_global_cg_v2_b64(a: Global<impl Sized>, b: [u64; 2]);
-    /// `st.global.cg.v2.f32 [a], b;`
-    #[body = 17, spelling = "st.global.cg.v2.f32"]
-    pub unsafe fn st_global_cg_v2_f32(a: Global<impl Sized>, b: [f32; 2]);
-    /// `st.global.cg.v2.u32 [a], b;`
-    #[body = 17, spelling = "st.global.cg.v2.u32"]
-    pub unsafe fn st_global_cg_v2_u32(a: Global<impl Sized>, b: [u32; 2]);
-    /// `st.global.cg.v4.b32 [a], b;`
-    #[body = 19, spelling = "st.global.cg.v4.b32"]
-    pub unsafe fn st_global_cg_v4_b32(a: Global<impl Sized>, b: [u32; 4]);
-    /// `st.global.cg.v4.f32 [a], b;`
-    #[body = 19, spelling = "st.global.cg.v4.f32"]
-    pub unsafe fn st_global_cg_v4_f32(a: Global<impl Sized>, b: [f32; 4]);
-    /// `st.global.cg.v4.u32 [a], b;`
-    #[body = 19, spelling = "st.global.cg.v4.u32"]
-    pub unsafe fn st_global_cg_v4_u32(a: Global<impl Sized>, b: [u32; 4]);
-    /// `st.global.cs.b32 [a], b;`
-    #[body = 14, spelling = "st.global.cs.b32"]
-    pub unsafe fn st_global_cs_b32(a: Global<impl Sized>, b: u32);
-    /// `st.global.cs.b64 [a], b;`
-    #[body = 15, spelling = "st.global.cs.b64"]
-    pub unsafe fn st_global_cs_b64(a: Global<impl Sized>, b: u64);
-    /// `st.global.cs.f32 [a], b;`
-    #[body = 14, spelling = "st.global.cs.f32"]
-    pub unsafe fn st_global_cs_f32(a: Global<impl Sized>, b: f32);
-    /// `st.global.cs.u32 [a], b;`
-    #[body = 14, spelling = "st.global.cs.u32"]
-    pub unsafe fn st_global_cs_u32(a: Global<impl Sized>, b: u32);
-    /// `st.global.cs.v2.b32 [a], b;`
-    #[body = 17, spelling = "st.global.cs.v2.b32"]
-    pub unsafe fn st_global_cs_v2_b32(a: Global<impl Sized>, b: [u32; 2]);
-    /// `st.global.cs.v2.b64 [a], b;`
-    #[body = 18, spelling = "st.global.cs.v2.b64"]
-    pub unsafe fn st_global_cs_v2_b64(a: Global<impl Sized>, b: [u64; 2]);
-    /// `st.global.cs.v2.f32 [a], b;`
-    #[body = 17, spelling = "st.global.cs.v2.f32"]
-    pub unsafe fn st_global_cs_v2_f32(a: Global<impl Sized>, b: [f32; 2]);
-    /// `st.global.cs.v2.u32 [a], b;`
-    #[body = 17, spelling = "st.global.cs.v2.u32"]
-    pub unsafe fn st_global_cs_v2_u32(a: Global<impl Sized>, b: [u32; 2]);
-    /// `st.global.cs.v4.b32 [a], b;`
-    #[body = 19, spelling = "st.global.cs.v4.b32"]
-    pub unsafe fn st_global_cs_v4_b32(a: Global<impl Sized>, b: [u32; 4]);
-    /// `st.global.cs.v4.f32 [a], b;`
-    #[body = 19, spelling = "st.global.cs.v4.f32"]
-    pub unsafe fn st_global_cs_v4_f32(a: Global<impl Sized>, b: [f32; 4]);
-    /// `st.global.cs.v4.u32 [a], b;`
-    #[body = 19, spelling = "st.global.cs.v4.u32"]
-    pub unsafe fn st_global_cs_v4_u32(a: Global<impl Sized>, b: [u32; 4]);
-    /// `st.global.wb.b32 [a], b;`
-    #[body = 14, spelling = "st.global.wb.b32"]
-    pub unsafe fn st_global_wb_b32(a: Global<impl Sized>, b: u32);
-    /// `st.global.wb.b64 [a], b;`
-    #[body = 15, spelling = "st.global.wb.b64"]
-    pub unsafe fn st_global_wb_b64(a: Global<impl Sized>, b: u64);
-    /// `st.global.wb.f32 [a], b;`
-    #[body = 14, spelling = "st.global.wb.f32"]
-    pub unsafe fn st_global_wb_f32(a: Global<impl Sized>, b: f32);
-    /// `st.global.wb.u32 [a], b;`
-    #[body = 14, spelling = "st.global.wb.u32"]
-    pub unsafe fn st_global_wb_u32(a: Global<impl Sized>, b: u32);
-    /// `st.global.wb.v2.b32 [a], b;`
-    #[body = 17, spelling = "st.global.wb.v2.b32"]
-    pub unsafe fn st_global_wb_v2_b32(a: Global<impl Sized>, b: [u32; 2]);
-    /// `st.global.wb.v2.b64 [a], b;`
-    #[body = 18, spelling = "st.global.wb.v2.b64"]
-    pub unsafe fn st_global_wb_v2_b64(a: Global<impl Sized>, b: [u64; 2]);
-    /// `st.global.wb.v2.f32 [a], b;`
-    #[body = 17, spelling = "st.global.wb.v2.f32"]
-    pub unsafe fn st_global_wb_v2_f32(a: Global<impl Sized>, b: [f32; 2]);
-    /// `st.global.wb.v2.u32 [a], b;`
-    #[body = 17, spelling = "st.global.wb.v2.u32"]
-    pub unsafe fn st_global_wb_v2_u32(a: Global<impl Sized>, b: [u32; 2]);
-    /// `st.global.wb.v4.b32 [a], b;`
-    #[body = 19, spelling = "st.global.wb.v4.b32"]
-    pub unsafe fn st_global_wb_v4_b32(a: Global<impl Sized>, b: [u32; 4]);
-    /// `st.global.wb.v4.f32 [a], b;`
-    #[body = 19, spelling = "st.global.wb.v4.f32"]
-    pub unsafe fn st_global_wb_v4_f32(a: Global<impl Sized>, b: [f32; 4]);
-    /// `st.global.wb.v4.u32 [a], b;`
-    #[body = 19, spelling = "st.global.wb.v4.u32"]
-    pub unsafe fn st_global_wb_v4_u32(a: Global<impl Sized>, b: [u32; 4]);
-    /// `st.global.wt.b32 [a], b;`
-    #[body = 14, spelling = "st.global.wt.b32"]
-    pub unsafe fn st_global_wt_b32(a: Global<impl Sized>, b: u32);
-    /// `st.global.wt.b64 [a], b;`
-    #[body = 15, spelling = "st.global.wt.b64"]
-    pub unsafe fn st_global_wt_b64(a: Global<impl Sized>, b: u64);
-    /// `st.global.wt.f32 [a], b;`
-    #[body = 14, spelling = "st.global.wt.f32"]
-    pub unsafe fn st_global_wt_f32(a: Global<impl Sized>, b: f32);
-    /// `st.global.wt.u32 [a], b;`
-    #[body = 14, spelling = "st.global.wt.u32"]
-    pub unsafe fn st_global_wt_u32(a: Global<impl Sized>, b: u32);
-    /// `st.global.wt.v2.b32 [a], b;`
-    #[body = 17, spelling = "st.global.wt.v2.b32"]
-    pub unsafe fn st_global_wt_v2_b32(a: Global<impl Sized>, b: [u32; 2]);
-    /// `st.global.wt.v2.b64 [a], b;`
-    #[body = 18, spelling = "st.global.wt.v2.b64"]
-    pub unsafe fn st_global_wt_v2_b64(a: Global<impl Sized>, b: [u64; 2]);
-    /// `st.global.wt.v2.f32 [a], b;`
-    #[body = 17, spelling = "st.global.wt.v2.f32"]
-    pub unsafe fn st_global_wt_v2_f32(a: Global<impl Sized>, b: [f32; 2]);
-    /// `st.global.wt.v2.u32 [a], b;`
-    #[body = 17, spelling = "st.global.wt.v2.u32"]
-    pub unsafe fn st_global_wt_v2_u32(a: Global<impl Sized>, b: [u32; 2]);
-    /// `st.global.wt.v4.b32 [a], b;`
-    #[body = 19, spelling = "st.global.wt.v4.b32"]
-    pub unsafe fn st_global_wt_v4_b32(a: Global<impl Sized>, b: [u32; 4]);
-    /// `st.global.wt.v4.f32 [a], b;`
-    #[body = 19, spelling = "st.global.wt.v4.f32"]
-    pub unsafe fn st_global_wt_v4_f32(a: Global<impl Sized>, b: [f32; 4]);
-    /// `st.global.wt.v4.u32 [a], b;`
-    #[body = 19, spelling = "st.global.wt.v4.u32"]
-    pub unsafe fn st_global_wt_v4_u32(a: Global<impl Sized>, b: [u32; 4]);
-}
-
-functions! {
     needs = Needs1E7C8F1F6D;
     about = "Stores a value or a vector to memory.\n\n- Floors: sm_100 and later from PTX 8.8\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
 
@@ -848,7 +842,7 @@ functions! {
 
 functions! {
     needs = Needs8C55AEE477;
-    about = "Stores a value or a vector to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
 
     /// `st.global.f64 [a], b;`
     #[body = 15, spelling = "st.global.f64"]
@@ -872,7 +866,7 @@ functions! {
 
 functions! {
     needs = Needs9695C4E43C;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
 
     /// `st.shared::cluster.b128 [a], b;`
     #[body = 26, spelling = "st.shared::cluster.b128"]
@@ -881,7 +875,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
 
     /// `st.shared::cluster.b16 [a], b;`
     #[body = 27, spelling = "st.shared::cluster.b16"]
@@ -1001,7 +995,7 @@ functions! {
 
 functions! {
     needs = Needs7F29CAAF44;
-    about = "Stores a value or a vector to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
 
     /// `st.shared::cta.b16 [a], b;`
     #[body = 27, spelling = "st.shared::cta.b16"]
@@ -1151,7 +1145,7 @@ functions! {
 
 functions! {
     needs = Needs5D8B77AF84;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 7.4\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 7.4\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.";
 
     /// `st.global.L1::evict_first.b32 [a], b;`
     #[body = 14, spelling = "st.global.L1::evict_first.b32"]
@@ -1322,7 +1316,7 @@ functions! {
 
 functions! {
     needs = NeedsBE99D3F5D6;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.volatile.b128 [a], b;`
     #[body = 0, spelling = "st.volatile.b128"]
@@ -1331,7 +1325,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.volatile.b16 [a], b;`
     #[body = 1, spelling = "st.volatile.b16"]
@@ -1451,7 +1445,7 @@ functions! {
 
 functions! {
     needs = NeedsBE99D3F5D6;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.volatile.global.b128 [a], b;`
     #[body = 12, spelling = "st.volatile.global.b128"]
@@ -1475,7 +1469,7 @@ functions! {
 
 functions! {
     needs = Needs8265F6754F;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_10 and later from PTX 1.1\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_10 and later from PTX 1.1\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.volatile.global.b16 [a], b;`
     #[body = 13, spelling = "st.volatile.global.b16"]
@@ -1697,7 +1691,7 @@ functions! {
 
 functions! {
     needs = Needs8C55AEE477;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.volatile.global.f64 [a], b;`
     #[body = 15, spelling = "st.volatile.global.f64"]
@@ -1775,7 +1769,7 @@ functions! {
 
 functions! {
     needs = Needs9695C4E43C;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.relaxed.cluster.b128 [a], b;`
     #[body = 0, spelling = "st.relaxed.cluster.b128"]
@@ -1784,7 +1778,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.relaxed.cluster.b32 [a], b;`
     #[body = 2, spelling = "st.relaxed.cluster.b32"]
@@ -1814,7 +1808,7 @@ functions! {
 
 functions! {
     needs = Needs9695C4E43C;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.relaxed.cluster.global.b128 [a], b;`
     #[body = 12, spelling = "st.relaxed.cluster.global.b128"]
@@ -1835,7 +1829,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.relaxed.cluster.global.b32 [a], b;`
     #[body = 14, spelling = "st.relaxed.cluster.global.b32"]
@@ -1985,7 +1979,7 @@ functions! {
 
 functions! {
     needs = NeedsBE99D3F5D6;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.relaxed.cta.b128 [a], b;`
     #[body = 0, spelling = "st.relaxed.cta.b128"]
@@ -1997,7 +1991,7 @@ functions! {
 
 functions! {
     needs = Needs162116512B;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.relaxed.cta.b32 [a], b;`
     #[body = 2, spelling = "st.relaxed.cta.b32"]
@@ -2075,7 +2069,7 @@ functions! {
 
 functions! {
     needs = Needs162116512B;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.relaxed.cta.global.b32 [a], b;`
     #[body = 14, spelling = "st.relaxed.cta.global.b32"]
@@ -2225,7 +2219,7 @@ functions! {
 
 functions! {
     needs = Needs90CB65A448;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.relaxed.sys.b128 [a], b;`
     #[body = 0, spelling = "st.relaxed.sys.b128"]
@@ -2234,7 +2228,7 @@ functions! {
 
 functions! {
     needs = Needs90CB65A448;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.relaxed.sys.global.b128 [a], b;`
     #[body = 12, spelling = "st.relaxed.sys.global.b128"]
@@ -2249,7 +2243,7 @@ functions! {
 
 functions! {
     needs = Needs7BF36BFAF8;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 8.4\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 8.4\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.relaxed.sys.shared::cluster.b128 [a], b;`
     #[body = 26, spelling = "st.relaxed.sys.shared::cluster.b128"]
@@ -2258,7 +2252,7 @@ functions! {
 
 functions! {
     needs = Needs9695C4E43C;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.release.cluster.b128 [a], b;`
     #[body = 0, spelling = "st.release.cluster.b128"]
@@ -2267,7 +2261,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.release.cluster.b32 [a], b;`
     #[body = 2, spelling = "st.release.cluster.b32"]
@@ -2297,7 +2291,7 @@ functions! {
 
 functions! {
     needs = Needs9695C4E43C;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.release.cluster.global.b128 [a], b;`
     #[body = 12, spelling = "st.release.cluster.global.b128"]
@@ -2318,7 +2312,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.release.cluster.global.b32 [a], b;`
     #[body = 14, spelling = "st.release.cluster.global.b32"]
@@ -2468,7 +2462,7 @@ functions! {
 
 functions! {
     needs = NeedsBE99D3F5D6;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.release.cta.b128 [a], b;`
     #[body = 0, spelling = "st.release.cta.b128"]
@@ -2480,7 +2474,7 @@ functions! {
 
 functions! {
     needs = Needs162116512B;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.release.cta.b32 [a], b;`
     #[body = 2, spelling = "st.release.cta.b32"]
@@ -2558,7 +2552,7 @@ functions! {
 
 functions! {
     needs = NeedsBE99D3F5D6;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.release.cta.global.b128 [a], b;`
     #[body = 12, spelling = "st.release.cta.global.b128"]
@@ -2576,7 +2570,7 @@ functions! {
 
 functions! {
     needs = Needs162116512B;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 6.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.release.cta.global.b32 [a], b;`
     #[body = 14, spelling = "st.release.cta.global.b32"]
@@ -2726,7 +2720,7 @@ functions! {
 
 functions! {
     needs = Needs90CB65A448;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.release.sys.b128 [a], b;`
     #[body = 0, spelling = "st.release.sys.b128"]
@@ -2735,7 +2729,7 @@ functions! {
 
 functions! {
     needs = Needs90CB65A448;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.release.sys.global.b128 [a], b;`
     #[body = 12, spelling = "st.release.sys.global.b128"]
@@ -2747,7 +2741,7 @@ functions! {
 
 functions! {
     needs = Needs7BF36BFAF8;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 8.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_90 and later from PTX 8.4\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.release.sys.shared::cluster.b128 [a], b;`
     #[body = 26, spelling = "st.release.sys.shared::cluster.b128"]
@@ -2756,7 +2750,7 @@ functions! {
 
 functions! {
     needs = Needs90CB65A448;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must point into global memory.\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.4\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must point into global memory.\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.mmio.relaxed.sys.b128 [a], b;`
     #[body = 0, spelling = "st.mmio.relaxed.sys.b128"]
@@ -2765,7 +2759,7 @@ functions! {
 
 functions! {
     needs = NeedsCE801EAEA6;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.2\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must point into global memory.\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.2\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must point into global memory.\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.mmio.relaxed.sys.b16 [a], b;`
     #[body = 1, spelling = "st.mmio.relaxed.sys.b16"]
@@ -2813,7 +2807,7 @@ functions! {
 
 functions! {
     needs = NeedsCE801EAEA6;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.2\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 8.2\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.mmio.relaxed.sys.global.b16 [a], b;`
     #[body = 13, spelling = "st.mmio.relaxed.sys.global.b16"]
@@ -2861,7 +2855,7 @@ functions! {
 
 functions! {
     needs = NeedsDA1FB2524D;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must point into global memory.\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must point into global memory.\n- `a` must not point to local memory, a constant or a parameter.\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.mmio.release.sys.b128 [a], b;`
     #[body = 0, spelling = "st.mmio.release.sys.b128"]
@@ -2912,7 +2906,7 @@ functions! {
 
 functions! {
     needs = NeedsDA1FB2524D;
-    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
+    about = "Stores a value or a vector to memory.\n\n- Floors: sm_70 and later from PTX 9.3\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- An access that races with the store must be atomic, of the same size, and in a scope that both threads share.";
 
     /// `st.mmio.release.sys.global.b128 [a], b;`
     #[body = 12, spelling = "st.mmio.release.sys.global.b128"]
@@ -2963,7 +2957,7 @@ functions! {
 
 functions! {
     needs = Needs84D12A2EE6;
-    about = "Starts a store to another CTA's shared memory, or a releasing store to global memory.\n\n- Floors: sm_90 and later from PTX 9.2\n- Contract: reads memory, writes memory, has other effects, asynchronous; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st-async)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.\n- `a` and the initialized mbarrier at `mbar` must be in the shared memory of one running CTA of this cluster, which must have several.\n- The memory at `a` must be left alone until `mbar` reports the store complete.";
+    about = "Starts a store to another CTA's shared memory, or a releasing store to global memory.\n\n- Floors: sm_90 and later from PTX 9.2\n- Contract: reads memory, writes memory, has other effects, asynchronous; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st-async)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.\n- `a` and the initialized mbarrier at `mbar` must be in the shared memory of one running CTA of this cluster, which must have several.\n- The memory at `a` must be left alone until `mbar` reports the store complete.";
 
     /// `st.async.mbarrier::complete_tx::bytes.b128 [a], b, [mbar];`
     #[body = 47, spelling = "st.async.mbarrier::complete_tx::bytes.b128"]
@@ -2981,7 +2975,7 @@ functions! {
 
 functions! {
     needs = Needs4D36B993E1;
-    about = "Starts a store to another CTA's shared memory, or a releasing store to global memory.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects, asynchronous; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st-async)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.\n- `a` and the initialized mbarrier at `mbar` must be in the shared memory of one running CTA of this cluster, which must have several.\n- The memory at `a` must be left alone until `mbar` reports the store complete.";
+    about = "Starts a store to another CTA's shared memory, or a releasing store to global memory.\n\n- Floors: sm_90 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects, asynchronous; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.12](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st-async)\n\n# Safety\n\n- `a` must be valid for writing all of `b`, and aligned to its size.\n- No other access to that memory may race with the store.\n- `a` and the initialized mbarrier at `mbar` must be in the shared memory of one running CTA of this cluster, which must have several.\n- The memory at `a` must be left alone until `mbar` reports the store complete.";
 
     /// `st.async.mbarrier::complete_tx::bytes.b32 [a], b, [mbar];`
     #[body = 48, spelling = "st.async.mbarrier::complete_tx::bytes.b32"]

@@ -47,7 +47,7 @@ functions! {
 
 functions! {
     needs = Needs226F3C109C;
-    about = "Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-stmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must point into the block's own shared memory.\n- In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.";
+    about = "Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-stmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must point into the block's own shared memory.\n- In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.";
 
     /// `stmatrix.sync.aligned.m8n8.x1.b16 [p], r;`
     #[body = 0, spelling = "stmatrix.sync.aligned.m8n8.x1.b16"]
@@ -71,7 +71,7 @@ functions! {
 
 functions! {
     needs = Needs226F3C109C;
-    about = "Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.5.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-stmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.";
+    about = "Stores a warp's `mma` fragments to shared memory as one, two or four small matrices.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.5.16](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-stmatrix)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- In each thread that supplies a row, `p` must be aligned to 16 bytes and valid to write for 16 bytes, with no access racing.";
 
     /// `stmatrix.sync.aligned.m8n8.x1.shared.b16 [p], r;`
     #[body = 1, spelling = "stmatrix.sync.aligned.m8n8.x1.shared.b16"]

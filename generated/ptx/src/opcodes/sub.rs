@@ -8,38 +8,29 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Subtracts one integer from another, or their packed lanes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-sub)";
+    about = "Subtracts one integer from another, or their packed lanes.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-sub)";
 
     /// `sub.s16 d, a, b;`
     #[body = 0, spelling = "sub.s16"]
     pub fn sub_s16(a: i16, b: i16) -> i16;
-    /// `sub.u16 d, a, b;`
-    #[body = 2, spelling = "sub.u16"]
-    pub fn sub_u16(a: u16, b: u16) -> u16;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Subtracts one integer from another, or their packed lanes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-sub)";
-
     /// `sub.s64 d, a, b;`
     #[body = 1, spelling = "sub.s64"]
     pub fn sub_s64(a: i64, b: i64) -> i64;
-    /// `sub.u64 d, a, b;`
-    #[body = 4, spelling = "sub.u64"]
-    pub fn sub_u64(a: u64, b: u64) -> u64;
-}
-
-functions! {
-    needs = Needs57F8201AE3;
-    about = "Subtracts one integer from another, or their packed lanes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-sub)";
-
+    /// `sub.u16 d, a, b;`
+    #[body = 2, spelling = "sub.u16"]
+    pub fn sub_u16(a: u16, b: u16) -> u16;
     /// `sub.u32 d, a, b;`
     #[body = 3, spelling = "sub.u32"]
     pub fn sub_u32(a: u32, b: u32) -> u32;
+    /// `sub.u64 d, a, b;`
+    #[body = 4, spelling = "sub.u64"]
+    pub fn sub_u64(a: u64, b: u64) -> u64;
     /// `sub.s32 d, a, b;`
     #[body = 5, spelling = "sub.s32"]
     pub fn sub_s32(a: i32, b: i32) -> i32;
+    /// `sub.sat.s32 d, a, b;`
+    #[body = 5, spelling = "sub.sat.s32"]
+    pub fn sub_sat_s32(a: i32, b: i32) -> i32;
 }
 
 functions! {
@@ -61,17 +52,8 @@ functions! {
 }
 
 functions! {
-    needs = Needs57F8201AE3;
-    about = "Subtracts one integer from another, or their packed lanes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-sub)";
-
-    /// `sub.sat.s32 d, a, b;`
-    #[body = 5, spelling = "sub.sat.s32"]
-    pub fn sub_sat_s32(a: i32, b: i32) -> i32;
-}
-
-functions! {
     needs = NeedsE3425A2685;
-    about = "Subtracts one integer from another and records the borrow in the carry flag.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: pure, writes the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-sub-cc)";
+    about = "Subtracts one integer from another and records the borrow in the carry flag.\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: pure, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-sub-cc)";
 
     /// `sub.cc.s32 d, a, b;`
     #[body = 8, spelling = "sub.cc.s32"]
@@ -83,7 +65,7 @@ functions! {
 
 functions! {
     needs = NeedsED09E4FADF;
-    about = "Subtracts one integer from another and records the borrow in the carry flag.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, writes the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-sub-cc)";
+    about = "Subtracts one integer from another and records the borrow in the carry flag.\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-sub-cc)";
 
     /// `sub.cc.s64 d, a, b;`
     #[body = 9, spelling = "sub.cc.s64"]
@@ -95,7 +77,7 @@ functions! {
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Subtracts one float from another, or one pair from another.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sub)";
+    about = "Subtracts one float from another, or one pair from another.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sub)";
 
     /// `sub.f32 d, a, b;`
     #[body = 12, spelling = "sub.f32"]
@@ -119,7 +101,7 @@ functions! {
 
 functions! {
     needs = NeedsF89413BDCB;
-    about = "Subtracts one float from another, or one pair from another.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sub)";
+    about = "Subtracts one float from another, or one pair from another.\n\n- Floors: sm_10 and later from PTX 1.4\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sub)";
 
     /// `sub.ftz.f32 d, a, b;`
     #[body = 12, spelling = "sub.ftz.f32"]
@@ -143,7 +125,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Subtracts one float from another, or one pair from another.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sub)";
+    about = "Subtracts one float from another, or one pair from another.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sub)";
 
     /// `sub.rm.f32 d, a, b;`
     #[body = 12, spelling = "sub.rm.f32"]
@@ -209,7 +191,7 @@ functions! {
 
 functions! {
     needs = Needs8C55AEE477;
-    about = "Subtracts one float from another, or one pair from another.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sub)";
+    about = "Subtracts one float from another, or one pair from another.\n\n- Floors: sm_13 and later from PTX 1.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-sub)";
 
     /// `sub.f64 d, a, b;`
     #[body = 14, spelling = "sub.f64"]
@@ -230,7 +212,7 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Subtracts one 16-bit float from another, or one pair from another.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-sub)";
+    about = "Subtracts one 16-bit float from another, or one pair from another.\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-sub)";
 
     /// `sub.f16 d, a, b;`
     #[body = 15, spelling = "sub.f16"]
@@ -284,7 +266,7 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Subtracts one 16-bit float from another, or one pair from another.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-sub)";
+    about = "Subtracts one 16-bit float from another, or one pair from another.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-sub)";
 
     /// `sub.bf16 d, a, b;`
     #[body = 17, spelling = "sub.bf16"]

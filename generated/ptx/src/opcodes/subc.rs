@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsE3425A2685;
-    about = "Subtracts an integer and the borrow from another, and can record a new borrow.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-subc)";
+    about = "Subtracts an integer and the borrow from another, and can record a new borrow.\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-subc)";
 
     /// `subc.cc.s32 d, a, b;`
     #[body = 0, spelling = "subc.cc.s32"]
@@ -20,7 +20,7 @@ functions! {
 
 functions! {
     needs = NeedsED09E4FADF;
-    about = "Subtracts an integer and the borrow from another, and can record a new borrow.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-subc)";
+    about = "Subtracts an integer and the borrow from another, and can record a new borrow.\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: pure, reads the carry flag, writes the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-subc)";
 
     /// `subc.cc.s64 d, a, b;`
     #[body = 1, spelling = "subc.cc.s64"]
@@ -32,7 +32,7 @@ functions! {
 
 functions! {
     needs = NeedsE3425A2685;
-    about = "Subtracts an integer and the borrow from another, and can record a new borrow.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: pure, reads the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-subc)";
+    about = "Subtracts an integer and the borrow from another, and can record a new borrow.\n\n- Floors: sm_10 and later from PTX 1.3\n- Contract: pure, reads the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-subc)";
 
     /// `subc.s32 d, a, b;`
     #[body = 4, spelling = "subc.s32"]
@@ -44,7 +44,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Subtracts an integer and the borrow from another, and can record a new borrow.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure, reads the carry flag; safe\n- Evidence: assembles\n- Manual: [section 9.7.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-subc)";
+    about = "Subtracts an integer and the borrow from another, and can record a new borrow.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure, reads the carry flag; safe\n- Evidence: validated\n- Manual: [section 9.7.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#extended-precision-arithmetic-instructions-subc)";
 
     /// `subc.s64 d, a, b;`
     #[body = 5, spelling = "subc.s64"]

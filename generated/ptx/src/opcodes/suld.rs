@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Loads raw bits from a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 33 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Loads raw bits from a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `suld.b.1d.b16.clamp d, [a, b];`
     #[body = 0, spelling = "suld.b.1d.b16.clamp"]
@@ -65,7 +65,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Loads raw bits from a surface at some coordinates.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Loads raw bits from a surface at some coordinates.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `suld.b.1d.b16.trap d, [a, b];`
     #[body = 1, spelling = "suld.b.1d.b16.trap"]
@@ -1226,7 +1226,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Loads raw bits from a surface at some coordinates.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Loads raw bits from a surface at some coordinates.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `suld.b.1d.b16.zero d, [a, b];`
     #[body = 0, spelling = "suld.b.1d.b16.zero"]
@@ -2387,7 +2387,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Loads raw bits from a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 32 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Loads raw bits from a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `suld.b.1d.b64.clamp d, [a, b];`
     #[body = 4, spelling = "suld.b.1d.b64.clamp"]
@@ -2465,7 +2465,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Loads raw bits from a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 31 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Loads raw bits from a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `suld.b.1d.v2.b64.clamp d, [a, b];`
     #[body = 12, spelling = "suld.b.1d.v2.b64.clamp"]
@@ -2504,7 +2504,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Loads raw bits from a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 34 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Loads raw bits from a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `suld.b.2d.b64.clamp d, [a, b];`
     #[body = 26, spelling = "suld.b.2d.b64.clamp"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs6C4693AC9B;
-    about = "Reads a property of a surface.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suq)\n\n# Safety\n\n- `a` must be the handle of a live surface.";
+    about = "Reads a property of a surface.\n\n- Floors: sm_20 and later from PTX 4.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suq)\n\n# Safety\n\n- `a` must be the handle of a live surface.";
 
     /// `suq.array_size.b32 d, [a];`
     #[body = 0, spelling = "suq.array_size.b32"]
@@ -17,7 +17,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Reads a property of a surface.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suq)\n\n# Safety\n\n- `a` must be the handle of a live surface.";
+    about = "Reads a property of a surface.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suq)\n\n# Safety\n\n- `a` must be the handle of a live surface.";
 
     /// `suq.channel_data_type.b32 d, [a];`
     #[body = 0, spelling = "suq.channel_data_type.b32"]
@@ -29,7 +29,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Reads a property of a surface.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suq)\n\n# Safety\n\n- `a` must be the handle of a live surface.";
+    about = "Reads a property of a surface.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suq)\n\n# Safety\n\n- `a` must be the handle of a live surface.";
 
     /// `suq.depth.b32 d, [a];`
     #[body = 0, spelling = "suq.depth.b32"]
@@ -44,7 +44,7 @@ functions! {
 
 functions! {
     needs = NeedsAFA578E1C1;
-    about = "Reads a property of a surface.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suq)\n\n# Safety\n\n- `a` must be the handle of a live surface.";
+    about = "Reads a property of a surface.\n\n- Floors: sm_20 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-suq)\n\n# Safety\n\n- `a` must be the handle of a live surface.";
 
     /// `suq.memory_layout.b32 d, [a];`
     #[body = 0, spelling = "suq.memory_layout.b32"]

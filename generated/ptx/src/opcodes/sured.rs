@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 34 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Combines a value with the one in a surface, atomically and with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `sured.b.add.1d.s32.clamp [a, b], c;`
     #[body = 0, spelling = "sured.b.add.1d.s32.clamp"]
@@ -62,7 +62,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `sured.b.add.1d.s32.trap [a, b], c;`
     #[body = 0, spelling = "sured.b.add.1d.s32.trap"]
@@ -149,7 +149,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `sured.b.add.1d.s32.zero [a, b], c;`
     #[body = 0, spelling = "sured.b.add.1d.s32.zero"]
@@ -236,7 +236,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Combines a value with the one in a surface, atomically and with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `sured.b.add.1d.u64.clamp [a, b], c;`
     #[body = 1, spelling = "sured.b.add.1d.u64.clamp"]
@@ -275,7 +275,7 @@ functions! {
 
 functions! {
     needs = NeedsAA84493B26;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 35 instructions.\n\n</div>\n\n- Floors: sm_50 and later from PTX 8.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Combines a value with the one in a surface, atomically and with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.\n\n</div>\n\n- Floors: sm_50 and later from PTX 8.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `sured.b.max.1d.s64.clamp [a, b], c;`
     #[body = 1, spelling = "sured.b.max.1d.s64.clamp"]
@@ -317,7 +317,7 @@ functions! {
 
 functions! {
     needs = NeedsAA84493B26;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_50 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_50 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `sured.b.max.1d.s64.trap [a, b], c;`
     #[body = 1, spelling = "sured.b.max.1d.s64.trap"]
@@ -359,7 +359,7 @@ functions! {
 
 functions! {
     needs = NeedsAA84493B26;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_50 and later from PTX 8.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_50 and later from PTX 8.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `sured.b.max.1d.s64.zero [a, b], c;`
     #[body = 1, spelling = "sured.b.max.1d.s64.zero"]
@@ -401,7 +401,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 34 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
+    about = "Combines a value with the one in a surface, atomically and with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
 
     /// `sured.p.add.1d.b32.clamp [a, b], c;`
     #[body = 0, spelling = "sured.p.add.1d.b32.clamp"]
@@ -437,7 +437,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
+    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
 
     /// `sured.p.add.1d.b32.trap [a, b], c;`
     #[body = 0, spelling = "sured.p.add.1d.b32.trap"]
@@ -488,7 +488,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
+    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
 
     /// `sured.p.add.1d.b32.zero [a, b], c;`
     #[body = 0, spelling = "sured.p.add.1d.b32.zero"]
@@ -539,7 +539,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
+    about = "Combines a value with the one in a surface, atomically and with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
 
     /// `sured.p.add.2d.b32.clamp [a, b], c;`
     #[body = 2, spelling = "sured.p.add.2d.b32.clamp"]
@@ -560,7 +560,7 @@ functions! {
 
 functions! {
     needs = NeedsAA84493B26;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 35 instructions.\n\n</div>\n\n- Floors: sm_50 and later from PTX 8.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
+    about = "Combines a value with the one in a surface, atomically and with no result.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.\n\n</div>\n\n- Floors: sm_50 and later from PTX 8.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
 
     /// `sured.p.max.1d.b64.clamp [a, b], c;`
     #[body = 1, spelling = "sured.p.max.1d.b64.clamp"]
@@ -584,7 +584,7 @@ functions! {
 
 functions! {
     needs = NeedsAA84493B26;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_50 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
+    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_50 and later from PTX 8.1\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
 
     /// `sured.p.max.1d.b64.trap [a, b], c;`
     #[body = 1, spelling = "sured.p.max.1d.b64.trap"]
@@ -608,7 +608,7 @@ functions! {
 
 functions! {
     needs = NeedsAA84493B26;
-    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_50 and later from PTX 8.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
+    about = "Combines a value with the one in a surface, atomically and with no result.\n\n- Floors: sm_50 and later from PTX 8.1\n- Contract: reads memory, writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
 
     /// `sured.p.max.1d.b64.zero [a, b], c;`
     #[body = 1, spelling = "sured.p.max.1d.b64.zero"]

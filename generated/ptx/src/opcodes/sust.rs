@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 34 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `sust.b.1d.b16.clamp [a, b], c;`
     #[body = 0, spelling = "sust.b.1d.b16.clamp"]
@@ -56,7 +56,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `sust.b.1d.b16.trap [a, b], c;`
     #[body = 0, spelling = "sust.b.1d.b16.trap"]
@@ -887,7 +887,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `sust.b.1d.b16.zero [a, b], c;`
     #[body = 0, spelling = "sust.b.1d.b16.zero"]
@@ -2378,7 +2378,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `sust.b.1d.b64.clamp [a, b], c;`
     #[body = 2, spelling = "sust.b.1d.b64.clamp"]
@@ -2432,7 +2432,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 33 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `sust.b.1d.v2.b16.clamp [a, b], c;`
     #[body = 4, spelling = "sust.b.1d.v2.b16.clamp"]
@@ -2465,7 +2465,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 37 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `sust.b.1d.v2.b64.clamp [a, b], c;`
     #[body = 6, spelling = "sust.b.1d.v2.b64.clamp"]
@@ -2495,7 +2495,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 36 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 36 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `sust.b.2d.v4.b16.clamp [a, b], c;`
     #[body = 19, spelling = "sust.b.2d.v4.b16.clamp"]
@@ -2507,7 +2507,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 39 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `sust.b.2d.v4.b32.clamp [a, b], c;`
     #[body = 20, spelling = "sust.b.2d.v4.b32.clamp"]
@@ -2519,7 +2519,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 32 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
+    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The x coordinate in `b` counts bytes, and must be a multiple of the size of the access.";
 
     /// `sust.b.3d.v4.b16.clamp [a, b], c;`
     #[body = 30, spelling = "sust.b.3d.v4.b16.clamp"]
@@ -2537,7 +2537,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 34 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
+    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
 
     /// `sust.p.1d.b32.clamp [a, b], c;`
     #[body = 1, spelling = "sust.p.1d.b32.clamp"]
@@ -2549,7 +2549,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
+    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
 
     /// `sust.p.1d.b32.trap [a, b], c;`
     #[body = 1, spelling = "sust.p.1d.b32.trap"]
@@ -2582,7 +2582,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
+    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
 
     /// `sust.p.1d.b32.zero [a, b], c;`
     #[body = 1, spelling = "sust.p.1d.b32.zero"]
@@ -2615,7 +2615,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
+    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
 
     /// `sust.p.1d.v2.b32.clamp [a, b], c;`
     #[body = 5, spelling = "sust.p.1d.v2.b32.clamp"]
@@ -2630,7 +2630,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 37 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
+    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
 
     /// `sust.p.1d.v4.b32.clamp [a, b], c;`
     #[body = 9, spelling = "sust.p.1d.v4.b32.clamp"]
@@ -2642,7 +2642,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 39 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
+    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
 
     /// `sust.p.2d.v4.b32.clamp [a, b], c;`
     #[body = 20, spelling = "sust.p.2d.v4.b32.clamp"]
@@ -2651,7 +2651,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 33 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
+    about = "Stores raw bits, or a colour to be converted, to a surface at some coordinates.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: writes memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Safety\n\n- `a` must be the handle of a live surface with this geometry, and the access must not race with another thread's.\n- The surface's format must suit the size and the meaning of `c`.";
 
     /// `sust.p.3d.v4.b32.clamp [a, b], c;`
     #[body = 31, spelling = "sust.p.3d.v4.b32.clamp"]

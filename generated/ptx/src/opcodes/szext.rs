@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs3D259D8373;
-    about = "Extends the low bits of an integer with zeros or their sign.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.6\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.1.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-szext)";
+    about = "Extends the low bits of an integer with zeros or their sign.\n\n- Floors: sm_70 and later from PTX 7.6\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.1.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#integer-arithmetic-instructions-szext)";
 
     /// `szext.clamp.s32 d, a, b;`
     #[body = 0, spelling = "szext.clamp.s32"]

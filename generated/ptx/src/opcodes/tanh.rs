@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsA25EF0AB4D;
-    about = "Estimates a hyperbolic tangent.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-tanh)";
+    about = "Estimates a hyperbolic tangent.\n\n- Floors: sm_75 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.22](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-tanh)";
 
     /// `tanh.approx.f32 d, a;`
     #[body = 0, spelling = "tanh.approx.f32"]
@@ -17,11 +17,17 @@ functions! {
 
 functions! {
     needs = Needs7391CBB166;
-    about = "Estimates the hyperbolic tangent of a 16-bit float, or of both in a pair.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-tanh)";
+    about = "Estimates the hyperbolic tangent of a 16-bit float, or of both in a pair.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.4.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-tanh)";
 
     /// `tanh.approx.bf16 d, a;`
     #[body = 1, spelling = "tanh.approx.bf16"]
     pub fn tanh_approx_bf16(a: Bf16) -> Bf16;
+}
+
+functions! {
+    needs = Needs7391CBB166;
+    about = "Estimates the hyperbolic tangent of a 16-bit float, or of both in a pair.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-tanh)";
+
     /// `tanh.approx.bf16x2 d, a;`
     #[body = 2, spelling = "tanh.approx.bf16x2"]
     pub fn tanh_approx_bf16x2(a: Bf16x2) -> Bf16x2;
@@ -29,17 +35,11 @@ functions! {
 
 functions! {
     needs = NeedsA25EF0AB4D;
-    about = "Estimates the hyperbolic tangent of a 16-bit float, or of both in a pair.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-tanh)";
+    about = "Estimates the hyperbolic tangent of a 16-bit float, or of both in a pair.\n\n- Floors: sm_75 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.4.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-tanh)";
 
     /// `tanh.approx.f16 d, a;`
     #[body = 3, spelling = "tanh.approx.f16"]
     pub fn tanh_approx_f16(a: F16) -> F16;
-}
-
-functions! {
-    needs = NeedsA25EF0AB4D;
-    about = "Estimates the hyperbolic tangent of a 16-bit float, or of both in a pair.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.4.9](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#half-precision-floating-point-instructions-tanh)";
-
     /// `tanh.approx.f16x2 d, a;`
     #[body = 4, spelling = "tanh.approx.f16x2"]
     pub fn tanh_approx_f16x2(a: F16x2) -> F16x2;

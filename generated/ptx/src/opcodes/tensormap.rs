@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs30899C82B5;
-    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.\n- `new_val` must be valid for the field.";
+    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.\n- `new_val` must be valid for the field.";
 
     /// `tensormap.replace.tile.global_address.b1024.b64 [addr], new_val;`
     #[body = 0, spelling = "tensormap.replace.tile.global_address.b1024.b64"]
@@ -19,6 +19,12 @@ functions! {
     /// `tensormap.replace.tile.global_address.shared::cta.b1024.b64 [addr], new_val;`
     #[body = 2, spelling = "tensormap.replace.tile.global_address.shared::cta.b1024.b64"]
     pub unsafe fn tensormap_replace_tile_global_address_shared_cta_b1024_b64(addr: Shared<impl Sized>, new_val: u64);
+}
+
+functions! {
+    needs = Needs30899C82B5;
+    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: executes\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.\n- `new_val` must be valid for the field.";
+
     /// `tensormap.replace.tile.rank.b1024.b32 [addr], new_val;`
     #[body = 3, spelling = "tensormap.replace.tile.rank.b1024.b32"]
     pub unsafe fn tensormap_replace_tile_rank_b1024_b32(addr: *const impl Sized, new_val: u32);
@@ -32,7 +38,7 @@ functions! {
 
 functions! {
     needs = Needs30899C82B5;
-    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- `ORD`: 0..=4\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.\n- `new_val` must be valid for the field.";
+    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: executes\n- `ORD`: 0..=4\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.\n- `new_val` must be valid for the field.";
 
     /// `tensormap.replace.tile.box_dim.b1024.b32 [addr], ord, new_val;`
     #[body = 6, spelling = "tensormap.replace.tile.box_dim.b1024.b32"]
@@ -52,6 +58,12 @@ functions! {
     /// `tensormap.replace.tile.element_stride.shared::cta.b1024.b32 [addr], ord, new_val;`
     #[body = 8, spelling = "tensormap.replace.tile.element_stride.shared::cta.b1024.b32"]
     pub unsafe fn tensormap_replace_tile_element_stride_shared_cta_b1024_b32<const ORD: u32>(addr: Shared<impl Sized>, new_val: u32);
+}
+
+functions! {
+    needs = Needs30899C82B5;
+    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- `ORD`: 0..=4\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.\n- `new_val` must be valid for the field.";
+
     /// `tensormap.replace.tile.global_dim.b1024.b32 [addr], ord, new_val;`
     #[body = 6, spelling = "tensormap.replace.tile.global_dim.b1024.b32"]
     pub unsafe fn tensormap_replace_tile_global_dim_b1024_b32<const ORD: u32>(addr: *const impl Sized, new_val: u32);
@@ -74,7 +86,7 @@ functions! {
 
 functions! {
     needs = Needs30899C82B5;
-    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- `NEW_VAL`: 0..=15\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.";
+    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- `NEW_VAL`: 0..=15\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.";
 
     /// `tensormap.replace.tile.elemtype.b1024.b32 [addr], new_val;`
     #[body = 12, spelling = "tensormap.replace.tile.elemtype.b1024.b32"]
@@ -89,7 +101,7 @@ functions! {
 
 functions! {
     needs = Needs30899C82B5;
-    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- `NEW_VAL`: 0..=1\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.";
+    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- `NEW_VAL`: 0..=1\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.";
 
     /// `tensormap.replace.tile.fill_mode.b1024.b32 [addr], new_val;`
     #[body = 15, spelling = "tensormap.replace.tile.fill_mode.b1024.b32"]
@@ -104,7 +116,7 @@ functions! {
 
 functions! {
     needs = Needs30899C82B5;
-    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- `NEW_VAL`: 0..=2\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.";
+    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: executes\n- `NEW_VAL`: 0..=2\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.";
 
     /// `tensormap.replace.tile.interleave_layout.b1024.b32 [addr], new_val;`
     #[body = 18, spelling = "tensormap.replace.tile.interleave_layout.b1024.b32"]
@@ -134,7 +146,7 @@ functions! {
 
 functions! {
     needs = Needs30899C82B5;
-    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: assembles\n- `NEW_VAL`: 0..=4\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.";
+    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: executes\n- `NEW_VAL`: 0..=4\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.";
 
     /// `tensormap.replace.tile.swizzle_mode.b1024.b32 [addr], new_val;`
     #[body = 24, spelling = "tensormap.replace.tile.swizzle_mode.b1024.b32"]
@@ -149,7 +161,7 @@ functions! {
 
 functions! {
     needs = NeedsA478480BD0;
-    about = "Copies a tensor map from shared to global memory, and releases it to tensor copies.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: assembles\n- `SIZE`: 128\n- Manual: [section 9.7.15.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-tensormap-cp-fenceproxy)\n\n# Safety\n\n- Every thread of the warp must execute this same call, with the same operands.\n- `dst` must be valid for writing and `src` for reading 128 bytes, both aligned to 128, with no access racing.";
+    about = "Copies a tensor map from shared to global memory, and releases it to tensor copies.\n\n- Floors: sm_90 and later from PTX 8.3\n- Contract: reads memory, writes memory, has other effects, convergent; unsafe\n- Evidence: validated\n- `SIZE`: 128\n- Manual: [section 9.7.15.17](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-tensormap-cp-fenceproxy)\n\n# Safety\n\n- Every thread of the warp must execute this same call, with the same operands.\n- `dst` must be valid for writing and `src` for reading 128 bytes, both aligned to 128, with no access racing.";
 
     /// `tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cluster.sync.aligned [dst], [src], 128;`
     #[body = 27, spelling = "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cluster.sync.aligned"]

@@ -8,65 +8,41 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 21 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-testp)";
+    about = "Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.3.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-testp)";
 
     /// `testp.finite.f32 p, a;`
     #[body = 0, spelling = "testp.finite.f32"]
     pub fn testp_finite_f32(a: f32) -> bool;
-    /// `testp.infinite.f32 p, a;`
-    #[body = 0, spelling = "testp.infinite.f32"]
-    pub fn testp_infinite_f32(a: f32) -> bool;
-    /// `testp.notanumber.f32 p, a;`
-    #[body = 0, spelling = "testp.notanumber.f32"]
-    pub fn testp_notanumber_f32(a: f32) -> bool;
-    /// `testp.number.f32 p, a;`
-    #[body = 0, spelling = "testp.number.f32"]
-    pub fn testp_number_f32(a: f32) -> bool;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-testp)";
-
     /// `testp.finite.f64 p, a;`
     #[body = 1, spelling = "testp.finite.f64"]
     pub fn testp_finite_f64(a: f64) -> bool;
+    /// `testp.infinite.f32 p, a;`
+    #[body = 0, spelling = "testp.infinite.f32"]
+    pub fn testp_infinite_f32(a: f32) -> bool;
     /// `testp.infinite.f64 p, a;`
     #[body = 1, spelling = "testp.infinite.f64"]
     pub fn testp_infinite_f64(a: f64) -> bool;
+    /// `testp.normal.f32 p, a;`
+    #[body = 0, spelling = "testp.normal.f32"]
+    pub fn testp_normal_f32(a: f32) -> bool;
+    /// `testp.normal.f64 p, a;`
+    #[body = 1, spelling = "testp.normal.f64"]
+    pub fn testp_normal_f64(a: f64) -> bool;
+    /// `testp.notanumber.f32 p, a;`
+    #[body = 0, spelling = "testp.notanumber.f32"]
+    pub fn testp_notanumber_f32(a: f32) -> bool;
     /// `testp.notanumber.f64 p, a;`
     #[body = 1, spelling = "testp.notanumber.f64"]
     pub fn testp_notanumber_f64(a: f64) -> bool;
+    /// `testp.number.f32 p, a;`
+    #[body = 0, spelling = "testp.number.f32"]
+    pub fn testp_number_f32(a: f32) -> bool;
     /// `testp.number.f64 p, a;`
     #[body = 1, spelling = "testp.number.f64"]
     pub fn testp_number_f64(a: f64) -> bool;
     /// `testp.subnormal.f32 p, a;`
     #[body = 0, spelling = "testp.subnormal.f32"]
     pub fn testp_subnormal_f32(a: f32) -> bool;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-testp)";
-
-    /// `testp.normal.f32 p, a;`
-    #[body = 0, spelling = "testp.normal.f32"]
-    pub fn testp_normal_f32(a: f32) -> bool;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-testp)";
-
-    /// `testp.normal.f64 p, a;`
-    #[body = 1, spelling = "testp.normal.f64"]
-    pub fn testp_normal_f64(a: f64) -> bool;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Tests whether a float is finite, infinite, a number, NaN, normal or subnormal.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.3.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#floating-point-instructions-testp)";
-
     /// `testp.subnormal.f64 p, a;`
     #[body = 1, spelling = "testp.subnormal.f64"]
     pub fn testp_subnormal_f64(a: f64) -> bool;

@@ -8,41 +8,47 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 21 to 41 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.1d.v4.f16.f32 d, [a, c];`
     #[body = 0, spelling = "tex.1d.v4.f16.f32"]
     pub unsafe fn tex_1d_v4_f16_f32(a: u64, c: [f32; 1]) -> [F16; 4];
+    /// `tex.3d.v4.f16.f32 d, [a, c];`
+    #[body = 64, spelling = "tex.3d.v4.f16.f32"]
+    pub unsafe fn tex_3d_v4_f16_f32(a: u64, c: [f32; 4]) -> [F16; 4];
+    /// `tex.3d.v4.f16.s32 d, [a, c];`
+    #[body = 64, spelling = "tex.3d.v4.f16.s32"]
+    pub unsafe fn tex_3d_v4_f16_s32(a: u64, c: [i32; 4]) -> [F16; 4];
+    /// `tex.a1d.v4.f16.f32 d, [a, c];`
+    #[body = 32, spelling = "tex.a1d.v4.f16.f32"]
+    pub unsafe fn tex_a1d_v4_f16_f32(a: u64, c: [u32; 2]) -> [F16; 4];
     /// `tex.a1d.v4.f16.s32 d, [a, c];`
     #[body = 32, spelling = "tex.a1d.v4.f16.s32"]
     pub unsafe fn tex_a1d_v4_f16_s32(a: u64, c: [u32; 2]) -> [F16; 4];
-    /// `tex.level.a1d.v2.f16x2.f32 d, [a, c], lod;`
-    #[body = 430, spelling = "tex.level.a1d.v2.f16x2.f32"]
-    pub unsafe fn tex_level_a1d_v2_f16x2_f32(a: u64, c: [u32; 2], lod: f32) -> [F16x2; 2];
-    /// `tex.level.a1d.v2.f16x2.s32 d, [a, c], lod;`
-    #[body = 430, spelling = "tex.level.a1d.v2.f16x2.s32"]
-    pub unsafe fn tex_level_a1d_v2_f16x2_s32(a: u64, c: [u32; 2], lod: i32) -> [F16x2; 2];
+    /// `tex.2d.v2.f16x2.f32 d, [a, c];`
+    #[body = 128, spelling = "tex.2d.v2.f16x2.f32"]
+    pub unsafe fn tex_2d_v2_f16x2_f32(a: u64, c: [f32; 2]) -> [F16x2; 2];
+    /// `tex.2d.v2.f16x2.s32 d, [a, c];`
+    #[body = 128, spelling = "tex.2d.v2.f16x2.s32"]
+    pub unsafe fn tex_2d_v2_f16x2_s32(a: u64, c: [i32; 2]) -> [F16x2; 2];
+    /// `tex.level.1d.v4.f16.f32 d, [a, c], lod;`
+    #[body = 150, spelling = "tex.level.1d.v4.f16.f32"]
+    pub unsafe fn tex_level_1d_v4_f16_f32(a: u64, c: [f32; 1], lod: f32) -> [F16; 4];
 }
 
 functions! {
     needs = NeedsC61CDD6043;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_53 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_53 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.";
 
     /// `tex.1d.v4.f16.f32 d, [a, c], e;`
     #[body = 1, spelling = "tex.1d.v4.f16.f32"]
     pub unsafe fn tex_1d_v4_f16_f32_offset(a: u64, c: [f32; 1], e: [i32; 1]) -> [F16; 4];
-    /// `tex.1d.v4.f16.s32 d, [a, c], e;`
-    #[body = 1, spelling = "tex.1d.v4.f16.s32"]
-    pub unsafe fn tex_1d_v4_f16_s32_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> [F16; 4];
     /// `tex.2d.v4.f16.f32 d, [a, c], e;`
     #[body = 33, spelling = "tex.2d.v4.f16.f32"]
     pub unsafe fn tex_2d_v4_f16_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [F16; 4];
     /// `tex.2d.v4.f16.s32 d, [a, c], e;`
     #[body = 33, spelling = "tex.2d.v4.f16.s32"]
     pub unsafe fn tex_2d_v4_f16_s32_offset(a: u64, c: [i32; 2], e: [i32; 2]) -> [F16; 4];
-    /// `tex.2dms.v4.f16.s32 d, [a, c], e;`
-    #[body = 65, spelling = "tex.2dms.v4.f16.s32"]
-    pub unsafe fn tex_2dms_v4_f16_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [F16; 4];
     /// `tex.3d.v4.f16.f32 d, [a, c], e;`
     #[body = 80, spelling = "tex.3d.v4.f16.f32"]
     pub unsafe fn tex_3d_v4_f16_f32_offset(a: u64, c: [f32; 4], e: [i32; 4]) -> [F16; 4];
@@ -61,24 +67,15 @@ functions! {
     /// `tex.a2d.v4.f16.s32 d, [a, c], e;`
     #[body = 65, spelling = "tex.a2d.v4.f16.s32"]
     pub unsafe fn tex_a2d_v4_f16_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [F16; 4];
-    /// `tex.a2dms.v4.f16.s32 d, [a, c], e;`
-    #[body = 65, spelling = "tex.a2dms.v4.f16.s32"]
-    pub unsafe fn tex_a2dms_v4_f16_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [F16; 4];
     /// `tex.1d.v2.f16x2.f32 d, [a, c], e;`
     #[body = 121, spelling = "tex.1d.v2.f16x2.f32"]
     pub unsafe fn tex_1d_v2_f16x2_f32_offset(a: u64, c: [f32; 1], e: [i32; 1]) -> [F16x2; 2];
-    /// `tex.1d.v2.f16x2.s32 d, [a, c], e;`
-    #[body = 121, spelling = "tex.1d.v2.f16x2.s32"]
-    pub unsafe fn tex_1d_v2_f16x2_s32_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> [F16x2; 2];
     /// `tex.2d.v2.f16x2.f32 d, [a, c], e;`
     #[body = 129, spelling = "tex.2d.v2.f16x2.f32"]
     pub unsafe fn tex_2d_v2_f16x2_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [F16x2; 2];
     /// `tex.2d.v2.f16x2.s32 d, [a, c], e;`
     #[body = 129, spelling = "tex.2d.v2.f16x2.s32"]
     pub unsafe fn tex_2d_v2_f16x2_s32_offset(a: u64, c: [i32; 2], e: [i32; 2]) -> [F16x2; 2];
-    /// `tex.2dms.v2.f16x2.s32 d, [a, c], e;`
-    #[body = 137, spelling = "tex.2dms.v2.f16x2.s32"]
-    pub unsafe fn tex_2dms_v2_f16x2_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [F16x2; 2];
     /// `tex.3d.v2.f16x2.f32 d, [a, c], e;`
     #[body = 140, spelling = "tex.3d.v2.f16x2.f32"]
     pub unsafe fn tex_3d_v2_f16x2_f32_offset(a: u64, c: [f32; 4], e: [i32; 4]) -> [F16x2; 2];
@@ -97,15 +94,9 @@ functions! {
     /// `tex.a2d.v2.f16x2.s32 d, [a, c], e;`
     #[body = 137, spelling = "tex.a2d.v2.f16x2.s32"]
     pub unsafe fn tex_a2d_v2_f16x2_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [F16x2; 2];
-    /// `tex.a2dms.v2.f16x2.s32 d, [a, c], e;`
-    #[body = 137, spelling = "tex.a2dms.v2.f16x2.s32"]
-    pub unsafe fn tex_a2dms_v2_f16x2_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [F16x2; 2];
     /// `tex.level.1d.v4.f16.f32 d, [a, c], lod, e;`
     #[body = 151, spelling = "tex.level.1d.v4.f16.f32"]
     pub unsafe fn tex_level_1d_v4_f16_f32_offset(a: u64, c: [f32; 1], lod: f32, e: [i32; 1]) -> [F16; 4];
-    /// `tex.level.1d.v4.f16.s32 d, [a, c], lod, e;`
-    #[body = 151, spelling = "tex.level.1d.v4.f16.s32"]
-    pub unsafe fn tex_level_1d_v4_f16_s32_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> [F16; 4];
     /// `tex.level.2d.v4.f16.f32 d, [a, c], lod, e;`
     #[body = 183, spelling = "tex.level.2d.v4.f16.f32"]
     pub unsafe fn tex_level_2d_v4_f16_f32_offset(a: u64, c: [f32; 2], lod: f32, e: [i32; 2]) -> [F16; 4];
@@ -133,39 +124,21 @@ functions! {
     /// `tex.grad.1d.v4.f16.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 271, spelling = "tex.grad.1d.v4.f16.f32"]
     pub unsafe fn tex_grad_1d_v4_f16_f32_offset(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [F16; 4];
-    /// `tex.grad.1d.v4.f16.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 271, spelling = "tex.grad.1d.v4.f16.s32"]
-    pub unsafe fn tex_grad_1d_v4_f16_s32_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [F16; 4];
     /// `tex.grad.2d.v4.f16.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 303, spelling = "tex.grad.2d.v4.f16.f32"]
     pub unsafe fn tex_grad_2d_v4_f16_f32_offset(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [F16; 4];
-    /// `tex.grad.2d.v4.f16.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 303, spelling = "tex.grad.2d.v4.f16.s32"]
-    pub unsafe fn tex_grad_2d_v4_f16_s32_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [F16; 4];
     /// `tex.grad.3d.v4.f16.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 335, spelling = "tex.grad.3d.v4.f16.f32"]
     pub unsafe fn tex_grad_3d_v4_f16_f32_offset(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> [F16; 4];
-    /// `tex.grad.3d.v4.f16.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 335, spelling = "tex.grad.3d.v4.f16.s32"]
-    pub unsafe fn tex_grad_3d_v4_f16_s32_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> [F16; 4];
     /// `tex.grad.a1d.v4.f16.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 351, spelling = "tex.grad.a1d.v4.f16.f32"]
     pub unsafe fn tex_grad_a1d_v4_f16_f32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [F16; 4];
-    /// `tex.grad.a1d.v4.f16.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 351, spelling = "tex.grad.a1d.v4.f16.s32"]
-    pub unsafe fn tex_grad_a1d_v4_f16_s32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [F16; 4];
     /// `tex.grad.a2d.v4.f16.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 383, spelling = "tex.grad.a2d.v4.f16.f32"]
     pub unsafe fn tex_grad_a2d_v4_f16_f32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [F16; 4];
-    /// `tex.grad.a2d.v4.f16.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 383, spelling = "tex.grad.a2d.v4.f16.s32"]
-    pub unsafe fn tex_grad_a2d_v4_f16_s32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [F16; 4];
     /// `tex.level.1d.v2.f16x2.f32 d, [a, c], lod, e;`
     #[body = 423, spelling = "tex.level.1d.v2.f16x2.f32"]
     pub unsafe fn tex_level_1d_v2_f16x2_f32_offset(a: u64, c: [f32; 1], lod: f32, e: [i32; 1]) -> [F16x2; 2];
-    /// `tex.level.1d.v2.f16x2.s32 d, [a, c], lod, e;`
-    #[body = 423, spelling = "tex.level.1d.v2.f16x2.s32"]
-    pub unsafe fn tex_level_1d_v2_f16x2_s32_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> [F16x2; 2];
     /// `tex.level.2d.v2.f16x2.f32 d, [a, c], lod, e;`
     #[body = 431, spelling = "tex.level.2d.v2.f16x2.f32"]
     pub unsafe fn tex_level_2d_v2_f16x2_f32_offset(a: u64, c: [f32; 2], lod: f32, e: [i32; 2]) -> [F16x2; 2];
@@ -193,38 +166,23 @@ functions! {
     /// `tex.grad.1d.v2.f16x2.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 453, spelling = "tex.grad.1d.v2.f16x2.f32"]
     pub unsafe fn tex_grad_1d_v2_f16x2_f32_offset(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [F16x2; 2];
-    /// `tex.grad.1d.v2.f16x2.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 453, spelling = "tex.grad.1d.v2.f16x2.s32"]
-    pub unsafe fn tex_grad_1d_v2_f16x2_s32_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [F16x2; 2];
     /// `tex.grad.2d.v2.f16x2.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 461, spelling = "tex.grad.2d.v2.f16x2.f32"]
     pub unsafe fn tex_grad_2d_v2_f16x2_f32_offset(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [F16x2; 2];
-    /// `tex.grad.2d.v2.f16x2.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 461, spelling = "tex.grad.2d.v2.f16x2.s32"]
-    pub unsafe fn tex_grad_2d_v2_f16x2_s32_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [F16x2; 2];
     /// `tex.grad.3d.v2.f16x2.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 469, spelling = "tex.grad.3d.v2.f16x2.f32"]
     pub unsafe fn tex_grad_3d_v2_f16x2_f32_offset(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> [F16x2; 2];
-    /// `tex.grad.3d.v2.f16x2.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 469, spelling = "tex.grad.3d.v2.f16x2.s32"]
-    pub unsafe fn tex_grad_3d_v2_f16x2_s32_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> [F16x2; 2];
     /// `tex.grad.a1d.v2.f16x2.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 473, spelling = "tex.grad.a1d.v2.f16x2.f32"]
     pub unsafe fn tex_grad_a1d_v2_f16x2_f32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [F16x2; 2];
-    /// `tex.grad.a1d.v2.f16x2.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 473, spelling = "tex.grad.a1d.v2.f16x2.s32"]
-    pub unsafe fn tex_grad_a1d_v2_f16x2_s32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [F16x2; 2];
     /// `tex.grad.a2d.v2.f16x2.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 481, spelling = "tex.grad.a2d.v2.f16x2.f32"]
     pub unsafe fn tex_grad_a2d_v2_f16x2_f32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [F16x2; 2];
-    /// `tex.grad.a2d.v2.f16x2.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 481, spelling = "tex.grad.a2d.v2.f16x2.s32"]
-    pub unsafe fn tex_grad_a2d_v2_f16x2_s32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [F16x2; 2];
 }
 
 functions! {
     needs = NeedsC61CDD6043;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_53 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- The texture must be a depth texture, for `f` to be compared with.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_53 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- The texture must be a depth texture, for `f` to be compared with.";
 
     /// `tex.1d.v4.f16.f32 d, [a, c], f;`
     #[body = 2, spelling = "tex.1d.v4.f16.f32"]
@@ -338,7 +296,7 @@ functions! {
 
 functions! {
     needs = NeedsAD33FC111A;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.1d.v4.f16.f32 d|p, [a, c];`
     #[body = 3, spelling = "tex.1d.v4.f16.f32"]
@@ -388,18 +346,6 @@ functions! {
     /// `tex.2d.v4.u32.s32 d|p, [a, c];`
     #[body = 59, spelling = "tex.2d.v4.u32.s32"]
     pub unsafe fn tex_2d_v4_u32_s32_pred(a: u64, c: [i32; 2]) -> ([u32; 4], bool);
-    /// `tex.2dms.v4.f16.s32 d|p, [a, c];`
-    #[body = 66, spelling = "tex.2dms.v4.f16.s32"]
-    pub unsafe fn tex_2dms_v4_f16_s32_pred(a: u64, c: [u32; 4]) -> ([F16; 4], bool);
-    /// `tex.2dms.v4.f32.s32 d|p, [a, c];`
-    #[body = 70, spelling = "tex.2dms.v4.f32.s32"]
-    pub unsafe fn tex_2dms_v4_f32_s32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool);
-    /// `tex.2dms.v4.s32.s32 d|p, [a, c];`
-    #[body = 74, spelling = "tex.2dms.v4.s32.s32"]
-    pub unsafe fn tex_2dms_v4_s32_s32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool);
-    /// `tex.2dms.v4.u32.s32 d|p, [a, c];`
-    #[body = 78, spelling = "tex.2dms.v4.u32.s32"]
-    pub unsafe fn tex_2dms_v4_u32_s32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool);
     /// `tex.3d.v4.f16.f32 d|p, [a, c];`
     #[body = 66, spelling = "tex.3d.v4.f16.f32"]
     pub unsafe fn tex_3d_v4_f16_f32_pred(a: u64, c: [f32; 4]) -> ([F16; 4], bool);
@@ -472,18 +418,6 @@ functions! {
     /// `tex.a2d.v4.u32.s32 d|p, [a, c];`
     #[body = 78, spelling = "tex.a2d.v4.u32.s32"]
     pub unsafe fn tex_a2d_v4_u32_s32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool);
-    /// `tex.a2dms.v4.f16.s32 d|p, [a, c];`
-    #[body = 66, spelling = "tex.a2dms.v4.f16.s32"]
-    pub unsafe fn tex_a2dms_v4_f16_s32_pred(a: u64, c: [u32; 4]) -> ([F16; 4], bool);
-    /// `tex.a2dms.v4.f32.s32 d|p, [a, c];`
-    #[body = 70, spelling = "tex.a2dms.v4.f32.s32"]
-    pub unsafe fn tex_a2dms_v4_f32_s32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool);
-    /// `tex.a2dms.v4.s32.s32 d|p, [a, c];`
-    #[body = 74, spelling = "tex.a2dms.v4.s32.s32"]
-    pub unsafe fn tex_a2dms_v4_s32_s32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool);
-    /// `tex.a2dms.v4.u32.s32 d|p, [a, c];`
-    #[body = 78, spelling = "tex.a2dms.v4.u32.s32"]
-    pub unsafe fn tex_a2dms_v4_u32_s32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool);
     /// `tex.acube.v4.f16.f32 d|p, [a, c];`
     #[body = 66, spelling = "tex.acube.v4.f16.f32"]
     pub unsafe fn tex_acube_v4_f16_f32_pred(a: u64, c: [u32; 4]) -> ([F16; 4], bool);
@@ -520,9 +454,6 @@ functions! {
     /// `tex.2d.v2.f16x2.s32 d|p, [a, c];`
     #[body = 131, spelling = "tex.2d.v2.f16x2.s32"]
     pub unsafe fn tex_2d_v2_f16x2_s32_pred(a: u64, c: [i32; 2]) -> ([F16x2; 2], bool);
-    /// `tex.2dms.v2.f16x2.s32 d|p, [a, c];`
-    #[body = 138, spelling = "tex.2dms.v2.f16x2.s32"]
-    pub unsafe fn tex_2dms_v2_f16x2_s32_pred(a: u64, c: [u32; 4]) -> ([F16x2; 2], bool);
     /// `tex.3d.v2.f16x2.f32 d|p, [a, c];`
     #[body = 138, spelling = "tex.3d.v2.f16x2.f32"]
     pub unsafe fn tex_3d_v2_f16x2_f32_pred(a: u64, c: [f32; 4]) -> ([F16x2; 2], bool);
@@ -541,9 +472,6 @@ functions! {
     /// `tex.a2d.v2.f16x2.s32 d|p, [a, c];`
     #[body = 138, spelling = "tex.a2d.v2.f16x2.s32"]
     pub unsafe fn tex_a2d_v2_f16x2_s32_pred(a: u64, c: [u32; 4]) -> ([F16x2; 2], bool);
-    /// `tex.a2dms.v2.f16x2.s32 d|p, [a, c];`
-    #[body = 138, spelling = "tex.a2dms.v2.f16x2.s32"]
-    pub unsafe fn tex_a2dms_v2_f16x2_s32_pred(a: u64, c: [u32; 4]) -> ([F16x2; 2], bool);
     /// `tex.acube.v2.f16x2.f32 d|p, [a, c];`
     #[body = 138, spelling = "tex.acube.v2.f16x2.f32"]
     pub unsafe fn tex_acube_v2_f16x2_f32_pred(a: u64, c: [u32; 4]) -> ([F16x2; 2], bool);
@@ -697,123 +625,63 @@ functions! {
     /// `tex.grad.1d.v4.f16.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 273, spelling = "tex.grad.1d.v4.f16.f32"]
     pub unsafe fn tex_grad_1d_v4_f16_f32_pred(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([F16; 4], bool);
-    /// `tex.grad.1d.v4.f16.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 273, spelling = "tex.grad.1d.v4.f16.s32"]
-    pub unsafe fn tex_grad_1d_v4_f16_s32_pred(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([F16; 4], bool);
     /// `tex.grad.1d.v4.f32.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 281, spelling = "tex.grad.1d.v4.f32.f32"]
     pub unsafe fn tex_grad_1d_v4_f32_f32_pred(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([f32; 4], bool);
-    /// `tex.grad.1d.v4.f32.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 281, spelling = "tex.grad.1d.v4.f32.s32"]
-    pub unsafe fn tex_grad_1d_v4_f32_s32_pred(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([f32; 4], bool);
     /// `tex.grad.1d.v4.s32.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 289, spelling = "tex.grad.1d.v4.s32.f32"]
     pub unsafe fn tex_grad_1d_v4_s32_f32_pred(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([i32; 4], bool);
-    /// `tex.grad.1d.v4.s32.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 289, spelling = "tex.grad.1d.v4.s32.s32"]
-    pub unsafe fn tex_grad_1d_v4_s32_s32_pred(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([i32; 4], bool);
     /// `tex.grad.1d.v4.u32.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 297, spelling = "tex.grad.1d.v4.u32.f32"]
     pub unsafe fn tex_grad_1d_v4_u32_f32_pred(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([u32; 4], bool);
-    /// `tex.grad.1d.v4.u32.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 297, spelling = "tex.grad.1d.v4.u32.s32"]
-    pub unsafe fn tex_grad_1d_v4_u32_s32_pred(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([u32; 4], bool);
     /// `tex.grad.2d.v4.f16.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 305, spelling = "tex.grad.2d.v4.f16.f32"]
     pub unsafe fn tex_grad_2d_v4_f16_f32_pred(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([F16; 4], bool);
-    /// `tex.grad.2d.v4.f16.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 305, spelling = "tex.grad.2d.v4.f16.s32"]
-    pub unsafe fn tex_grad_2d_v4_f16_s32_pred(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([F16; 4], bool);
     /// `tex.grad.2d.v4.f32.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 313, spelling = "tex.grad.2d.v4.f32.f32"]
     pub unsafe fn tex_grad_2d_v4_f32_f32_pred(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([f32; 4], bool);
-    /// `tex.grad.2d.v4.f32.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 313, spelling = "tex.grad.2d.v4.f32.s32"]
-    pub unsafe fn tex_grad_2d_v4_f32_s32_pred(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([f32; 4], bool);
     /// `tex.grad.2d.v4.s32.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 321, spelling = "tex.grad.2d.v4.s32.f32"]
     pub unsafe fn tex_grad_2d_v4_s32_f32_pred(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([i32; 4], bool);
-    /// `tex.grad.2d.v4.s32.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 321, spelling = "tex.grad.2d.v4.s32.s32"]
-    pub unsafe fn tex_grad_2d_v4_s32_s32_pred(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([i32; 4], bool);
     /// `tex.grad.2d.v4.u32.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 329, spelling = "tex.grad.2d.v4.u32.f32"]
     pub unsafe fn tex_grad_2d_v4_u32_f32_pred(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([u32; 4], bool);
-    /// `tex.grad.2d.v4.u32.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 329, spelling = "tex.grad.2d.v4.u32.s32"]
-    pub unsafe fn tex_grad_2d_v4_u32_s32_pred(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([u32; 4], bool);
     /// `tex.grad.3d.v4.f16.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 336, spelling = "tex.grad.3d.v4.f16.f32"]
     pub unsafe fn tex_grad_3d_v4_f16_f32_pred(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> ([F16; 4], bool);
-    /// `tex.grad.3d.v4.f16.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 336, spelling = "tex.grad.3d.v4.f16.s32"]
-    pub unsafe fn tex_grad_3d_v4_f16_s32_pred(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> ([F16; 4], bool);
     /// `tex.grad.3d.v4.f32.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 340, spelling = "tex.grad.3d.v4.f32.f32"]
     pub unsafe fn tex_grad_3d_v4_f32_f32_pred(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> ([f32; 4], bool);
-    /// `tex.grad.3d.v4.f32.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 340, spelling = "tex.grad.3d.v4.f32.s32"]
-    pub unsafe fn tex_grad_3d_v4_f32_s32_pred(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> ([f32; 4], bool);
     /// `tex.grad.3d.v4.s32.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 344, spelling = "tex.grad.3d.v4.s32.f32"]
     pub unsafe fn tex_grad_3d_v4_s32_f32_pred(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> ([i32; 4], bool);
-    /// `tex.grad.3d.v4.s32.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 344, spelling = "tex.grad.3d.v4.s32.s32"]
-    pub unsafe fn tex_grad_3d_v4_s32_s32_pred(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> ([i32; 4], bool);
     /// `tex.grad.3d.v4.u32.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 348, spelling = "tex.grad.3d.v4.u32.f32"]
     pub unsafe fn tex_grad_3d_v4_u32_f32_pred(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> ([u32; 4], bool);
-    /// `tex.grad.3d.v4.u32.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 348, spelling = "tex.grad.3d.v4.u32.s32"]
-    pub unsafe fn tex_grad_3d_v4_u32_s32_pred(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> ([u32; 4], bool);
     /// `tex.grad.a1d.v4.f16.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 353, spelling = "tex.grad.a1d.v4.f16.f32"]
     pub unsafe fn tex_grad_a1d_v4_f16_f32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([F16; 4], bool);
-    /// `tex.grad.a1d.v4.f16.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 353, spelling = "tex.grad.a1d.v4.f16.s32"]
-    pub unsafe fn tex_grad_a1d_v4_f16_s32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([F16; 4], bool);
     /// `tex.grad.a1d.v4.f32.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 361, spelling = "tex.grad.a1d.v4.f32.f32"]
     pub unsafe fn tex_grad_a1d_v4_f32_f32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([f32; 4], bool);
-    /// `tex.grad.a1d.v4.f32.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 361, spelling = "tex.grad.a1d.v4.f32.s32"]
-    pub unsafe fn tex_grad_a1d_v4_f32_s32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([f32; 4], bool);
     /// `tex.grad.a1d.v4.s32.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 369, spelling = "tex.grad.a1d.v4.s32.f32"]
     pub unsafe fn tex_grad_a1d_v4_s32_f32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([i32; 4], bool);
-    /// `tex.grad.a1d.v4.s32.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 369, spelling = "tex.grad.a1d.v4.s32.s32"]
-    pub unsafe fn tex_grad_a1d_v4_s32_s32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([i32; 4], bool);
     /// `tex.grad.a1d.v4.u32.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 377, spelling = "tex.grad.a1d.v4.u32.f32"]
     pub unsafe fn tex_grad_a1d_v4_u32_f32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([u32; 4], bool);
-    /// `tex.grad.a1d.v4.u32.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 377, spelling = "tex.grad.a1d.v4.u32.s32"]
-    pub unsafe fn tex_grad_a1d_v4_u32_s32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([u32; 4], bool);
     /// `tex.grad.a2d.v4.f16.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 385, spelling = "tex.grad.a2d.v4.f16.f32"]
     pub unsafe fn tex_grad_a2d_v4_f16_f32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([F16; 4], bool);
-    /// `tex.grad.a2d.v4.f16.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 385, spelling = "tex.grad.a2d.v4.f16.s32"]
-    pub unsafe fn tex_grad_a2d_v4_f16_s32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([F16; 4], bool);
     /// `tex.grad.a2d.v4.f32.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 393, spelling = "tex.grad.a2d.v4.f32.f32"]
     pub unsafe fn tex_grad_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([f32; 4], bool);
-    /// `tex.grad.a2d.v4.f32.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 393, spelling = "tex.grad.a2d.v4.f32.s32"]
-    pub unsafe fn tex_grad_a2d_v4_f32_s32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([f32; 4], bool);
     /// `tex.grad.a2d.v4.s32.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 401, spelling = "tex.grad.a2d.v4.s32.f32"]
     pub unsafe fn tex_grad_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([i32; 4], bool);
-    /// `tex.grad.a2d.v4.s32.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 401, spelling = "tex.grad.a2d.v4.s32.s32"]
-    pub unsafe fn tex_grad_a2d_v4_s32_s32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([i32; 4], bool);
     /// `tex.grad.a2d.v4.u32.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 409, spelling = "tex.grad.a2d.v4.u32.f32"]
     pub unsafe fn tex_grad_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([u32; 4], bool);
-    /// `tex.grad.a2d.v4.u32.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 409, spelling = "tex.grad.a2d.v4.u32.s32"]
-    pub unsafe fn tex_grad_a2d_v4_u32_s32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([u32; 4], bool);
     /// `tex.grad.acube.v4.f16.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 336, spelling = "tex.grad.acube.v4.f16.f32"]
     pub unsafe fn tex_grad_acube_v4_f16_f32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> ([F16; 4], bool);
@@ -877,33 +745,18 @@ functions! {
     /// `tex.grad.1d.v2.f16x2.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 455, spelling = "tex.grad.1d.v2.f16x2.f32"]
     pub unsafe fn tex_grad_1d_v2_f16x2_f32_pred(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([F16x2; 2], bool);
-    /// `tex.grad.1d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 455, spelling = "tex.grad.1d.v2.f16x2.s32"]
-    pub unsafe fn tex_grad_1d_v2_f16x2_s32_pred(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([F16x2; 2], bool);
     /// `tex.grad.2d.v2.f16x2.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 463, spelling = "tex.grad.2d.v2.f16x2.f32"]
     pub unsafe fn tex_grad_2d_v2_f16x2_f32_pred(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([F16x2; 2], bool);
-    /// `tex.grad.2d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 463, spelling = "tex.grad.2d.v2.f16x2.s32"]
-    pub unsafe fn tex_grad_2d_v2_f16x2_s32_pred(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([F16x2; 2], bool);
     /// `tex.grad.3d.v2.f16x2.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 470, spelling = "tex.grad.3d.v2.f16x2.f32"]
     pub unsafe fn tex_grad_3d_v2_f16x2_f32_pred(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> ([F16x2; 2], bool);
-    /// `tex.grad.3d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 470, spelling = "tex.grad.3d.v2.f16x2.s32"]
-    pub unsafe fn tex_grad_3d_v2_f16x2_s32_pred(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> ([F16x2; 2], bool);
     /// `tex.grad.a1d.v2.f16x2.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 475, spelling = "tex.grad.a1d.v2.f16x2.f32"]
     pub unsafe fn tex_grad_a1d_v2_f16x2_f32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([F16x2; 2], bool);
-    /// `tex.grad.a1d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 475, spelling = "tex.grad.a1d.v2.f16x2.s32"]
-    pub unsafe fn tex_grad_a1d_v2_f16x2_s32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([F16x2; 2], bool);
     /// `tex.grad.a2d.v2.f16x2.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 483, spelling = "tex.grad.a2d.v2.f16x2.f32"]
     pub unsafe fn tex_grad_a2d_v2_f16x2_f32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([F16x2; 2], bool);
-    /// `tex.grad.a2d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy;`
-    #[body = 483, spelling = "tex.grad.a2d.v2.f16x2.s32"]
-    pub unsafe fn tex_grad_a2d_v2_f16x2_s32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([F16x2; 2], bool);
     /// `tex.grad.acube.v2.f16x2.f32 d|p, [a, c], dPdx, dPdy;`
     #[body = 470, spelling = "tex.grad.acube.v2.f16x2.f32"]
     pub unsafe fn tex_grad_acube_v2_f16x2_f32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> ([F16x2; 2], bool);
@@ -914,7 +767,7 @@ functions! {
 
 functions! {
     needs = NeedsC61CDD6043;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_53 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.\n- The texture must be a depth texture, for `f` to be compared with.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_53 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.\n- The texture must be a depth texture, for `f` to be compared with.";
 
     /// `tex.1d.v4.f16.f32 d, [a, c], e, f;`
     #[body = 4, spelling = "tex.1d.v4.f16.f32"]
@@ -992,32 +845,20 @@ functions! {
 
 functions! {
     needs = NeedsAD33FC111A;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.";
 
     /// `tex.1d.v4.f16.f32 d|p, [a, c], e;`
     #[body = 5, spelling = "tex.1d.v4.f16.f32"]
     pub unsafe fn tex_1d_v4_f16_f32_pred_offset(a: u64, c: [f32; 1], e: [i32; 1]) -> ([F16; 4], bool);
-    /// `tex.1d.v4.f16.s32 d|p, [a, c], e;`
-    #[body = 5, spelling = "tex.1d.v4.f16.s32"]
-    pub unsafe fn tex_1d_v4_f16_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> ([F16; 4], bool);
     /// `tex.1d.v4.f32.f32 d|p, [a, c], e;`
     #[body = 13, spelling = "tex.1d.v4.f32.f32"]
     pub unsafe fn tex_1d_v4_f32_f32_pred_offset(a: u64, c: [f32; 1], e: [i32; 1]) -> ([f32; 4], bool);
-    /// `tex.1d.v4.f32.s32 d|p, [a, c], e;`
-    #[body = 13, spelling = "tex.1d.v4.f32.s32"]
-    pub unsafe fn tex_1d_v4_f32_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> ([f32; 4], bool);
     /// `tex.1d.v4.s32.f32 d|p, [a, c], e;`
     #[body = 21, spelling = "tex.1d.v4.s32.f32"]
     pub unsafe fn tex_1d_v4_s32_f32_pred_offset(a: u64, c: [f32; 1], e: [i32; 1]) -> ([i32; 4], bool);
-    /// `tex.1d.v4.s32.s32 d|p, [a, c], e;`
-    #[body = 21, spelling = "tex.1d.v4.s32.s32"]
-    pub unsafe fn tex_1d_v4_s32_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> ([i32; 4], bool);
     /// `tex.1d.v4.u32.f32 d|p, [a, c], e;`
     #[body = 29, spelling = "tex.1d.v4.u32.f32"]
     pub unsafe fn tex_1d_v4_u32_f32_pred_offset(a: u64, c: [f32; 1], e: [i32; 1]) -> ([u32; 4], bool);
-    /// `tex.1d.v4.u32.s32 d|p, [a, c], e;`
-    #[body = 29, spelling = "tex.1d.v4.u32.s32"]
-    pub unsafe fn tex_1d_v4_u32_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> ([u32; 4], bool);
     /// `tex.2d.v4.f16.f32 d|p, [a, c], e;`
     #[body = 37, spelling = "tex.2d.v4.f16.f32"]
     pub unsafe fn tex_2d_v4_f16_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([F16; 4], bool);
@@ -1042,18 +883,6 @@ functions! {
     /// `tex.2d.v4.u32.s32 d|p, [a, c], e;`
     #[body = 61, spelling = "tex.2d.v4.u32.s32"]
     pub unsafe fn tex_2d_v4_u32_s32_pred_offset(a: u64, c: [i32; 2], e: [i32; 2]) -> ([u32; 4], bool);
-    /// `tex.2dms.v4.f16.s32 d|p, [a, c], e;`
-    #[body = 67, spelling = "tex.2dms.v4.f16.s32"]
-    pub unsafe fn tex_2dms_v4_f16_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([F16; 4], bool);
-    /// `tex.2dms.v4.f32.s32 d|p, [a, c], e;`
-    #[body = 71, spelling = "tex.2dms.v4.f32.s32"]
-    pub unsafe fn tex_2dms_v4_f32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([f32; 4], bool);
-    /// `tex.2dms.v4.s32.s32 d|p, [a, c], e;`
-    #[body = 75, spelling = "tex.2dms.v4.s32.s32"]
-    pub unsafe fn tex_2dms_v4_s32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([i32; 4], bool);
-    /// `tex.2dms.v4.u32.s32 d|p, [a, c], e;`
-    #[body = 79, spelling = "tex.2dms.v4.u32.s32"]
-    pub unsafe fn tex_2dms_v4_u32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([u32; 4], bool);
     /// `tex.3d.v4.f16.f32 d|p, [a, c], e;`
     #[body = 81, spelling = "tex.3d.v4.f16.f32"]
     pub unsafe fn tex_3d_v4_f16_f32_pred_offset(a: u64, c: [f32; 4], e: [i32; 4]) -> ([F16; 4], bool);
@@ -1126,33 +955,15 @@ functions! {
     /// `tex.a2d.v4.u32.s32 d|p, [a, c], e;`
     #[body = 79, spelling = "tex.a2d.v4.u32.s32"]
     pub unsafe fn tex_a2d_v4_u32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([u32; 4], bool);
-    /// `tex.a2dms.v4.f16.s32 d|p, [a, c], e;`
-    #[body = 67, spelling = "tex.a2dms.v4.f16.s32"]
-    pub unsafe fn tex_a2dms_v4_f16_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([F16; 4], bool);
-    /// `tex.a2dms.v4.f32.s32 d|p, [a, c], e;`
-    #[body = 71, spelling = "tex.a2dms.v4.f32.s32"]
-    pub unsafe fn tex_a2dms_v4_f32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([f32; 4], bool);
-    /// `tex.a2dms.v4.s32.s32 d|p, [a, c], e;`
-    #[body = 75, spelling = "tex.a2dms.v4.s32.s32"]
-    pub unsafe fn tex_a2dms_v4_s32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([i32; 4], bool);
-    /// `tex.a2dms.v4.u32.s32 d|p, [a, c], e;`
-    #[body = 79, spelling = "tex.a2dms.v4.u32.s32"]
-    pub unsafe fn tex_a2dms_v4_u32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([u32; 4], bool);
     /// `tex.1d.v2.f16x2.f32 d|p, [a, c], e;`
     #[body = 125, spelling = "tex.1d.v2.f16x2.f32"]
     pub unsafe fn tex_1d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 1], e: [i32; 1]) -> ([F16x2; 2], bool);
-    /// `tex.1d.v2.f16x2.s32 d|p, [a, c], e;`
-    #[body = 125, spelling = "tex.1d.v2.f16x2.s32"]
-    pub unsafe fn tex_1d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> ([F16x2; 2], bool);
     /// `tex.2d.v2.f16x2.f32 d|p, [a, c], e;`
     #[body = 133, spelling = "tex.2d.v2.f16x2.f32"]
     pub unsafe fn tex_2d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> ([F16x2; 2], bool);
     /// `tex.2d.v2.f16x2.s32 d|p, [a, c], e;`
     #[body = 133, spelling = "tex.2d.v2.f16x2.s32"]
     pub unsafe fn tex_2d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 2], e: [i32; 2]) -> ([F16x2; 2], bool);
-    /// `tex.2dms.v2.f16x2.s32 d|p, [a, c], e;`
-    #[body = 139, spelling = "tex.2dms.v2.f16x2.s32"]
-    pub unsafe fn tex_2dms_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([F16x2; 2], bool);
     /// `tex.3d.v2.f16x2.f32 d|p, [a, c], e;`
     #[body = 141, spelling = "tex.3d.v2.f16x2.f32"]
     pub unsafe fn tex_3d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 4], e: [i32; 4]) -> ([F16x2; 2], bool);
@@ -1171,33 +982,18 @@ functions! {
     /// `tex.a2d.v2.f16x2.s32 d|p, [a, c], e;`
     #[body = 139, spelling = "tex.a2d.v2.f16x2.s32"]
     pub unsafe fn tex_a2d_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([F16x2; 2], bool);
-    /// `tex.a2dms.v2.f16x2.s32 d|p, [a, c], e;`
-    #[body = 139, spelling = "tex.a2dms.v2.f16x2.s32"]
-    pub unsafe fn tex_a2dms_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([F16x2; 2], bool);
     /// `tex.level.1d.v4.f16.f32 d|p, [a, c], lod, e;`
     #[body = 155, spelling = "tex.level.1d.v4.f16.f32"]
     pub unsafe fn tex_level_1d_v4_f16_f32_pred_offset(a: u64, c: [f32; 1], lod: f32, e: [i32; 1]) -> ([F16; 4], bool);
-    /// `tex.level.1d.v4.f16.s32 d|p, [a, c], lod, e;`
-    #[body = 155, spelling = "tex.level.1d.v4.f16.s32"]
-    pub unsafe fn tex_level_1d_v4_f16_s32_pred_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> ([F16; 4], bool);
     /// `tex.level.1d.v4.f32.f32 d|p, [a, c], lod, e;`
     #[body = 163, spelling = "tex.level.1d.v4.f32.f32"]
     pub unsafe fn tex_level_1d_v4_f32_f32_pred_offset(a: u64, c: [f32; 1], lod: f32, e: [i32; 1]) -> ([f32; 4], bool);
-    /// `tex.level.1d.v4.f32.s32 d|p, [a, c], lod, e;`
-    #[body = 163, spelling = "tex.level.1d.v4.f32.s32"]
-    pub unsafe fn tex_level_1d_v4_f32_s32_pred_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> ([f32; 4], bool);
     /// `tex.level.1d.v4.s32.f32 d|p, [a, c], lod, e;`
     #[body = 171, spelling = "tex.level.1d.v4.s32.f32"]
     pub unsafe fn tex_level_1d_v4_s32_f32_pred_offset(a: u64, c: [f32; 1], lod: f32, e: [i32; 1]) -> ([i32; 4], bool);
-    /// `tex.level.1d.v4.s32.s32 d|p, [a, c], lod, e;`
-    #[body = 171, spelling = "tex.level.1d.v4.s32.s32"]
-    pub unsafe fn tex_level_1d_v4_s32_s32_pred_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> ([i32; 4], bool);
     /// `tex.level.1d.v4.u32.f32 d|p, [a, c], lod, e;`
     #[body = 179, spelling = "tex.level.1d.v4.u32.f32"]
     pub unsafe fn tex_level_1d_v4_u32_f32_pred_offset(a: u64, c: [f32; 1], lod: f32, e: [i32; 1]) -> ([u32; 4], bool);
-    /// `tex.level.1d.v4.u32.s32 d|p, [a, c], lod, e;`
-    #[body = 179, spelling = "tex.level.1d.v4.u32.s32"]
-    pub unsafe fn tex_level_1d_v4_u32_s32_pred_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> ([u32; 4], bool);
     /// `tex.level.2d.v4.f16.f32 d|p, [a, c], lod, e;`
     #[body = 187, spelling = "tex.level.2d.v4.f16.f32"]
     pub unsafe fn tex_level_2d_v4_f16_f32_pred_offset(a: u64, c: [f32; 2], lod: f32, e: [i32; 2]) -> ([F16; 4], bool);
@@ -1297,129 +1093,66 @@ functions! {
     /// `tex.grad.1d.v4.f16.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 275, spelling = "tex.grad.1d.v4.f16.f32"]
     pub unsafe fn tex_grad_1d_v4_f16_f32_pred_offset(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([F16; 4], bool);
-    /// `tex.grad.1d.v4.f16.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 275, spelling = "tex.grad.1d.v4.f16.s32"]
-    pub unsafe fn tex_grad_1d_v4_f16_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([F16; 4], bool);
     /// `tex.grad.1d.v4.f32.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 283, spelling = "tex.grad.1d.v4.f32.f32"]
     pub unsafe fn tex_grad_1d_v4_f32_f32_pred_offset(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([f32; 4], bool);
-    /// `tex.grad.1d.v4.f32.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 283, spelling = "tex.grad.1d.v4.f32.s32"]
-    pub unsafe fn tex_grad_1d_v4_f32_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([f32; 4], bool);
     /// `tex.grad.1d.v4.s32.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 291, spelling = "tex.grad.1d.v4.s32.f32"]
     pub unsafe fn tex_grad_1d_v4_s32_f32_pred_offset(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([i32; 4], bool);
-    /// `tex.grad.1d.v4.s32.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 291, spelling = "tex.grad.1d.v4.s32.s32"]
-    pub unsafe fn tex_grad_1d_v4_s32_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([i32; 4], bool);
     /// `tex.grad.1d.v4.u32.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 299, spelling = "tex.grad.1d.v4.u32.f32"]
     pub unsafe fn tex_grad_1d_v4_u32_f32_pred_offset(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([u32; 4], bool);
-    /// `tex.grad.1d.v4.u32.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 299, spelling = "tex.grad.1d.v4.u32.s32"]
-    pub unsafe fn tex_grad_1d_v4_u32_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([u32; 4], bool);
     /// `tex.grad.2d.v4.f16.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 307, spelling = "tex.grad.2d.v4.f16.f32"]
     pub unsafe fn tex_grad_2d_v4_f16_f32_pred_offset(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([F16; 4], bool);
-    /// `tex.grad.2d.v4.f16.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 307, spelling = "tex.grad.2d.v4.f16.s32"]
-    pub unsafe fn tex_grad_2d_v4_f16_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([F16; 4], bool);
     /// `tex.grad.2d.v4.f32.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 315, spelling = "tex.grad.2d.v4.f32.f32"]
     pub unsafe fn tex_grad_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([f32; 4], bool);
-    /// `tex.grad.2d.v4.f32.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 315, spelling = "tex.grad.2d.v4.f32.s32"]
-    pub unsafe fn tex_grad_2d_v4_f32_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([f32; 4], bool);
     /// `tex.grad.2d.v4.s32.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 323, spelling = "tex.grad.2d.v4.s32.f32"]
     pub unsafe fn tex_grad_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([i32; 4], bool);
-    /// `tex.grad.2d.v4.s32.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 323, spelling = "tex.grad.2d.v4.s32.s32"]
-    pub unsafe fn tex_grad_2d_v4_s32_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([i32; 4], bool);
     /// `tex.grad.2d.v4.u32.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 331, spelling = "tex.grad.2d.v4.u32.f32"]
     pub unsafe fn tex_grad_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([u32; 4], bool);
-    /// `tex.grad.2d.v4.u32.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 331, spelling = "tex.grad.2d.v4.u32.s32"]
-    pub unsafe fn tex_grad_2d_v4_u32_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([u32; 4], bool);
     /// `tex.grad.3d.v4.f16.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 337, spelling = "tex.grad.3d.v4.f16.f32"]
     pub unsafe fn tex_grad_3d_v4_f16_f32_pred_offset(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> ([F16; 4], bool);
-    /// `tex.grad.3d.v4.f16.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 337, spelling = "tex.grad.3d.v4.f16.s32"]
-    pub unsafe fn tex_grad_3d_v4_f16_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> ([F16; 4], bool);
     /// `tex.grad.3d.v4.f32.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 341, spelling = "tex.grad.3d.v4.f32.f32"]
     pub unsafe fn tex_grad_3d_v4_f32_f32_pred_offset(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> ([f32; 4], bool);
-    /// `tex.grad.3d.v4.f32.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 341, spelling = "tex.grad.3d.v4.f32.s32"]
-    pub unsafe fn tex_grad_3d_v4_f32_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> ([f32; 4], bool);
     /// `tex.grad.3d.v4.s32.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 345, spelling = "tex.grad.3d.v4.s32.f32"]
     pub unsafe fn tex_grad_3d_v4_s32_f32_pred_offset(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> ([i32; 4], bool);
-    /// `tex.grad.3d.v4.s32.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 345, spelling = "tex.grad.3d.v4.s32.s32"]
-    pub unsafe fn tex_grad_3d_v4_s32_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> ([i32; 4], bool);
     /// `tex.grad.3d.v4.u32.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 349, spelling = "tex.grad.3d.v4.u32.f32"]
     pub unsafe fn tex_grad_3d_v4_u32_f32_pred_offset(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> ([u32; 4], bool);
-    /// `tex.grad.3d.v4.u32.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 349, spelling = "tex.grad.3d.v4.u32.s32"]
-    pub unsafe fn tex_grad_3d_v4_u32_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> ([u32; 4], bool);
     /// `tex.grad.a1d.v4.f16.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 355, spelling = "tex.grad.a1d.v4.f16.f32"]
     pub unsafe fn tex_grad_a1d_v4_f16_f32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([F16; 4], bool);
-    /// `tex.grad.a1d.v4.f16.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 355, spelling = "tex.grad.a1d.v4.f16.s32"]
-    pub unsafe fn tex_grad_a1d_v4_f16_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([F16; 4], bool);
     /// `tex.grad.a1d.v4.f32.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 363, spelling = "tex.grad.a1d.v4.f32.f32"]
     pub unsafe fn tex_grad_a1d_v4_f32_f32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([f32; 4], bool);
-    /// `tex.grad.a1d.v4.f32.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 363, spelling = "tex.grad.a1d.v4.f32.s32"]
-    pub unsafe fn tex_grad_a1d_v4_f32_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([f32; 4], bool);
     /// `tex.grad.a1d.v4.s32.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 371, spelling = "tex.grad.a1d.v4.s32.f32"]
     pub unsafe fn tex_grad_a1d_v4_s32_f32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([i32; 4], bool);
-    /// `tex.grad.a1d.v4.s32.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 371, spelling = "tex.grad.a1d.v4.s32.s32"]
-    pub unsafe fn tex_grad_a1d_v4_s32_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([i32; 4], bool);
     /// `tex.grad.a1d.v4.u32.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 379, spelling = "tex.grad.a1d.v4.u32.f32"]
     pub unsafe fn tex_grad_a1d_v4_u32_f32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([u32; 4], bool);
-    /// `tex.grad.a1d.v4.u32.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 379, spelling = "tex.grad.a1d.v4.u32.s32"]
-    pub unsafe fn tex_grad_a1d_v4_u32_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([u32; 4], bool);
     /// `tex.grad.a2d.v4.f16.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 387, spelling = "tex.grad.a2d.v4.f16.f32"]
     pub unsafe fn tex_grad_a2d_v4_f16_f32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([F16; 4], bool);
-    /// `tex.grad.a2d.v4.f16.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 387, spelling = "tex.grad.a2d.v4.f16.s32"]
-    pub unsafe fn tex_grad_a2d_v4_f16_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([F16; 4], bool);
     /// `tex.grad.a2d.v4.f32.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 395, spelling = "tex.grad.a2d.v4.f32.f32"]
     pub unsafe fn tex_grad_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([f32; 4], bool);
-    /// `tex.grad.a2d.v4.f32.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 395, spelling = "tex.grad.a2d.v4.f32.s32"]
-    pub unsafe fn tex_grad_a2d_v4_f32_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([f32; 4], bool);
     /// `tex.grad.a2d.v4.s32.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 403, spelling = "tex.grad.a2d.v4.s32.f32"]
     pub unsafe fn tex_grad_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([i32; 4], bool);
-    /// `tex.grad.a2d.v4.s32.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 403, spelling = "tex.grad.a2d.v4.s32.s32"]
-    pub unsafe fn tex_grad_a2d_v4_s32_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([i32; 4], bool);
     /// `tex.grad.a2d.v4.u32.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 411, spelling = "tex.grad.a2d.v4.u32.f32"]
     pub unsafe fn tex_grad_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([u32; 4], bool);
-    /// `tex.grad.a2d.v4.u32.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 411, spelling = "tex.grad.a2d.v4.u32.s32"]
-    pub unsafe fn tex_grad_a2d_v4_u32_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([u32; 4], bool);
     /// `tex.level.1d.v2.f16x2.f32 d|p, [a, c], lod, e;`
     #[body = 427, spelling = "tex.level.1d.v2.f16x2.f32"]
     pub unsafe fn tex_level_1d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 1], lod: f32, e: [i32; 1]) -> ([F16x2; 2], bool);
-    /// `tex.level.1d.v2.f16x2.s32 d|p, [a, c], lod, e;`
-    #[body = 427, spelling = "tex.level.1d.v2.f16x2.s32"]
-    pub unsafe fn tex_level_1d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> ([F16x2; 2], bool);
     /// `tex.level.2d.v2.f16x2.f32 d|p, [a, c], lod, e;`
     #[body = 435, spelling = "tex.level.2d.v2.f16x2.f32"]
     pub unsafe fn tex_level_2d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 2], lod: f32, e: [i32; 2]) -> ([F16x2; 2], bool);
@@ -1447,38 +1180,23 @@ functions! {
     /// `tex.grad.1d.v2.f16x2.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 457, spelling = "tex.grad.1d.v2.f16x2.f32"]
     pub unsafe fn tex_grad_1d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([F16x2; 2], bool);
-    /// `tex.grad.1d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 457, spelling = "tex.grad.1d.v2.f16x2.s32"]
-    pub unsafe fn tex_grad_1d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([F16x2; 2], bool);
     /// `tex.grad.2d.v2.f16x2.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 465, spelling = "tex.grad.2d.v2.f16x2.f32"]
     pub unsafe fn tex_grad_2d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([F16x2; 2], bool);
-    /// `tex.grad.2d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 465, spelling = "tex.grad.2d.v2.f16x2.s32"]
-    pub unsafe fn tex_grad_2d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([F16x2; 2], bool);
     /// `tex.grad.3d.v2.f16x2.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 471, spelling = "tex.grad.3d.v2.f16x2.f32"]
     pub unsafe fn tex_grad_3d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> ([F16x2; 2], bool);
-    /// `tex.grad.3d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 471, spelling = "tex.grad.3d.v2.f16x2.s32"]
-    pub unsafe fn tex_grad_3d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> ([F16x2; 2], bool);
     /// `tex.grad.a1d.v2.f16x2.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 477, spelling = "tex.grad.a1d.v2.f16x2.f32"]
     pub unsafe fn tex_grad_a1d_v2_f16x2_f32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([F16x2; 2], bool);
-    /// `tex.grad.a1d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 477, spelling = "tex.grad.a1d.v2.f16x2.s32"]
-    pub unsafe fn tex_grad_a1d_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([F16x2; 2], bool);
     /// `tex.grad.a2d.v2.f16x2.f32 d|p, [a, c], dPdx, dPdy, e;`
     #[body = 485, spelling = "tex.grad.a2d.v2.f16x2.f32"]
     pub unsafe fn tex_grad_a2d_v2_f16x2_f32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([F16x2; 2], bool);
-    /// `tex.grad.a2d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy, e;`
-    #[body = 485, spelling = "tex.grad.a2d.v2.f16x2.s32"]
-    pub unsafe fn tex_grad_a2d_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([F16x2; 2], bool);
 }
 
 functions! {
     needs = NeedsAD33FC111A;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- The texture must be a depth texture, for `f` to be compared with.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- The texture must be a depth texture, for `f` to be compared with.";
 
     /// `tex.1d.v4.f16.f32 d|p, [a, c], f;`
     #[body = 6, spelling = "tex.1d.v4.f16.f32"]
@@ -1754,7 +1472,7 @@ functions! {
 
 functions! {
     needs = NeedsAD33FC111A;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.\n- The texture must be a depth texture, for `f` to be compared with.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.\n- The texture must be a depth texture, for `f` to be compared with.";
 
     /// `tex.1d.v4.f16.f32 d|p, [a, c], e, f;`
     #[body = 7, spelling = "tex.1d.v4.f16.f32"]
@@ -1940,7 +1658,7 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 38 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 38 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.1d.v4.f16.s32 d, [a, c];`
     #[body = 0, spelling = "tex.1d.v4.f16.s32"]
@@ -1948,8 +1666,167 @@ functions! {
 }
 
 functions! {
+    needs = NeedsC61CDD6043;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_53 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.";
+
+    /// `tex.1d.v4.f16.s32 d, [a, c], e;`
+    #[body = 1, spelling = "tex.1d.v4.f16.s32"]
+    pub unsafe fn tex_1d_v4_f16_s32_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> [F16; 4];
+    /// `tex.1d.v2.f16x2.s32 d, [a, c], e;`
+    #[body = 121, spelling = "tex.1d.v2.f16x2.s32"]
+    pub unsafe fn tex_1d_v2_f16x2_s32_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> [F16x2; 2];
+    /// `tex.level.1d.v4.f16.s32 d, [a, c], lod, e;`
+    #[body = 151, spelling = "tex.level.1d.v4.f16.s32"]
+    pub unsafe fn tex_level_1d_v4_f16_s32_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> [F16; 4];
+    /// `tex.grad.1d.v4.f16.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 271, spelling = "tex.grad.1d.v4.f16.s32"]
+    pub unsafe fn tex_grad_1d_v4_f16_s32_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [F16; 4];
+    /// `tex.grad.2d.v4.f16.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 303, spelling = "tex.grad.2d.v4.f16.s32"]
+    pub unsafe fn tex_grad_2d_v4_f16_s32_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [F16; 4];
+    /// `tex.grad.3d.v4.f16.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 335, spelling = "tex.grad.3d.v4.f16.s32"]
+    pub unsafe fn tex_grad_3d_v4_f16_s32_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> [F16; 4];
+    /// `tex.grad.a1d.v4.f16.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 351, spelling = "tex.grad.a1d.v4.f16.s32"]
+    pub unsafe fn tex_grad_a1d_v4_f16_s32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [F16; 4];
+    /// `tex.grad.a2d.v4.f16.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 383, spelling = "tex.grad.a2d.v4.f16.s32"]
+    pub unsafe fn tex_grad_a2d_v4_f16_s32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [F16; 4];
+    /// `tex.level.1d.v2.f16x2.s32 d, [a, c], lod, e;`
+    #[body = 423, spelling = "tex.level.1d.v2.f16x2.s32"]
+    pub unsafe fn tex_level_1d_v2_f16x2_s32_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> [F16x2; 2];
+    /// `tex.grad.1d.v2.f16x2.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 453, spelling = "tex.grad.1d.v2.f16x2.s32"]
+    pub unsafe fn tex_grad_1d_v2_f16x2_s32_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [F16x2; 2];
+    /// `tex.grad.2d.v2.f16x2.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 461, spelling = "tex.grad.2d.v2.f16x2.s32"]
+    pub unsafe fn tex_grad_2d_v2_f16x2_s32_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [F16x2; 2];
+    /// `tex.grad.3d.v2.f16x2.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 469, spelling = "tex.grad.3d.v2.f16x2.s32"]
+    pub unsafe fn tex_grad_3d_v2_f16x2_s32_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> [F16x2; 2];
+    /// `tex.grad.a1d.v2.f16x2.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 473, spelling = "tex.grad.a1d.v2.f16x2.s32"]
+    pub unsafe fn tex_grad_a1d_v2_f16x2_s32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [F16x2; 2];
+    /// `tex.grad.a2d.v2.f16x2.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 481, spelling = "tex.grad.a2d.v2.f16x2.s32"]
+    pub unsafe fn tex_grad_a2d_v2_f16x2_s32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [F16x2; 2];
+}
+
+functions! {
+    needs = NeedsAD33FC111A;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.";
+
+    /// `tex.1d.v4.f16.s32 d|p, [a, c], e;`
+    #[body = 5, spelling = "tex.1d.v4.f16.s32"]
+    pub unsafe fn tex_1d_v4_f16_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> ([F16; 4], bool);
+    /// `tex.1d.v4.f32.s32 d|p, [a, c], e;`
+    #[body = 13, spelling = "tex.1d.v4.f32.s32"]
+    pub unsafe fn tex_1d_v4_f32_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> ([f32; 4], bool);
+    /// `tex.1d.v4.s32.s32 d|p, [a, c], e;`
+    #[body = 21, spelling = "tex.1d.v4.s32.s32"]
+    pub unsafe fn tex_1d_v4_s32_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> ([i32; 4], bool);
+    /// `tex.1d.v4.u32.s32 d|p, [a, c], e;`
+    #[body = 29, spelling = "tex.1d.v4.u32.s32"]
+    pub unsafe fn tex_1d_v4_u32_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> ([u32; 4], bool);
+    /// `tex.1d.v2.f16x2.s32 d|p, [a, c], e;`
+    #[body = 125, spelling = "tex.1d.v2.f16x2.s32"]
+    pub unsafe fn tex_1d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> ([F16x2; 2], bool);
+    /// `tex.level.1d.v4.f16.s32 d|p, [a, c], lod, e;`
+    #[body = 155, spelling = "tex.level.1d.v4.f16.s32"]
+    pub unsafe fn tex_level_1d_v4_f16_s32_pred_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> ([F16; 4], bool);
+    /// `tex.level.1d.v4.f32.s32 d|p, [a, c], lod, e;`
+    #[body = 163, spelling = "tex.level.1d.v4.f32.s32"]
+    pub unsafe fn tex_level_1d_v4_f32_s32_pred_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> ([f32; 4], bool);
+    /// `tex.level.1d.v4.s32.s32 d|p, [a, c], lod, e;`
+    #[body = 171, spelling = "tex.level.1d.v4.s32.s32"]
+    pub unsafe fn tex_level_1d_v4_s32_s32_pred_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> ([i32; 4], bool);
+    /// `tex.level.1d.v4.u32.s32 d|p, [a, c], lod, e;`
+    #[body = 179, spelling = "tex.level.1d.v4.u32.s32"]
+    pub unsafe fn tex_level_1d_v4_u32_s32_pred_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> ([u32; 4], bool);
+    /// `tex.grad.1d.v4.f16.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 275, spelling = "tex.grad.1d.v4.f16.s32"]
+    pub unsafe fn tex_grad_1d_v4_f16_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([F16; 4], bool);
+    /// `tex.grad.1d.v4.f32.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 283, spelling = "tex.grad.1d.v4.f32.s32"]
+    pub unsafe fn tex_grad_1d_v4_f32_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([f32; 4], bool);
+    /// `tex.grad.1d.v4.s32.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 291, spelling = "tex.grad.1d.v4.s32.s32"]
+    pub unsafe fn tex_grad_1d_v4_s32_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([i32; 4], bool);
+    /// `tex.grad.1d.v4.u32.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 299, spelling = "tex.grad.1d.v4.u32.s32"]
+    pub unsafe fn tex_grad_1d_v4_u32_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([u32; 4], bool);
+    /// `tex.grad.2d.v4.f16.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 307, spelling = "tex.grad.2d.v4.f16.s32"]
+    pub unsafe fn tex_grad_2d_v4_f16_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([F16; 4], bool);
+    /// `tex.grad.2d.v4.f32.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 315, spelling = "tex.grad.2d.v4.f32.s32"]
+    pub unsafe fn tex_grad_2d_v4_f32_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([f32; 4], bool);
+    /// `tex.grad.2d.v4.s32.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 323, spelling = "tex.grad.2d.v4.s32.s32"]
+    pub unsafe fn tex_grad_2d_v4_s32_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([i32; 4], bool);
+    /// `tex.grad.2d.v4.u32.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 331, spelling = "tex.grad.2d.v4.u32.s32"]
+    pub unsafe fn tex_grad_2d_v4_u32_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([u32; 4], bool);
+    /// `tex.grad.3d.v4.f16.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 337, spelling = "tex.grad.3d.v4.f16.s32"]
+    pub unsafe fn tex_grad_3d_v4_f16_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> ([F16; 4], bool);
+    /// `tex.grad.3d.v4.f32.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 341, spelling = "tex.grad.3d.v4.f32.s32"]
+    pub unsafe fn tex_grad_3d_v4_f32_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> ([f32; 4], bool);
+    /// `tex.grad.3d.v4.s32.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 345, spelling = "tex.grad.3d.v4.s32.s32"]
+    pub unsafe fn tex_grad_3d_v4_s32_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> ([i32; 4], bool);
+    /// `tex.grad.3d.v4.u32.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 349, spelling = "tex.grad.3d.v4.u32.s32"]
+    pub unsafe fn tex_grad_3d_v4_u32_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> ([u32; 4], bool);
+    /// `tex.grad.a1d.v4.f16.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 355, spelling = "tex.grad.a1d.v4.f16.s32"]
+    pub unsafe fn tex_grad_a1d_v4_f16_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([F16; 4], bool);
+    /// `tex.grad.a1d.v4.f32.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 363, spelling = "tex.grad.a1d.v4.f32.s32"]
+    pub unsafe fn tex_grad_a1d_v4_f32_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([f32; 4], bool);
+    /// `tex.grad.a1d.v4.s32.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 371, spelling = "tex.grad.a1d.v4.s32.s32"]
+    pub unsafe fn tex_grad_a1d_v4_s32_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([i32; 4], bool);
+    /// `tex.grad.a1d.v4.u32.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 379, spelling = "tex.grad.a1d.v4.u32.s32"]
+    pub unsafe fn tex_grad_a1d_v4_u32_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([u32; 4], bool);
+    /// `tex.grad.a2d.v4.f16.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 387, spelling = "tex.grad.a2d.v4.f16.s32"]
+    pub unsafe fn tex_grad_a2d_v4_f16_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([F16; 4], bool);
+    /// `tex.grad.a2d.v4.f32.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 395, spelling = "tex.grad.a2d.v4.f32.s32"]
+    pub unsafe fn tex_grad_a2d_v4_f32_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([f32; 4], bool);
+    /// `tex.grad.a2d.v4.s32.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 403, spelling = "tex.grad.a2d.v4.s32.s32"]
+    pub unsafe fn tex_grad_a2d_v4_s32_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([i32; 4], bool);
+    /// `tex.grad.a2d.v4.u32.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 411, spelling = "tex.grad.a2d.v4.u32.s32"]
+    pub unsafe fn tex_grad_a2d_v4_u32_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([u32; 4], bool);
+    /// `tex.level.1d.v2.f16x2.s32 d|p, [a, c], lod, e;`
+    #[body = 427, spelling = "tex.level.1d.v2.f16x2.s32"]
+    pub unsafe fn tex_level_1d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> ([F16x2; 2], bool);
+    /// `tex.grad.1d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 457, spelling = "tex.grad.1d.v2.f16x2.s32"]
+    pub unsafe fn tex_grad_1d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([F16x2; 2], bool);
+    /// `tex.grad.2d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 465, spelling = "tex.grad.2d.v2.f16x2.s32"]
+    pub unsafe fn tex_grad_2d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([F16x2; 2], bool);
+    /// `tex.grad.3d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 471, spelling = "tex.grad.3d.v2.f16x2.s32"]
+    pub unsafe fn tex_grad_3d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> ([F16x2; 2], bool);
+    /// `tex.grad.a1d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 477, spelling = "tex.grad.a1d.v2.f16x2.s32"]
+    pub unsafe fn tex_grad_a1d_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> ([F16x2; 2], bool);
+    /// `tex.grad.a2d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy, e;`
+    #[body = 485, spelling = "tex.grad.a2d.v2.f16x2.s32"]
+    pub unsafe fn tex_grad_a2d_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> ([F16x2; 2], bool);
+}
+
+functions! {
     needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 21 to 40 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.1d.v4.f32.f32 d, [a, c];`
     #[body = 8, spelling = "tex.1d.v4.f32.f32"]
@@ -1960,6 +1837,24 @@ functions! {
     /// `tex.1d.v4.u32.f32 d, [a, c];`
     #[body = 24, spelling = "tex.1d.v4.u32.f32"]
     pub unsafe fn tex_1d_v4_u32_f32(a: u64, c: [f32; 1]) -> [u32; 4];
+    /// `tex.3d.v4.f32.f32 d, [a, c];`
+    #[body = 68, spelling = "tex.3d.v4.f32.f32"]
+    pub unsafe fn tex_3d_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4];
+    /// `tex.3d.v4.f32.s32 d, [a, c];`
+    #[body = 68, spelling = "tex.3d.v4.f32.s32"]
+    pub unsafe fn tex_3d_v4_f32_s32(a: u64, c: [i32; 4]) -> [f32; 4];
+    /// `tex.3d.v4.s32.f32 d, [a, c];`
+    #[body = 72, spelling = "tex.3d.v4.s32.f32"]
+    pub unsafe fn tex_3d_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4];
+    /// `tex.3d.v4.s32.s32 d, [a, c];`
+    #[body = 72, spelling = "tex.3d.v4.s32.s32"]
+    pub unsafe fn tex_3d_v4_s32_s32(a: u64, c: [i32; 4]) -> [i32; 4];
+    /// `tex.3d.v4.u32.f32 d, [a, c];`
+    #[body = 76, spelling = "tex.3d.v4.u32.f32"]
+    pub unsafe fn tex_3d_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4];
+    /// `tex.3d.v4.u32.s32 d, [a, c];`
+    #[body = 76, spelling = "tex.3d.v4.u32.s32"]
+    pub unsafe fn tex_3d_v4_u32_s32(a: u64, c: [i32; 4]) -> [u32; 4];
     /// `tex.a1d.v4.f32.f32 d, [a, c];`
     #[body = 40, spelling = "tex.a1d.v4.f32.f32"]
     pub unsafe fn tex_a1d_v4_f32_f32(a: u64, c: [u32; 2]) -> [f32; 4];
@@ -1978,30 +1873,30 @@ functions! {
     /// `tex.a1d.v4.u32.s32 d, [a, c];`
     #[body = 56, spelling = "tex.a1d.v4.u32.s32"]
     pub unsafe fn tex_a1d_v4_u32_s32(a: u64, c: [u32; 2]) -> [u32; 4];
+    /// `tex.level.1d.v4.f32.f32 d, [a, c], lod;`
+    #[body = 158, spelling = "tex.level.1d.v4.f32.f32"]
+    pub unsafe fn tex_level_1d_v4_f32_f32(a: u64, c: [f32; 1], lod: f32) -> [f32; 4];
+    /// `tex.level.1d.v4.s32.f32 d, [a, c], lod;`
+    #[body = 166, spelling = "tex.level.1d.v4.s32.f32"]
+    pub unsafe fn tex_level_1d_v4_s32_f32(a: u64, c: [f32; 1], lod: f32) -> [i32; 4];
+    /// `tex.level.1d.v4.u32.f32 d, [a, c], lod;`
+    #[body = 174, spelling = "tex.level.1d.v4.u32.f32"]
+    pub unsafe fn tex_level_1d_v4_u32_f32(a: u64, c: [f32; 1], lod: f32) -> [u32; 4];
 }
 
 functions! {
     needs = NeedsDA7DD7915B;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.";
 
     /// `tex.1d.v4.f32.f32 d, [a, c], e;`
     #[body = 9, spelling = "tex.1d.v4.f32.f32"]
     pub unsafe fn tex_1d_v4_f32_f32_offset(a: u64, c: [f32; 1], e: [i32; 1]) -> [f32; 4];
-    /// `tex.1d.v4.f32.s32 d, [a, c], e;`
-    #[body = 9, spelling = "tex.1d.v4.f32.s32"]
-    pub unsafe fn tex_1d_v4_f32_s32_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> [f32; 4];
     /// `tex.1d.v4.s32.f32 d, [a, c], e;`
     #[body = 17, spelling = "tex.1d.v4.s32.f32"]
     pub unsafe fn tex_1d_v4_s32_f32_offset(a: u64, c: [f32; 1], e: [i32; 1]) -> [i32; 4];
-    /// `tex.1d.v4.s32.s32 d, [a, c], e;`
-    #[body = 17, spelling = "tex.1d.v4.s32.s32"]
-    pub unsafe fn tex_1d_v4_s32_s32_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> [i32; 4];
     /// `tex.1d.v4.u32.f32 d, [a, c], e;`
     #[body = 25, spelling = "tex.1d.v4.u32.f32"]
     pub unsafe fn tex_1d_v4_u32_f32_offset(a: u64, c: [f32; 1], e: [i32; 1]) -> [u32; 4];
-    /// `tex.1d.v4.u32.s32 d, [a, c], e;`
-    #[body = 25, spelling = "tex.1d.v4.u32.s32"]
-    pub unsafe fn tex_1d_v4_u32_s32_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> [u32; 4];
     /// `tex.2d.v4.f32.f32 d, [a, c], e;`
     #[body = 41, spelling = "tex.2d.v4.f32.f32"]
     pub unsafe fn tex_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [f32; 4];
@@ -2020,15 +1915,6 @@ functions! {
     /// `tex.2d.v4.u32.s32 d, [a, c], e;`
     #[body = 57, spelling = "tex.2d.v4.u32.s32"]
     pub unsafe fn tex_2d_v4_u32_s32_offset(a: u64, c: [i32; 2], e: [i32; 2]) -> [u32; 4];
-    /// `tex.2dms.v4.f32.s32 d, [a, c], e;`
-    #[body = 69, spelling = "tex.2dms.v4.f32.s32"]
-    pub unsafe fn tex_2dms_v4_f32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [f32; 4];
-    /// `tex.2dms.v4.s32.s32 d, [a, c], e;`
-    #[body = 73, spelling = "tex.2dms.v4.s32.s32"]
-    pub unsafe fn tex_2dms_v4_s32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [i32; 4];
-    /// `tex.2dms.v4.u32.s32 d, [a, c], e;`
-    #[body = 77, spelling = "tex.2dms.v4.u32.s32"]
-    pub unsafe fn tex_2dms_v4_u32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [u32; 4];
     /// `tex.3d.v4.f32.f32 d, [a, c], e;`
     #[body = 82, spelling = "tex.3d.v4.f32.f32"]
     pub unsafe fn tex_3d_v4_f32_f32_offset(a: u64, c: [f32; 4], e: [i32; 4]) -> [f32; 4];
@@ -2083,33 +1969,15 @@ functions! {
     /// `tex.a2d.v4.u32.s32 d, [a, c], e;`
     #[body = 77, spelling = "tex.a2d.v4.u32.s32"]
     pub unsafe fn tex_a2d_v4_u32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [u32; 4];
-    /// `tex.a2dms.v4.f32.s32 d, [a, c], e;`
-    #[body = 69, spelling = "tex.a2dms.v4.f32.s32"]
-    pub unsafe fn tex_a2dms_v4_f32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [f32; 4];
-    /// `tex.a2dms.v4.s32.s32 d, [a, c], e;`
-    #[body = 73, spelling = "tex.a2dms.v4.s32.s32"]
-    pub unsafe fn tex_a2dms_v4_s32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [i32; 4];
-    /// `tex.a2dms.v4.u32.s32 d, [a, c], e;`
-    #[body = 77, spelling = "tex.a2dms.v4.u32.s32"]
-    pub unsafe fn tex_a2dms_v4_u32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [u32; 4];
     /// `tex.level.1d.v4.f32.f32 d, [a, c], lod, e;`
     #[body = 159, spelling = "tex.level.1d.v4.f32.f32"]
     pub unsafe fn tex_level_1d_v4_f32_f32_offset(a: u64, c: [f32; 1], lod: f32, e: [i32; 1]) -> [f32; 4];
-    /// `tex.level.1d.v4.f32.s32 d, [a, c], lod, e;`
-    #[body = 159, spelling = "tex.level.1d.v4.f32.s32"]
-    pub unsafe fn tex_level_1d_v4_f32_s32_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> [f32; 4];
     /// `tex.level.1d.v4.s32.f32 d, [a, c], lod, e;`
     #[body = 167, spelling = "tex.level.1d.v4.s32.f32"]
     pub unsafe fn tex_level_1d_v4_s32_f32_offset(a: u64, c: [f32; 1], lod: f32, e: [i32; 1]) -> [i32; 4];
-    /// `tex.level.1d.v4.s32.s32 d, [a, c], lod, e;`
-    #[body = 167, spelling = "tex.level.1d.v4.s32.s32"]
-    pub unsafe fn tex_level_1d_v4_s32_s32_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> [i32; 4];
     /// `tex.level.1d.v4.u32.f32 d, [a, c], lod, e;`
     #[body = 175, spelling = "tex.level.1d.v4.u32.f32"]
     pub unsafe fn tex_level_1d_v4_u32_f32_offset(a: u64, c: [f32; 1], lod: f32, e: [i32; 1]) -> [u32; 4];
-    /// `tex.level.1d.v4.u32.s32 d, [a, c], lod, e;`
-    #[body = 175, spelling = "tex.level.1d.v4.u32.s32"]
-    pub unsafe fn tex_level_1d_v4_u32_s32_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> [u32; 4];
     /// `tex.level.2d.v4.f32.f32 d, [a, c], lod, e;`
     #[body = 191, spelling = "tex.level.2d.v4.f32.f32"]
     pub unsafe fn tex_level_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], lod: f32, e: [i32; 2]) -> [f32; 4];
@@ -2185,98 +2053,53 @@ functions! {
     /// `tex.grad.1d.v4.f32.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 279, spelling = "tex.grad.1d.v4.f32.f32"]
     pub unsafe fn tex_grad_1d_v4_f32_f32_offset(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [f32; 4];
-    /// `tex.grad.1d.v4.f32.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 279, spelling = "tex.grad.1d.v4.f32.s32"]
-    pub unsafe fn tex_grad_1d_v4_f32_s32_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [f32; 4];
     /// `tex.grad.1d.v4.s32.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 287, spelling = "tex.grad.1d.v4.s32.f32"]
     pub unsafe fn tex_grad_1d_v4_s32_f32_offset(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [i32; 4];
-    /// `tex.grad.1d.v4.s32.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 287, spelling = "tex.grad.1d.v4.s32.s32"]
-    pub unsafe fn tex_grad_1d_v4_s32_s32_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [i32; 4];
     /// `tex.grad.1d.v4.u32.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 295, spelling = "tex.grad.1d.v4.u32.f32"]
     pub unsafe fn tex_grad_1d_v4_u32_f32_offset(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [u32; 4];
-    /// `tex.grad.1d.v4.u32.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 295, spelling = "tex.grad.1d.v4.u32.s32"]
-    pub unsafe fn tex_grad_1d_v4_u32_s32_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [u32; 4];
     /// `tex.grad.2d.v4.f32.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 311, spelling = "tex.grad.2d.v4.f32.f32"]
     pub unsafe fn tex_grad_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [f32; 4];
-    /// `tex.grad.2d.v4.f32.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 311, spelling = "tex.grad.2d.v4.f32.s32"]
-    pub unsafe fn tex_grad_2d_v4_f32_s32_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [f32; 4];
     /// `tex.grad.2d.v4.s32.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 319, spelling = "tex.grad.2d.v4.s32.f32"]
     pub unsafe fn tex_grad_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [i32; 4];
-    /// `tex.grad.2d.v4.s32.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 319, spelling = "tex.grad.2d.v4.s32.s32"]
-    pub unsafe fn tex_grad_2d_v4_s32_s32_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [i32; 4];
     /// `tex.grad.2d.v4.u32.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 327, spelling = "tex.grad.2d.v4.u32.f32"]
     pub unsafe fn tex_grad_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [u32; 4];
-    /// `tex.grad.2d.v4.u32.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 327, spelling = "tex.grad.2d.v4.u32.s32"]
-    pub unsafe fn tex_grad_2d_v4_u32_s32_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [u32; 4];
     /// `tex.grad.3d.v4.f32.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 339, spelling = "tex.grad.3d.v4.f32.f32"]
     pub unsafe fn tex_grad_3d_v4_f32_f32_offset(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> [f32; 4];
-    /// `tex.grad.3d.v4.f32.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 339, spelling = "tex.grad.3d.v4.f32.s32"]
-    pub unsafe fn tex_grad_3d_v4_f32_s32_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> [f32; 4];
     /// `tex.grad.3d.v4.s32.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 343, spelling = "tex.grad.3d.v4.s32.f32"]
     pub unsafe fn tex_grad_3d_v4_s32_f32_offset(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> [i32; 4];
-    /// `tex.grad.3d.v4.s32.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 343, spelling = "tex.grad.3d.v4.s32.s32"]
-    pub unsafe fn tex_grad_3d_v4_s32_s32_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> [i32; 4];
     /// `tex.grad.3d.v4.u32.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 347, spelling = "tex.grad.3d.v4.u32.f32"]
     pub unsafe fn tex_grad_3d_v4_u32_f32_offset(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> [u32; 4];
-    /// `tex.grad.3d.v4.u32.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 347, spelling = "tex.grad.3d.v4.u32.s32"]
-    pub unsafe fn tex_grad_3d_v4_u32_s32_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> [u32; 4];
     /// `tex.grad.a1d.v4.f32.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 359, spelling = "tex.grad.a1d.v4.f32.f32"]
     pub unsafe fn tex_grad_a1d_v4_f32_f32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [f32; 4];
-    /// `tex.grad.a1d.v4.f32.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 359, spelling = "tex.grad.a1d.v4.f32.s32"]
-    pub unsafe fn tex_grad_a1d_v4_f32_s32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [f32; 4];
     /// `tex.grad.a1d.v4.s32.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 367, spelling = "tex.grad.a1d.v4.s32.f32"]
     pub unsafe fn tex_grad_a1d_v4_s32_f32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [i32; 4];
-    /// `tex.grad.a1d.v4.s32.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 367, spelling = "tex.grad.a1d.v4.s32.s32"]
-    pub unsafe fn tex_grad_a1d_v4_s32_s32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [i32; 4];
     /// `tex.grad.a1d.v4.u32.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 375, spelling = "tex.grad.a1d.v4.u32.f32"]
     pub unsafe fn tex_grad_a1d_v4_u32_f32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [u32; 4];
-    /// `tex.grad.a1d.v4.u32.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 375, spelling = "tex.grad.a1d.v4.u32.s32"]
-    pub unsafe fn tex_grad_a1d_v4_u32_s32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [u32; 4];
     /// `tex.grad.a2d.v4.f32.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 391, spelling = "tex.grad.a2d.v4.f32.f32"]
     pub unsafe fn tex_grad_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [f32; 4];
-    /// `tex.grad.a2d.v4.f32.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 391, spelling = "tex.grad.a2d.v4.f32.s32"]
-    pub unsafe fn tex_grad_a2d_v4_f32_s32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [f32; 4];
     /// `tex.grad.a2d.v4.s32.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 399, spelling = "tex.grad.a2d.v4.s32.f32"]
     pub unsafe fn tex_grad_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [i32; 4];
-    /// `tex.grad.a2d.v4.s32.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 399, spelling = "tex.grad.a2d.v4.s32.s32"]
-    pub unsafe fn tex_grad_a2d_v4_s32_s32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [i32; 4];
     /// `tex.grad.a2d.v4.u32.f32 d, [a, c], dPdx, dPdy, e;`
     #[body = 407, spelling = "tex.grad.a2d.v4.u32.f32"]
     pub unsafe fn tex_grad_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [u32; 4];
-    /// `tex.grad.a2d.v4.u32.s32 d, [a, c], dPdx, dPdy, e;`
-    #[body = 407, spelling = "tex.grad.a2d.v4.u32.s32"]
-    pub unsafe fn tex_grad_a2d_v4_u32_s32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [u32; 4];
 }
 
 functions! {
     needs = NeedsDA7DD7915B;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- The texture must be a depth texture, for `f` to be compared with.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- The texture must be a depth texture, for `f` to be compared with.";
 
     /// `tex.1d.v4.f32.f32 d, [a, c], f;`
     #[body = 10, spelling = "tex.1d.v4.f32.f32"]
@@ -2444,7 +2267,7 @@ functions! {
 
 functions! {
     needs = NeedsDA7DD7915B;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.\n- The texture must be a depth texture, for `f` to be compared with.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.\n- The texture must be a depth texture, for `f` to be compared with.";
 
     /// `tex.1d.v4.f32.f32 d, [a, c], e, f;`
     #[body = 12, spelling = "tex.1d.v4.f32.f32"]
@@ -2558,7 +2381,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 37 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.1d.v4.f32.s32 d, [a, c];`
     #[body = 8, spelling = "tex.1d.v4.f32.s32"]
@@ -2572,8 +2395,77 @@ functions! {
 }
 
 functions! {
+    needs = NeedsDA7DD7915B;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.";
+
+    /// `tex.1d.v4.f32.s32 d, [a, c], e;`
+    #[body = 9, spelling = "tex.1d.v4.f32.s32"]
+    pub unsafe fn tex_1d_v4_f32_s32_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> [f32; 4];
+    /// `tex.1d.v4.s32.s32 d, [a, c], e;`
+    #[body = 17, spelling = "tex.1d.v4.s32.s32"]
+    pub unsafe fn tex_1d_v4_s32_s32_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> [i32; 4];
+    /// `tex.1d.v4.u32.s32 d, [a, c], e;`
+    #[body = 25, spelling = "tex.1d.v4.u32.s32"]
+    pub unsafe fn tex_1d_v4_u32_s32_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> [u32; 4];
+    /// `tex.level.1d.v4.f32.s32 d, [a, c], lod, e;`
+    #[body = 159, spelling = "tex.level.1d.v4.f32.s32"]
+    pub unsafe fn tex_level_1d_v4_f32_s32_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> [f32; 4];
+    /// `tex.level.1d.v4.s32.s32 d, [a, c], lod, e;`
+    #[body = 167, spelling = "tex.level.1d.v4.s32.s32"]
+    pub unsafe fn tex_level_1d_v4_s32_s32_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> [i32; 4];
+    /// `tex.level.1d.v4.u32.s32 d, [a, c], lod, e;`
+    #[body = 175, spelling = "tex.level.1d.v4.u32.s32"]
+    pub unsafe fn tex_level_1d_v4_u32_s32_offset(a: u64, c: [i32; 1], lod: i32, e: [i32; 1]) -> [u32; 4];
+    /// `tex.grad.1d.v4.f32.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 279, spelling = "tex.grad.1d.v4.f32.s32"]
+    pub unsafe fn tex_grad_1d_v4_f32_s32_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [f32; 4];
+    /// `tex.grad.1d.v4.s32.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 287, spelling = "tex.grad.1d.v4.s32.s32"]
+    pub unsafe fn tex_grad_1d_v4_s32_s32_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [i32; 4];
+    /// `tex.grad.1d.v4.u32.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 295, spelling = "tex.grad.1d.v4.u32.s32"]
+    pub unsafe fn tex_grad_1d_v4_u32_s32_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [u32; 4];
+    /// `tex.grad.2d.v4.f32.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 311, spelling = "tex.grad.2d.v4.f32.s32"]
+    pub unsafe fn tex_grad_2d_v4_f32_s32_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [f32; 4];
+    /// `tex.grad.2d.v4.s32.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 319, spelling = "tex.grad.2d.v4.s32.s32"]
+    pub unsafe fn tex_grad_2d_v4_s32_s32_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [i32; 4];
+    /// `tex.grad.2d.v4.u32.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 327, spelling = "tex.grad.2d.v4.u32.s32"]
+    pub unsafe fn tex_grad_2d_v4_u32_s32_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [u32; 4];
+    /// `tex.grad.3d.v4.f32.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 339, spelling = "tex.grad.3d.v4.f32.s32"]
+    pub unsafe fn tex_grad_3d_v4_f32_s32_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> [f32; 4];
+    /// `tex.grad.3d.v4.s32.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 343, spelling = "tex.grad.3d.v4.s32.s32"]
+    pub unsafe fn tex_grad_3d_v4_s32_s32_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> [i32; 4];
+    /// `tex.grad.3d.v4.u32.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 347, spelling = "tex.grad.3d.v4.u32.s32"]
+    pub unsafe fn tex_grad_3d_v4_u32_s32_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4], e: [i32; 4]) -> [u32; 4];
+    /// `tex.grad.a1d.v4.f32.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 359, spelling = "tex.grad.a1d.v4.f32.s32"]
+    pub unsafe fn tex_grad_a1d_v4_f32_s32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [f32; 4];
+    /// `tex.grad.a1d.v4.s32.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 367, spelling = "tex.grad.a1d.v4.s32.s32"]
+    pub unsafe fn tex_grad_a1d_v4_s32_s32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [i32; 4];
+    /// `tex.grad.a1d.v4.u32.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 375, spelling = "tex.grad.a1d.v4.u32.s32"]
+    pub unsafe fn tex_grad_a1d_v4_u32_s32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1], e: [i32; 1]) -> [u32; 4];
+    /// `tex.grad.a2d.v4.f32.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 391, spelling = "tex.grad.a2d.v4.f32.s32"]
+    pub unsafe fn tex_grad_a2d_v4_f32_s32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [f32; 4];
+    /// `tex.grad.a2d.v4.s32.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 399, spelling = "tex.grad.a2d.v4.s32.s32"]
+    pub unsafe fn tex_grad_a2d_v4_s32_s32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [i32; 4];
+    /// `tex.grad.a2d.v4.u32.s32 d, [a, c], dPdx, dPdy, e;`
+    #[body = 407, spelling = "tex.grad.a2d.v4.u32.s32"]
+    pub unsafe fn tex_grad_a2d_v4_u32_s32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2], e: [i32; 2]) -> [u32; 4];
+}
+
+functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 40 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.2d.v4.f16.f32 d, [a, c];`
     #[body = 32, spelling = "tex.2d.v4.f16.f32"]
@@ -2581,23 +2473,17 @@ functions! {
     /// `tex.2d.v4.f16.s32 d, [a, c];`
     #[body = 32, spelling = "tex.2d.v4.f16.s32"]
     pub unsafe fn tex_2d_v4_f16_s32(a: u64, c: [i32; 2]) -> [F16; 4];
-    /// `tex.2dms.v4.f16.s32 d, [a, c];`
-    #[body = 64, spelling = "tex.2dms.v4.f16.s32"]
-    pub unsafe fn tex_2dms_v4_f16_s32(a: u64, c: [u32; 4]) -> [F16; 4];
     /// `tex.level.2d.v4.f16.f32 d, [a, c], lod;`
     #[body = 182, spelling = "tex.level.2d.v4.f16.f32"]
     pub unsafe fn tex_level_2d_v4_f16_f32(a: u64, c: [f32; 2], lod: f32) -> [F16; 4];
     /// `tex.level.2d.v4.f16.s32 d, [a, c], lod;`
     #[body = 182, spelling = "tex.level.2d.v4.f16.s32"]
     pub unsafe fn tex_level_2d_v4_f16_s32(a: u64, c: [i32; 2], lod: i32) -> [F16; 4];
-    /// `tex.level.1d.v2.f16x2.s32 d, [a, c], lod;`
-    #[body = 422, spelling = "tex.level.1d.v2.f16x2.s32"]
-    pub unsafe fn tex_level_1d_v2_f16x2_s32(a: u64, c: [i32; 1], lod: i32) -> [F16x2; 2];
 }
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 39 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.2d.v4.f32.f32 d, [a, c];`
     #[body = 40, spelling = "tex.2d.v4.f32.f32"]
@@ -2632,14 +2518,113 @@ functions! {
     /// `tex.level.2d.v4.u32.f32 d, [a, c], lod;`
     #[body = 206, spelling = "tex.level.2d.v4.u32.f32"]
     pub unsafe fn tex_level_2d_v4_u32_f32(a: u64, c: [f32; 2], lod: f32) -> [u32; 4];
-    /// `tex.level.2d.v4.u32.s32 d, [a, c], lod;`
-    #[body = 206, spelling = "tex.level.2d.v4.u32.s32"]
-    pub unsafe fn tex_level_2d_v4_u32_s32(a: u64, c: [i32; 2], lod: i32) -> [u32; 4];
+}
+
+functions! {
+    needs = Needs4798B51936;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+
+    /// `tex.2dms.v4.f16.s32 d, [a, c];`
+    #[body = 64, spelling = "tex.2dms.v4.f16.s32"]
+    pub unsafe fn tex_2dms_v4_f16_s32(a: u64, c: [u32; 4]) -> [F16; 4];
+    /// `tex.a2dms.v2.f16x2.s32 d, [a, c];`
+    #[body = 136, spelling = "tex.a2dms.v2.f16x2.s32"]
+    pub unsafe fn tex_a2dms_v2_f16x2_s32(a: u64, c: [u32; 4]) -> [F16x2; 2];
+}
+
+functions! {
+    needs = NeedsC61CDD6043;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_53 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.";
+
+    /// `tex.2dms.v4.f16.s32 d, [a, c], e;`
+    #[body = 65, spelling = "tex.2dms.v4.f16.s32"]
+    pub unsafe fn tex_2dms_v4_f16_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [F16; 4];
+    /// `tex.a2dms.v4.f16.s32 d, [a, c], e;`
+    #[body = 65, spelling = "tex.a2dms.v4.f16.s32"]
+    pub unsafe fn tex_a2dms_v4_f16_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [F16; 4];
+    /// `tex.2dms.v2.f16x2.s32 d, [a, c], e;`
+    #[body = 137, spelling = "tex.2dms.v2.f16x2.s32"]
+    pub unsafe fn tex_2dms_v2_f16x2_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [F16x2; 2];
+    /// `tex.a2dms.v2.f16x2.s32 d, [a, c], e;`
+    #[body = 137, spelling = "tex.a2dms.v2.f16x2.s32"]
+    pub unsafe fn tex_a2dms_v2_f16x2_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [F16x2; 2];
+}
+
+functions! {
+    needs = NeedsAD33FC111A;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+
+    /// `tex.2dms.v4.f16.s32 d|p, [a, c];`
+    #[body = 66, spelling = "tex.2dms.v4.f16.s32"]
+    pub unsafe fn tex_2dms_v4_f16_s32_pred(a: u64, c: [u32; 4]) -> ([F16; 4], bool);
+    /// `tex.2dms.v4.f32.s32 d|p, [a, c];`
+    #[body = 70, spelling = "tex.2dms.v4.f32.s32"]
+    pub unsafe fn tex_2dms_v4_f32_s32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool);
+    /// `tex.2dms.v4.s32.s32 d|p, [a, c];`
+    #[body = 74, spelling = "tex.2dms.v4.s32.s32"]
+    pub unsafe fn tex_2dms_v4_s32_s32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool);
+    /// `tex.2dms.v4.u32.s32 d|p, [a, c];`
+    #[body = 78, spelling = "tex.2dms.v4.u32.s32"]
+    pub unsafe fn tex_2dms_v4_u32_s32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool);
+    /// `tex.a2dms.v4.f16.s32 d|p, [a, c];`
+    #[body = 66, spelling = "tex.a2dms.v4.f16.s32"]
+    pub unsafe fn tex_a2dms_v4_f16_s32_pred(a: u64, c: [u32; 4]) -> ([F16; 4], bool);
+    /// `tex.a2dms.v4.f32.s32 d|p, [a, c];`
+    #[body = 70, spelling = "tex.a2dms.v4.f32.s32"]
+    pub unsafe fn tex_a2dms_v4_f32_s32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool);
+    /// `tex.a2dms.v4.s32.s32 d|p, [a, c];`
+    #[body = 74, spelling = "tex.a2dms.v4.s32.s32"]
+    pub unsafe fn tex_a2dms_v4_s32_s32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool);
+    /// `tex.a2dms.v4.u32.s32 d|p, [a, c];`
+    #[body = 78, spelling = "tex.a2dms.v4.u32.s32"]
+    pub unsafe fn tex_a2dms_v4_u32_s32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool);
+    /// `tex.2dms.v2.f16x2.s32 d|p, [a, c];`
+    #[body = 138, spelling = "tex.2dms.v2.f16x2.s32"]
+    pub unsafe fn tex_2dms_v2_f16x2_s32_pred(a: u64, c: [u32; 4]) -> ([F16x2; 2], bool);
+    /// `tex.a2dms.v2.f16x2.s32 d|p, [a, c];`
+    #[body = 138, spelling = "tex.a2dms.v2.f16x2.s32"]
+    pub unsafe fn tex_a2dms_v2_f16x2_s32_pred(a: u64, c: [u32; 4]) -> ([F16x2; 2], bool);
+}
+
+functions! {
+    needs = NeedsAD33FC111A;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.";
+
+    /// `tex.2dms.v4.f16.s32 d|p, [a, c], e;`
+    #[body = 67, spelling = "tex.2dms.v4.f16.s32"]
+    pub unsafe fn tex_2dms_v4_f16_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([F16; 4], bool);
+    /// `tex.2dms.v4.f32.s32 d|p, [a, c], e;`
+    #[body = 71, spelling = "tex.2dms.v4.f32.s32"]
+    pub unsafe fn tex_2dms_v4_f32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([f32; 4], bool);
+    /// `tex.2dms.v4.s32.s32 d|p, [a, c], e;`
+    #[body = 75, spelling = "tex.2dms.v4.s32.s32"]
+    pub unsafe fn tex_2dms_v4_s32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([i32; 4], bool);
+    /// `tex.2dms.v4.u32.s32 d|p, [a, c], e;`
+    #[body = 79, spelling = "tex.2dms.v4.u32.s32"]
+    pub unsafe fn tex_2dms_v4_u32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([u32; 4], bool);
+    /// `tex.a2dms.v4.f16.s32 d|p, [a, c], e;`
+    #[body = 67, spelling = "tex.a2dms.v4.f16.s32"]
+    pub unsafe fn tex_a2dms_v4_f16_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([F16; 4], bool);
+    /// `tex.a2dms.v4.f32.s32 d|p, [a, c], e;`
+    #[body = 71, spelling = "tex.a2dms.v4.f32.s32"]
+    pub unsafe fn tex_a2dms_v4_f32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([f32; 4], bool);
+    /// `tex.a2dms.v4.s32.s32 d|p, [a, c], e;`
+    #[body = 75, spelling = "tex.a2dms.v4.s32.s32"]
+    pub unsafe fn tex_a2dms_v4_s32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([i32; 4], bool);
+    /// `tex.a2dms.v4.u32.s32 d|p, [a, c], e;`
+    #[body = 79, spelling = "tex.a2dms.v4.u32.s32"]
+    pub unsafe fn tex_a2dms_v4_u32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([u32; 4], bool);
+    /// `tex.2dms.v2.f16x2.s32 d|p, [a, c], e;`
+    #[body = 139, spelling = "tex.2dms.v2.f16x2.s32"]
+    pub unsafe fn tex_2dms_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([F16x2; 2], bool);
+    /// `tex.a2dms.v2.f16x2.s32 d|p, [a, c], e;`
+    #[body = 139, spelling = "tex.a2dms.v2.f16x2.s32"]
+    pub unsafe fn tex_a2dms_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> ([F16x2; 2], bool);
 }
 
 functions! {
     needs = NeedsDE7F720EC7;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 39 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.2dms.v4.f32.s32 d, [a, c];`
     #[body = 68, spelling = "tex.2dms.v4.f32.s32"]
@@ -2653,122 +2638,59 @@ functions! {
 }
 
 functions! {
-    needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 23 to 41 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    needs = NeedsDA7DD7915B;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.";
 
-    /// `tex.3d.v4.f16.f32 d, [a, c];`
-    #[body = 64, spelling = "tex.3d.v4.f16.f32"]
-    pub unsafe fn tex_3d_v4_f16_f32(a: u64, c: [f32; 4]) -> [F16; 4];
+    /// `tex.2dms.v4.f32.s32 d, [a, c], e;`
+    #[body = 69, spelling = "tex.2dms.v4.f32.s32"]
+    pub unsafe fn tex_2dms_v4_f32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [f32; 4];
+    /// `tex.2dms.v4.s32.s32 d, [a, c], e;`
+    #[body = 73, spelling = "tex.2dms.v4.s32.s32"]
+    pub unsafe fn tex_2dms_v4_s32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [i32; 4];
+    /// `tex.2dms.v4.u32.s32 d, [a, c], e;`
+    #[body = 77, spelling = "tex.2dms.v4.u32.s32"]
+    pub unsafe fn tex_2dms_v4_u32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [u32; 4];
+    /// `tex.a2dms.v4.f32.s32 d, [a, c], e;`
+    #[body = 69, spelling = "tex.a2dms.v4.f32.s32"]
+    pub unsafe fn tex_a2dms_v4_f32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [f32; 4];
+    /// `tex.a2dms.v4.s32.s32 d, [a, c], e;`
+    #[body = 73, spelling = "tex.a2dms.v4.s32.s32"]
+    pub unsafe fn tex_a2dms_v4_s32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [i32; 4];
+    /// `tex.a2dms.v4.u32.s32 d, [a, c], e;`
+    #[body = 77, spelling = "tex.a2dms.v4.u32.s32"]
+    pub unsafe fn tex_a2dms_v4_u32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [u32; 4];
 }
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 41 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tex.3d.v4.f16.s32 d, [a, c];`
-    #[body = 64, spelling = "tex.3d.v4.f16.s32"]
-    pub unsafe fn tex_3d_v4_f16_s32(a: u64, c: [i32; 4]) -> [F16; 4];
-    /// `tex.2d.v2.f16x2.f32 d, [a, c];`
-    #[body = 128, spelling = "tex.2d.v2.f16x2.f32"]
-    pub unsafe fn tex_2d_v2_f16x2_f32(a: u64, c: [f32; 2]) -> [F16x2; 2];
-    /// `tex.2d.v2.f16x2.s32 d, [a, c];`
-    #[body = 128, spelling = "tex.2d.v2.f16x2.s32"]
-    pub unsafe fn tex_2d_v2_f16x2_s32(a: u64, c: [i32; 2]) -> [F16x2; 2];
-    /// `tex.2dms.v2.f16x2.s32 d, [a, c];`
-    #[body = 136, spelling = "tex.2dms.v2.f16x2.s32"]
-    pub unsafe fn tex_2dms_v2_f16x2_s32(a: u64, c: [u32; 4]) -> [F16x2; 2];
-    /// `tex.level.1d.v4.f16.f32 d, [a, c], lod;`
-    #[body = 150, spelling = "tex.level.1d.v4.f16.f32"]
-    pub unsafe fn tex_level_1d_v4_f16_f32(a: u64, c: [f32; 1], lod: f32) -> [F16; 4];
-    /// `tex.level.2d.v2.f16x2.f32 d, [a, c], lod;`
-    #[body = 430, spelling = "tex.level.2d.v2.f16x2.f32"]
-    pub unsafe fn tex_level_2d_v2_f16x2_f32(a: u64, c: [f32; 2], lod: f32) -> [F16x2; 2];
-    /// `tex.level.2d.v2.f16x2.s32 d, [a, c], lod;`
-    #[body = 430, spelling = "tex.level.2d.v2.f16x2.s32"]
-    pub unsafe fn tex_level_2d_v2_f16x2_s32(a: u64, c: [i32; 2], lod: i32) -> [F16x2; 2];
-}
-
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 40 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tex.3d.v4.f32.f32 d, [a, c];`
-    #[body = 68, spelling = "tex.3d.v4.f32.f32"]
-    pub unsafe fn tex_3d_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4];
-    /// `tex.3d.v4.f32.s32 d, [a, c];`
-    #[body = 68, spelling = "tex.3d.v4.f32.s32"]
-    pub unsafe fn tex_3d_v4_f32_s32(a: u64, c: [i32; 4]) -> [f32; 4];
-    /// `tex.3d.v4.s32.f32 d, [a, c];`
-    #[body = 72, spelling = "tex.3d.v4.s32.f32"]
-    pub unsafe fn tex_3d_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4];
-    /// `tex.3d.v4.s32.s32 d, [a, c];`
-    #[body = 72, spelling = "tex.3d.v4.s32.s32"]
-    pub unsafe fn tex_3d_v4_s32_s32(a: u64, c: [i32; 4]) -> [i32; 4];
-    /// `tex.3d.v4.u32.f32 d, [a, c];`
-    #[body = 76, spelling = "tex.3d.v4.u32.f32"]
-    pub unsafe fn tex_3d_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4];
-    /// `tex.3d.v4.u32.s32 d, [a, c];`
-    #[body = 76, spelling = "tex.3d.v4.u32.s32"]
-    pub unsafe fn tex_3d_v4_u32_s32(a: u64, c: [i32; 4]) -> [u32; 4];
-    /// `tex.level.1d.v4.f32.f32 d, [a, c], lod;`
-    #[body = 158, spelling = "tex.level.1d.v4.f32.f32"]
-    pub unsafe fn tex_level_1d_v4_f32_f32(a: u64, c: [f32; 1], lod: f32) -> [f32; 4];
-    /// `tex.level.1d.v4.s32.f32 d, [a, c], lod;`
-    #[body = 166, spelling = "tex.level.1d.v4.s32.f32"]
-    pub unsafe fn tex_level_1d_v4_s32_f32(a: u64, c: [f32; 1], lod: f32) -> [i32; 4];
-    /// `tex.level.1d.v4.u32.f32 d, [a, c], lod;`
-    #[body = 174, spelling = "tex.level.1d.v4.u32.f32"]
-    pub unsafe fn tex_level_1d_v4_u32_f32(a: u64, c: [f32; 1], lod: f32) -> [u32; 4];
-}
-
-functions! {
-    needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 22 to 41 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tex.a1d.v4.f16.f32 d, [a, c];`
-    #[body = 32, spelling = "tex.a1d.v4.f16.f32"]
-    pub unsafe fn tex_a1d_v4_f16_f32(a: u64, c: [u32; 2]) -> [F16; 4];
-}
-
-functions! {
-    needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 23 to 42 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 42 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.a2d.v4.f16.f32 d, [a, c];`
     #[body = 64, spelling = "tex.a2d.v4.f16.f32"]
     pub unsafe fn tex_a2d_v4_f16_f32(a: u64, c: [u32; 4]) -> [F16; 4];
-    /// `tex.a2dms.v4.f16.s32 d, [a, c];`
-    #[body = 64, spelling = "tex.a2dms.v4.f16.s32"]
-    pub unsafe fn tex_a2dms_v4_f16_s32(a: u64, c: [u32; 4]) -> [F16; 4];
-}
-
-functions! {
-    needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 21 to 42 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
     /// `tex.a2d.v4.f16.s32 d, [a, c];`
     #[body = 64, spelling = "tex.a2d.v4.f16.s32"]
     pub unsafe fn tex_a2d_v4_f16_s32(a: u64, c: [u32; 4]) -> [F16; 4];
     /// `tex.1d.v2.f16x2.f32 d, [a, c];`
     #[body = 120, spelling = "tex.1d.v2.f16x2.f32"]
     pub unsafe fn tex_1d_v2_f16x2_f32(a: u64, c: [f32; 1]) -> [F16x2; 2];
+    /// `tex.3d.v2.f16x2.f32 d, [a, c];`
+    #[body = 136, spelling = "tex.3d.v2.f16x2.f32"]
+    pub unsafe fn tex_3d_v2_f16x2_f32(a: u64, c: [f32; 4]) -> [F16x2; 2];
+    /// `tex.3d.v2.f16x2.s32 d, [a, c];`
+    #[body = 136, spelling = "tex.3d.v2.f16x2.s32"]
+    pub unsafe fn tex_3d_v2_f16x2_s32(a: u64, c: [i32; 4]) -> [F16x2; 2];
     /// `tex.a1d.v2.f16x2.f32 d, [a, c];`
     #[body = 128, spelling = "tex.a1d.v2.f16x2.f32"]
     pub unsafe fn tex_a1d_v2_f16x2_f32(a: u64, c: [u32; 2]) -> [F16x2; 2];
     /// `tex.a1d.v2.f16x2.s32 d, [a, c];`
     #[body = 128, spelling = "tex.a1d.v2.f16x2.s32"]
     pub unsafe fn tex_a1d_v2_f16x2_s32(a: u64, c: [u32; 2]) -> [F16x2; 2];
-    /// `tex.level.a1d.v4.f16.f32 d, [a, c], lod;`
-    #[body = 182, spelling = "tex.level.a1d.v4.f16.f32"]
-    pub unsafe fn tex_level_a1d_v4_f16_f32(a: u64, c: [u32; 2], lod: f32) -> [F16; 4];
-    /// `tex.level.a1d.v4.f16.s32 d, [a, c], lod;`
-    #[body = 182, spelling = "tex.level.a1d.v4.f16.s32"]
-    pub unsafe fn tex_level_a1d_v4_f16_s32(a: u64, c: [u32; 2], lod: i32) -> [F16; 4];
 }
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 21 to 41 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.a2d.v4.f32.f32 d, [a, c];`
     #[body = 68, spelling = "tex.a2d.v4.f32.f32"]
@@ -2791,8 +2713,17 @@ functions! {
 }
 
 functions! {
+    needs = Needs4798B51936;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 42 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+
+    /// `tex.a2dms.v4.f16.s32 d, [a, c];`
+    #[body = 64, spelling = "tex.a2dms.v4.f16.s32"]
+    pub unsafe fn tex_a2dms_v4_f16_s32(a: u64, c: [u32; 4]) -> [F16; 4];
+}
+
+functions! {
     needs = NeedsDE7F720EC7;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 21 to 38 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 38 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.a2dms.v4.f32.s32 d, [a, c];`
     #[body = 68, spelling = "tex.a2dms.v4.f32.s32"]
@@ -2807,7 +2738,7 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 30 to 48 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 48 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.acube.v4.f16.f32 d, [a, c];`
     #[body = 64, spelling = "tex.acube.v4.f16.f32"]
@@ -2816,7 +2747,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 27 to 47 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 47 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.acube.v4.f32.f32 d, [a, c];`
     #[body = 68, spelling = "tex.acube.v4.f32.f32"]
@@ -2831,16 +2762,22 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 29 to 43 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 43 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.cube.v4.f16.f32 d, [a, c];`
     #[body = 64, spelling = "tex.cube.v4.f16.f32"]
     pub unsafe fn tex_cube_v4_f16_f32(a: u64, c: [f32; 4]) -> [F16; 4];
+    /// `tex.a2d.v2.f16x2.f32 d, [a, c];`
+    #[body = 136, spelling = "tex.a2d.v2.f16x2.f32"]
+    pub unsafe fn tex_a2d_v2_f16x2_f32(a: u64, c: [u32; 4]) -> [F16x2; 2];
+    /// `tex.a2d.v2.f16x2.s32 d, [a, c];`
+    #[body = 136, spelling = "tex.a2d.v2.f16x2.s32"]
+    pub unsafe fn tex_a2d_v2_f16x2_s32(a: u64, c: [u32; 4]) -> [F16x2; 2];
 }
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 26 to 42 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 42 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.cube.v4.f32.f32 d, [a, c];`
     #[body = 68, spelling = "tex.cube.v4.f32.f32"]
@@ -2855,7 +2792,7 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 39 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.1d.v2.f16x2.s32 d, [a, c];`
     #[body = 120, spelling = "tex.1d.v2.f16x2.s32"]
@@ -2867,61 +2804,16 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 22 to 42 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
-    /// `tex.3d.v2.f16x2.f32 d, [a, c];`
-    #[body = 136, spelling = "tex.3d.v2.f16x2.f32"]
-    pub unsafe fn tex_3d_v2_f16x2_f32(a: u64, c: [f32; 4]) -> [F16x2; 2];
-    /// `tex.level.3d.v4.f16.f32 d, [a, c], lod;`
-    #[body = 214, spelling = "tex.level.3d.v4.f16.f32"]
-    pub unsafe fn tex_level_3d_v4_f16_f32(a: u64, c: [f32; 4], lod: f32) -> [F16; 4];
-    /// `tex.level.3d.v4.f16.s32 d, [a, c], lod;`
-    #[body = 214, spelling = "tex.level.3d.v4.f16.s32"]
-    pub unsafe fn tex_level_3d_v4_f16_s32(a: u64, c: [i32; 4], lod: i32) -> [F16; 4];
+    /// `tex.2dms.v2.f16x2.s32 d, [a, c];`
+    #[body = 136, spelling = "tex.2dms.v2.f16x2.s32"]
+    pub unsafe fn tex_2dms_v2_f16x2_s32(a: u64, c: [u32; 4]) -> [F16x2; 2];
 }
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 42 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tex.3d.v2.f16x2.s32 d, [a, c];`
-    #[body = 136, spelling = "tex.3d.v2.f16x2.s32"]
-    pub unsafe fn tex_3d_v2_f16x2_s32(a: u64, c: [i32; 4]) -> [F16x2; 2];
-    /// `tex.level.1d.v2.f16x2.f32 d, [a, c], lod;`
-    #[body = 422, spelling = "tex.level.1d.v2.f16x2.f32"]
-    pub unsafe fn tex_level_1d_v2_f16x2_f32(a: u64, c: [f32; 1], lod: f32) -> [F16x2; 2];
-}
-
-functions! {
-    needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 24 to 43 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tex.a2d.v2.f16x2.f32 d, [a, c];`
-    #[body = 136, spelling = "tex.a2d.v2.f16x2.f32"]
-    pub unsafe fn tex_a2d_v2_f16x2_f32(a: u64, c: [u32; 4]) -> [F16x2; 2];
-}
-
-functions! {
-    needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 21 to 43 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tex.a2d.v2.f16x2.s32 d, [a, c];`
-    #[body = 136, spelling = "tex.a2d.v2.f16x2.s32"]
-    pub unsafe fn tex_a2d_v2_f16x2_s32(a: u64, c: [u32; 4]) -> [F16x2; 2];
-}
-
-functions! {
-    needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 23 to 40 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tex.a2dms.v2.f16x2.s32 d, [a, c];`
-    #[body = 136, spelling = "tex.a2dms.v2.f16x2.s32"]
-    pub unsafe fn tex_a2dms_v2_f16x2_s32(a: u64, c: [u32; 4]) -> [F16x2; 2];
-}
-
-functions! {
-    needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_87, sm_107, sm_107f, sm_107a: 14 to 49 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_107, sm_107f, sm_107a: 14 to 49 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.acube.v2.f16x2.f32 d, [a, c];`
     #[body = 136, spelling = "tex.acube.v2.f16x2.f32"]
@@ -2930,7 +2822,7 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_87, sm_107, sm_107f, sm_107a: 13 to 44 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_107, sm_107f, sm_107a: 13 to 44 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.cube.v2.f16x2.f32 d, [a, c];`
     #[body = 136, spelling = "tex.cube.v2.f16x2.f32"]
@@ -2939,7 +2831,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 38 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 38 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.level.1d.v4.f32.s32 d, [a, c], lod;`
     #[body = 158, spelling = "tex.level.1d.v4.f32.s32"]
@@ -2954,32 +2846,11 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 41 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
-    /// `tex.level.3d.v4.f32.f32 d, [a, c], lod;`
-    #[body = 218, spelling = "tex.level.3d.v4.f32.f32"]
-    pub unsafe fn tex_level_3d_v4_f32_f32(a: u64, c: [f32; 4], lod: f32) -> [f32; 4];
-    /// `tex.level.3d.v4.f32.s32 d, [a, c], lod;`
-    #[body = 218, spelling = "tex.level.3d.v4.f32.s32"]
-    pub unsafe fn tex_level_3d_v4_f32_s32(a: u64, c: [i32; 4], lod: i32) -> [f32; 4];
-    /// `tex.level.3d.v4.s32.f32 d, [a, c], lod;`
-    #[body = 222, spelling = "tex.level.3d.v4.s32.f32"]
-    pub unsafe fn tex_level_3d_v4_s32_f32(a: u64, c: [f32; 4], lod: f32) -> [i32; 4];
-    /// `tex.level.3d.v4.s32.s32 d, [a, c], lod;`
-    #[body = 222, spelling = "tex.level.3d.v4.s32.s32"]
-    pub unsafe fn tex_level_3d_v4_s32_s32(a: u64, c: [i32; 4], lod: i32) -> [i32; 4];
-    /// `tex.level.3d.v4.u32.f32 d, [a, c], lod;`
-    #[body = 226, spelling = "tex.level.3d.v4.u32.f32"]
-    pub unsafe fn tex_level_3d_v4_u32_f32(a: u64, c: [f32; 4], lod: f32) -> [u32; 4];
-    /// `tex.level.3d.v4.u32.s32 d, [a, c], lod;`
-    #[body = 226, spelling = "tex.level.3d.v4.u32.s32"]
-    pub unsafe fn tex_level_3d_v4_u32_s32(a: u64, c: [i32; 4], lod: i32) -> [u32; 4];
-}
-
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 21 to 39 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
+    /// `tex.level.2d.v4.u32.s32 d, [a, c], lod;`
+    #[body = 206, spelling = "tex.level.2d.v4.u32.s32"]
+    pub unsafe fn tex_level_2d_v4_u32_s32(a: u64, c: [i32; 2], lod: i32) -> [u32; 4];
     /// `tex.level.a1d.v4.f32.f32 d, [a, c], lod;`
     #[body = 190, spelling = "tex.level.a1d.v4.f32.f32"]
     pub unsafe fn tex_level_a1d_v4_f32_f32(a: u64, c: [u32; 2], lod: f32) -> [f32; 4];
@@ -3002,7 +2873,52 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 23 to 43 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 39 to 42 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+
+    /// `tex.level.3d.v4.f16.f32 d, [a, c], lod;`
+    #[body = 214, spelling = "tex.level.3d.v4.f16.f32"]
+    pub unsafe fn tex_level_3d_v4_f16_f32(a: u64, c: [f32; 4], lod: f32) -> [F16; 4];
+    /// `tex.level.3d.v4.f16.s32 d, [a, c], lod;`
+    #[body = 214, spelling = "tex.level.3d.v4.f16.s32"]
+    pub unsafe fn tex_level_3d_v4_f16_s32(a: u64, c: [i32; 4], lod: i32) -> [F16; 4];
+    /// `tex.level.a1d.v4.f16.f32 d, [a, c], lod;`
+    #[body = 182, spelling = "tex.level.a1d.v4.f16.f32"]
+    pub unsafe fn tex_level_a1d_v4_f16_f32(a: u64, c: [u32; 2], lod: f32) -> [F16; 4];
+    /// `tex.level.a1d.v4.f16.s32 d, [a, c], lod;`
+    #[body = 182, spelling = "tex.level.a1d.v4.f16.s32"]
+    pub unsafe fn tex_level_a1d_v4_f16_s32(a: u64, c: [u32; 2], lod: i32) -> [F16; 4];
+    /// `tex.level.1d.v2.f16x2.f32 d, [a, c], lod;`
+    #[body = 422, spelling = "tex.level.1d.v2.f16x2.f32"]
+    pub unsafe fn tex_level_1d_v2_f16x2_f32(a: u64, c: [f32; 1], lod: f32) -> [F16x2; 2];
+}
+
+functions! {
+    needs = Needs4E29A12E06;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 38 to 41 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+
+    /// `tex.level.3d.v4.f32.f32 d, [a, c], lod;`
+    #[body = 218, spelling = "tex.level.3d.v4.f32.f32"]
+    pub unsafe fn tex_level_3d_v4_f32_f32(a: u64, c: [f32; 4], lod: f32) -> [f32; 4];
+    /// `tex.level.3d.v4.f32.s32 d, [a, c], lod;`
+    #[body = 218, spelling = "tex.level.3d.v4.f32.s32"]
+    pub unsafe fn tex_level_3d_v4_f32_s32(a: u64, c: [i32; 4], lod: i32) -> [f32; 4];
+    /// `tex.level.3d.v4.s32.f32 d, [a, c], lod;`
+    #[body = 222, spelling = "tex.level.3d.v4.s32.f32"]
+    pub unsafe fn tex_level_3d_v4_s32_f32(a: u64, c: [f32; 4], lod: f32) -> [i32; 4];
+    /// `tex.level.3d.v4.s32.s32 d, [a, c], lod;`
+    #[body = 222, spelling = "tex.level.3d.v4.s32.s32"]
+    pub unsafe fn tex_level_3d_v4_s32_s32(a: u64, c: [i32; 4], lod: i32) -> [i32; 4];
+    /// `tex.level.3d.v4.u32.f32 d, [a, c], lod;`
+    #[body = 226, spelling = "tex.level.3d.v4.u32.f32"]
+    pub unsafe fn tex_level_3d_v4_u32_f32(a: u64, c: [f32; 4], lod: f32) -> [u32; 4];
+    /// `tex.level.3d.v4.u32.s32 d, [a, c], lod;`
+    #[body = 226, spelling = "tex.level.3d.v4.u32.s32"]
+    pub unsafe fn tex_level_3d_v4_u32_s32(a: u64, c: [i32; 4], lod: i32) -> [u32; 4];
+}
+
+functions! {
+    needs = Needs4798B51936;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 40 to 43 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.level.a2d.v4.f16.f32 d, [a, c], lod;`
     #[body = 214, spelling = "tex.level.a2d.v4.f16.f32"]
@@ -3010,11 +2926,17 @@ functions! {
     /// `tex.level.a2d.v4.f16.s32 d, [a, c], lod;`
     #[body = 214, spelling = "tex.level.a2d.v4.f16.s32"]
     pub unsafe fn tex_level_a2d_v4_f16_s32(a: u64, c: [u32; 4], lod: i32) -> [F16; 4];
+    /// `tex.level.3d.v2.f16x2.f32 d, [a, c], lod;`
+    #[body = 438, spelling = "tex.level.3d.v2.f16x2.f32"]
+    pub unsafe fn tex_level_3d_v2_f16x2_f32(a: u64, c: [f32; 4], lod: f32) -> [F16x2; 2];
+    /// `tex.level.3d.v2.f16x2.s32 d, [a, c], lod;`
+    #[body = 438, spelling = "tex.level.3d.v2.f16x2.s32"]
+    pub unsafe fn tex_level_3d_v2_f16x2_s32(a: u64, c: [i32; 4], lod: i32) -> [F16x2; 2];
 }
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 21 to 42 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 39 to 42 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.level.a2d.v4.f32.f32 d, [a, c], lod;`
     #[body = 218, spelling = "tex.level.a2d.v4.f32.f32"]
@@ -3038,7 +2960,7 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 29 to 45 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 42 to 45 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.level.acube.v4.f16.f32 d, [a, c], lod;`
     #[body = 214, spelling = "tex.level.acube.v4.f16.f32"]
@@ -3047,7 +2969,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 27 to 44 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 41 to 44 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.level.acube.v4.f32.f32 d, [a, c], lod;`
     #[body = 218, spelling = "tex.level.acube.v4.f32.f32"]
@@ -3062,16 +2984,22 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 28 to 44 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 41 to 44 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.level.cube.v4.f16.f32 d, [a, c], lod;`
     #[body = 214, spelling = "tex.level.cube.v4.f16.f32"]
     pub unsafe fn tex_level_cube_v4_f16_f32(a: u64, c: [f32; 4], lod: f32) -> [F16; 4];
+    /// `tex.level.a2d.v2.f16x2.f32 d, [a, c], lod;`
+    #[body = 438, spelling = "tex.level.a2d.v2.f16x2.f32"]
+    pub unsafe fn tex_level_a2d_v2_f16x2_f32(a: u64, c: [u32; 4], lod: f32) -> [F16x2; 2];
+    /// `tex.level.a2d.v2.f16x2.s32 d, [a, c], lod;`
+    #[body = 438, spelling = "tex.level.a2d.v2.f16x2.s32"]
+    pub unsafe fn tex_level_a2d_v2_f16x2_s32(a: u64, c: [u32; 4], lod: i32) -> [F16x2; 2];
 }
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 26 to 43 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 40 to 43 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.level.cube.v4.f32.f32 d, [a, c], lod;`
     #[body = 218, spelling = "tex.level.cube.v4.f32.f32"]
@@ -3086,7 +3014,7 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 24 to 51 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 48 to 51 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.grad.1d.v4.f16.f32 d, [a, c], dPdx, dPdy;`
     #[body = 270, spelling = "tex.grad.1d.v4.f16.f32"]
@@ -3095,7 +3023,7 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 22 to 46 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 43 to 46 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.grad.1d.v4.f16.s32 d, [a, c], dPdx, dPdy;`
     #[body = 270, spelling = "tex.grad.1d.v4.f16.s32"]
@@ -3103,8 +3031,89 @@ functions! {
 }
 
 functions! {
+    needs = NeedsAD33FC111A;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+
+    /// `tex.grad.1d.v4.f16.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 273, spelling = "tex.grad.1d.v4.f16.s32"]
+    pub unsafe fn tex_grad_1d_v4_f16_s32_pred(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([F16; 4], bool);
+    /// `tex.grad.1d.v4.f32.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 281, spelling = "tex.grad.1d.v4.f32.s32"]
+    pub unsafe fn tex_grad_1d_v4_f32_s32_pred(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([f32; 4], bool);
+    /// `tex.grad.1d.v4.s32.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 289, spelling = "tex.grad.1d.v4.s32.s32"]
+    pub unsafe fn tex_grad_1d_v4_s32_s32_pred(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([i32; 4], bool);
+    /// `tex.grad.1d.v4.u32.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 297, spelling = "tex.grad.1d.v4.u32.s32"]
+    pub unsafe fn tex_grad_1d_v4_u32_s32_pred(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([u32; 4], bool);
+    /// `tex.grad.2d.v4.f16.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 305, spelling = "tex.grad.2d.v4.f16.s32"]
+    pub unsafe fn tex_grad_2d_v4_f16_s32_pred(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([F16; 4], bool);
+    /// `tex.grad.2d.v4.f32.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 313, spelling = "tex.grad.2d.v4.f32.s32"]
+    pub unsafe fn tex_grad_2d_v4_f32_s32_pred(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([f32; 4], bool);
+    /// `tex.grad.2d.v4.s32.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 321, spelling = "tex.grad.2d.v4.s32.s32"]
+    pub unsafe fn tex_grad_2d_v4_s32_s32_pred(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([i32; 4], bool);
+    /// `tex.grad.2d.v4.u32.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 329, spelling = "tex.grad.2d.v4.u32.s32"]
+    pub unsafe fn tex_grad_2d_v4_u32_s32_pred(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([u32; 4], bool);
+    /// `tex.grad.3d.v4.f16.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 336, spelling = "tex.grad.3d.v4.f16.s32"]
+    pub unsafe fn tex_grad_3d_v4_f16_s32_pred(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> ([F16; 4], bool);
+    /// `tex.grad.3d.v4.f32.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 340, spelling = "tex.grad.3d.v4.f32.s32"]
+    pub unsafe fn tex_grad_3d_v4_f32_s32_pred(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> ([f32; 4], bool);
+    /// `tex.grad.3d.v4.s32.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 344, spelling = "tex.grad.3d.v4.s32.s32"]
+    pub unsafe fn tex_grad_3d_v4_s32_s32_pred(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> ([i32; 4], bool);
+    /// `tex.grad.3d.v4.u32.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 348, spelling = "tex.grad.3d.v4.u32.s32"]
+    pub unsafe fn tex_grad_3d_v4_u32_s32_pred(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> ([u32; 4], bool);
+    /// `tex.grad.a1d.v4.f16.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 353, spelling = "tex.grad.a1d.v4.f16.s32"]
+    pub unsafe fn tex_grad_a1d_v4_f16_s32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([F16; 4], bool);
+    /// `tex.grad.a1d.v4.f32.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 361, spelling = "tex.grad.a1d.v4.f32.s32"]
+    pub unsafe fn tex_grad_a1d_v4_f32_s32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([f32; 4], bool);
+    /// `tex.grad.a1d.v4.s32.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 369, spelling = "tex.grad.a1d.v4.s32.s32"]
+    pub unsafe fn tex_grad_a1d_v4_s32_s32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([i32; 4], bool);
+    /// `tex.grad.a1d.v4.u32.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 377, spelling = "tex.grad.a1d.v4.u32.s32"]
+    pub unsafe fn tex_grad_a1d_v4_u32_s32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([u32; 4], bool);
+    /// `tex.grad.a2d.v4.f16.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 385, spelling = "tex.grad.a2d.v4.f16.s32"]
+    pub unsafe fn tex_grad_a2d_v4_f16_s32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([F16; 4], bool);
+    /// `tex.grad.a2d.v4.f32.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 393, spelling = "tex.grad.a2d.v4.f32.s32"]
+    pub unsafe fn tex_grad_a2d_v4_f32_s32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([f32; 4], bool);
+    /// `tex.grad.a2d.v4.s32.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 401, spelling = "tex.grad.a2d.v4.s32.s32"]
+    pub unsafe fn tex_grad_a2d_v4_s32_s32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([i32; 4], bool);
+    /// `tex.grad.a2d.v4.u32.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 409, spelling = "tex.grad.a2d.v4.u32.s32"]
+    pub unsafe fn tex_grad_a2d_v4_u32_s32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([u32; 4], bool);
+    /// `tex.grad.1d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 455, spelling = "tex.grad.1d.v2.f16x2.s32"]
+    pub unsafe fn tex_grad_1d_v2_f16x2_s32_pred(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([F16x2; 2], bool);
+    /// `tex.grad.2d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 463, spelling = "tex.grad.2d.v2.f16x2.s32"]
+    pub unsafe fn tex_grad_2d_v2_f16x2_s32_pred(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([F16x2; 2], bool);
+    /// `tex.grad.3d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 470, spelling = "tex.grad.3d.v2.f16x2.s32"]
+    pub unsafe fn tex_grad_3d_v2_f16x2_s32_pred(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> ([F16x2; 2], bool);
+    /// `tex.grad.a1d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 475, spelling = "tex.grad.a1d.v2.f16x2.s32"]
+    pub unsafe fn tex_grad_a1d_v2_f16x2_s32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> ([F16x2; 2], bool);
+    /// `tex.grad.a2d.v2.f16x2.s32 d|p, [a, c], dPdx, dPdy;`
+    #[body = 483, spelling = "tex.grad.a2d.v2.f16x2.s32"]
+    pub unsafe fn tex_grad_a2d_v2_f16x2_s32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> ([F16x2; 2], bool);
+}
+
+functions! {
     needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 21 to 50 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 47 to 50 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.grad.1d.v4.f32.f32 d, [a, c], dPdx, dPdy;`
     #[body = 278, spelling = "tex.grad.1d.v4.f32.f32"]
@@ -3119,7 +3128,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 45 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 42 to 45 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.grad.1d.v4.f32.s32 d, [a, c], dPdx, dPdy;`
     #[body = 278, spelling = "tex.grad.1d.v4.f32.s32"]
@@ -3134,95 +3143,29 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 22 to 49 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 46 to 49 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.grad.2d.v4.f16.f32 d, [a, c], dPdx, dPdy;`
     #[body = 302, spelling = "tex.grad.2d.v4.f16.f32"]
     pub unsafe fn tex_grad_2d_v4_f16_f32(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [F16; 4];
-    /// `tex.grad.2d.v4.f16.s32 d, [a, c], dPdx, dPdy;`
-    #[body = 302, spelling = "tex.grad.2d.v4.f16.s32"]
-    pub unsafe fn tex_grad_2d_v4_f16_s32(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [F16; 4];
-}
-
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 48 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tex.grad.2d.v4.f32.f32 d, [a, c], dPdx, dPdy;`
-    #[body = 310, spelling = "tex.grad.2d.v4.f32.f32"]
-    pub unsafe fn tex_grad_2d_v4_f32_f32(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [f32; 4];
-    /// `tex.grad.2d.v4.f32.s32 d, [a, c], dPdx, dPdy;`
-    #[body = 310, spelling = "tex.grad.2d.v4.f32.s32"]
-    pub unsafe fn tex_grad_2d_v4_f32_s32(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [f32; 4];
-    /// `tex.grad.2d.v4.s32.f32 d, [a, c], dPdx, dPdy;`
-    #[body = 318, spelling = "tex.grad.2d.v4.s32.f32"]
-    pub unsafe fn tex_grad_2d_v4_s32_f32(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [i32; 4];
-    /// `tex.grad.2d.v4.s32.s32 d, [a, c], dPdx, dPdy;`
-    #[body = 318, spelling = "tex.grad.2d.v4.s32.s32"]
-    pub unsafe fn tex_grad_2d_v4_s32_s32(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [i32; 4];
-    /// `tex.grad.2d.v4.u32.f32 d, [a, c], dPdx, dPdy;`
-    #[body = 326, spelling = "tex.grad.2d.v4.u32.f32"]
-    pub unsafe fn tex_grad_2d_v4_u32_f32(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [u32; 4];
-    /// `tex.grad.2d.v4.u32.s32 d, [a, c], dPdx, dPdy;`
-    #[body = 326, spelling = "tex.grad.2d.v4.u32.s32"]
-    pub unsafe fn tex_grad_2d_v4_u32_s32(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [u32; 4];
-}
-
-functions! {
-    needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 116 to 135 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tex.grad.3d.v4.f16.f32 d, [a, c], dPdx, dPdy;`
-    #[body = 334, spelling = "tex.grad.3d.v4.f16.f32"]
-    pub unsafe fn tex_grad_3d_v4_f16_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [F16; 4];
-    /// `tex.grad.3d.v4.f16.s32 d, [a, c], dPdx, dPdy;`
-    #[body = 334, spelling = "tex.grad.3d.v4.f16.s32"]
-    pub unsafe fn tex_grad_3d_v4_f16_s32(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [F16; 4];
-}
-
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 120 to 139 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tex.grad.3d.v4.f32.f32 d, [a, c], dPdx, dPdy;`
-    #[body = 338, spelling = "tex.grad.3d.v4.f32.f32"]
-    pub unsafe fn tex_grad_3d_v4_f32_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [f32; 4];
-    /// `tex.grad.3d.v4.f32.s32 d, [a, c], dPdx, dPdy;`
-    #[body = 338, spelling = "tex.grad.3d.v4.f32.s32"]
-    pub unsafe fn tex_grad_3d_v4_f32_s32(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [f32; 4];
-}
-
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 213 to 232 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tex.grad.3d.v4.s32.f32 d, [a, c], dPdx, dPdy;`
-    #[body = 342, spelling = "tex.grad.3d.v4.s32.f32"]
-    pub unsafe fn tex_grad_3d_v4_s32_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [i32; 4];
-    /// `tex.grad.3d.v4.s32.s32 d, [a, c], dPdx, dPdy;`
-    #[body = 342, spelling = "tex.grad.3d.v4.s32.s32"]
-    pub unsafe fn tex_grad_3d_v4_s32_s32(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [i32; 4];
-    /// `tex.grad.3d.v4.u32.f32 d, [a, c], dPdx, dPdy;`
-    #[body = 346, spelling = "tex.grad.3d.v4.u32.f32"]
-    pub unsafe fn tex_grad_3d_v4_u32_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [u32; 4];
-    /// `tex.grad.3d.v4.u32.s32 d, [a, c], dPdx, dPdy;`
-    #[body = 346, spelling = "tex.grad.3d.v4.u32.s32"]
-    pub unsafe fn tex_grad_3d_v4_u32_s32(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [u32; 4];
-}
-
-functions! {
-    needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 23 to 49 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
     /// `tex.grad.a1d.v4.f16.f32 d, [a, c], dPdx, dPdy;`
     #[body = 350, spelling = "tex.grad.a1d.v4.f16.f32"]
     pub unsafe fn tex_grad_a1d_v4_f16_f32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> [F16; 4];
-    /// `tex.grad.a1d.v4.f16.s32 d, [a, c], dPdx, dPdy;`
-    #[body = 350, spelling = "tex.grad.a1d.v4.f16.s32"]
-    pub unsafe fn tex_grad_a1d_v4_f16_s32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> [F16; 4];
     /// `tex.grad.a2d.v4.f16.f32 d, [a, c], dPdx, dPdy;`
     #[body = 382, spelling = "tex.grad.a2d.v4.f16.f32"]
     pub unsafe fn tex_grad_a2d_v4_f16_f32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [F16; 4];
+}
+
+functions! {
+    needs = Needs4798B51936;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 46 to 49 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+
+    /// `tex.grad.2d.v4.f16.s32 d, [a, c], dPdx, dPdy;`
+    #[body = 302, spelling = "tex.grad.2d.v4.f16.s32"]
+    pub unsafe fn tex_grad_2d_v4_f16_s32(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [F16; 4];
+    /// `tex.grad.a1d.v4.f16.s32 d, [a, c], dPdx, dPdy;`
+    #[body = 350, spelling = "tex.grad.a1d.v4.f16.s32"]
+    pub unsafe fn tex_grad_a1d_v4_f16_s32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> [F16; 4];
     /// `tex.grad.a2d.v4.f16.s32 d, [a, c], dPdx, dPdy;`
     #[body = 382, spelling = "tex.grad.a2d.v4.f16.s32"]
     pub unsafe fn tex_grad_a2d_v4_f16_s32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [F16; 4];
@@ -3230,49 +3173,133 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 21 to 48 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
+    /// `tex.grad.2d.v4.f32.f32 d, [a, c], dPdx, dPdy;`
+    #[body = 310, spelling = "tex.grad.2d.v4.f32.f32"]
+    pub unsafe fn tex_grad_2d_v4_f32_f32(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [f32; 4];
+    /// `tex.grad.2d.v4.s32.f32 d, [a, c], dPdx, dPdy;`
+    #[body = 318, spelling = "tex.grad.2d.v4.s32.f32"]
+    pub unsafe fn tex_grad_2d_v4_s32_f32(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [i32; 4];
+    /// `tex.grad.2d.v4.u32.f32 d, [a, c], dPdx, dPdy;`
+    #[body = 326, spelling = "tex.grad.2d.v4.u32.f32"]
+    pub unsafe fn tex_grad_2d_v4_u32_f32(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [u32; 4];
     /// `tex.grad.a1d.v4.f32.f32 d, [a, c], dPdx, dPdy;`
     #[body = 358, spelling = "tex.grad.a1d.v4.f32.f32"]
     pub unsafe fn tex_grad_a1d_v4_f32_f32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> [f32; 4];
-    /// `tex.grad.a1d.v4.f32.s32 d, [a, c], dPdx, dPdy;`
-    #[body = 358, spelling = "tex.grad.a1d.v4.f32.s32"]
-    pub unsafe fn tex_grad_a1d_v4_f32_s32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> [f32; 4];
     /// `tex.grad.a1d.v4.s32.f32 d, [a, c], dPdx, dPdy;`
     #[body = 366, spelling = "tex.grad.a1d.v4.s32.f32"]
     pub unsafe fn tex_grad_a1d_v4_s32_f32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> [i32; 4];
-    /// `tex.grad.a1d.v4.s32.s32 d, [a, c], dPdx, dPdy;`
-    #[body = 366, spelling = "tex.grad.a1d.v4.s32.s32"]
-    pub unsafe fn tex_grad_a1d_v4_s32_s32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> [i32; 4];
     /// `tex.grad.a1d.v4.u32.f32 d, [a, c], dPdx, dPdy;`
     #[body = 374, spelling = "tex.grad.a1d.v4.u32.f32"]
     pub unsafe fn tex_grad_a1d_v4_u32_f32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> [u32; 4];
-    /// `tex.grad.a1d.v4.u32.s32 d, [a, c], dPdx, dPdy;`
-    #[body = 374, spelling = "tex.grad.a1d.v4.u32.s32"]
-    pub unsafe fn tex_grad_a1d_v4_u32_s32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> [u32; 4];
     /// `tex.grad.a2d.v4.f32.f32 d, [a, c], dPdx, dPdy;`
     #[body = 390, spelling = "tex.grad.a2d.v4.f32.f32"]
     pub unsafe fn tex_grad_a2d_v4_f32_f32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [f32; 4];
-    /// `tex.grad.a2d.v4.f32.s32 d, [a, c], dPdx, dPdy;`
-    #[body = 390, spelling = "tex.grad.a2d.v4.f32.s32"]
-    pub unsafe fn tex_grad_a2d_v4_f32_s32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [f32; 4];
     /// `tex.grad.a2d.v4.s32.f32 d, [a, c], dPdx, dPdy;`
     #[body = 398, spelling = "tex.grad.a2d.v4.s32.f32"]
     pub unsafe fn tex_grad_a2d_v4_s32_f32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [i32; 4];
-    /// `tex.grad.a2d.v4.s32.s32 d, [a, c], dPdx, dPdy;`
-    #[body = 398, spelling = "tex.grad.a2d.v4.s32.s32"]
-    pub unsafe fn tex_grad_a2d_v4_s32_s32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [i32; 4];
     /// `tex.grad.a2d.v4.u32.f32 d, [a, c], dPdx, dPdy;`
     #[body = 406, spelling = "tex.grad.a2d.v4.u32.f32"]
     pub unsafe fn tex_grad_a2d_v4_u32_f32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [u32; 4];
+}
+
+functions! {
+    needs = Needs4E29A12E06;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+
+    /// `tex.grad.2d.v4.f32.s32 d, [a, c], dPdx, dPdy;`
+    #[body = 310, spelling = "tex.grad.2d.v4.f32.s32"]
+    pub unsafe fn tex_grad_2d_v4_f32_s32(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [f32; 4];
+    /// `tex.grad.2d.v4.s32.s32 d, [a, c], dPdx, dPdy;`
+    #[body = 318, spelling = "tex.grad.2d.v4.s32.s32"]
+    pub unsafe fn tex_grad_2d_v4_s32_s32(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [i32; 4];
+    /// `tex.grad.2d.v4.u32.s32 d, [a, c], dPdx, dPdy;`
+    #[body = 326, spelling = "tex.grad.2d.v4.u32.s32"]
+    pub unsafe fn tex_grad_2d_v4_u32_s32(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [u32; 4];
+    /// `tex.grad.a1d.v4.f32.s32 d, [a, c], dPdx, dPdy;`
+    #[body = 358, spelling = "tex.grad.a1d.v4.f32.s32"]
+    pub unsafe fn tex_grad_a1d_v4_f32_s32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> [f32; 4];
+    /// `tex.grad.a1d.v4.s32.s32 d, [a, c], dPdx, dPdy;`
+    #[body = 366, spelling = "tex.grad.a1d.v4.s32.s32"]
+    pub unsafe fn tex_grad_a1d_v4_s32_s32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> [i32; 4];
+    /// `tex.grad.a1d.v4.u32.s32 d, [a, c], dPdx, dPdy;`
+    #[body = 374, spelling = "tex.grad.a1d.v4.u32.s32"]
+    pub unsafe fn tex_grad_a1d_v4_u32_s32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> [u32; 4];
+    /// `tex.grad.a2d.v4.f32.s32 d, [a, c], dPdx, dPdy;`
+    #[body = 390, spelling = "tex.grad.a2d.v4.f32.s32"]
+    pub unsafe fn tex_grad_a2d_v4_f32_s32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [f32; 4];
+    /// `tex.grad.a2d.v4.s32.s32 d, [a, c], dPdx, dPdy;`
+    #[body = 398, spelling = "tex.grad.a2d.v4.s32.s32"]
+    pub unsafe fn tex_grad_a2d_v4_s32_s32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [i32; 4];
     /// `tex.grad.a2d.v4.u32.s32 d, [a, c], dPdx, dPdy;`
     #[body = 406, spelling = "tex.grad.a2d.v4.u32.s32"]
     pub unsafe fn tex_grad_a2d_v4_u32_s32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [u32; 4];
 }
 
 functions! {
+    needs = Needs4798B51936;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 116 to 122 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+
+    /// `tex.grad.3d.v4.f16.f32 d, [a, c], dPdx, dPdy;`
+    #[body = 334, spelling = "tex.grad.3d.v4.f16.f32"]
+    pub unsafe fn tex_grad_3d_v4_f16_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [F16; 4];
+}
+
+functions! {
+    needs = Needs4798B51936;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 116 to 122 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+
+    /// `tex.grad.3d.v4.f16.s32 d, [a, c], dPdx, dPdy;`
+    #[body = 334, spelling = "tex.grad.3d.v4.f16.s32"]
+    pub unsafe fn tex_grad_3d_v4_f16_s32(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [F16; 4];
+}
+
+functions! {
+    needs = Needs4E29A12E06;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 120 to 124 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+
+    /// `tex.grad.3d.v4.f32.f32 d, [a, c], dPdx, dPdy;`
+    #[body = 338, spelling = "tex.grad.3d.v4.f32.f32"]
+    pub unsafe fn tex_grad_3d_v4_f32_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [f32; 4];
+}
+
+functions! {
+    needs = Needs4E29A12E06;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 120 to 124 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+
+    /// `tex.grad.3d.v4.f32.s32 d, [a, c], dPdx, dPdy;`
+    #[body = 338, spelling = "tex.grad.3d.v4.f32.s32"]
+    pub unsafe fn tex_grad_3d_v4_f32_s32(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [f32; 4];
+}
+
+functions! {
+    needs = Needs4E29A12E06;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 213 to 217 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+
+    /// `tex.grad.3d.v4.s32.f32 d, [a, c], dPdx, dPdy;`
+    #[body = 342, spelling = "tex.grad.3d.v4.s32.f32"]
+    pub unsafe fn tex_grad_3d_v4_s32_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [i32; 4];
+    /// `tex.grad.3d.v4.u32.f32 d, [a, c], dPdx, dPdy;`
+    #[body = 346, spelling = "tex.grad.3d.v4.u32.f32"]
+    pub unsafe fn tex_grad_3d_v4_u32_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [u32; 4];
+}
+
+functions! {
+    needs = Needs4E29A12E06;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 213 to 217 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+
+    /// `tex.grad.3d.v4.s32.s32 d, [a, c], dPdx, dPdy;`
+    #[body = 342, spelling = "tex.grad.3d.v4.s32.s32"]
+    pub unsafe fn tex_grad_3d_v4_s32_s32(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [i32; 4];
+    /// `tex.grad.3d.v4.u32.s32 d, [a, c], dPdx, dPdy;`
+    #[body = 346, spelling = "tex.grad.3d.v4.u32.s32"]
+    pub unsafe fn tex_grad_3d_v4_u32_s32(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [u32; 4];
+}
+
+functions! {
     needs = NeedsC61CDD6043;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 144 to 163 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 144 to 150 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.grad.acube.v4.f16.f32 d, [a, c], dPdx, dPdy;`
     #[body = 334, spelling = "tex.grad.acube.v4.f16.f32"]
@@ -3281,7 +3308,7 @@ functions! {
 
 functions! {
     needs = NeedsED09E4FADF;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 148 to 167 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 148 to 152 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.grad.acube.v4.f32.f32 d, [a, c], dPdx, dPdy;`
     #[body = 338, spelling = "tex.grad.acube.v4.f32.f32"]
@@ -3290,7 +3317,7 @@ functions! {
 
 functions! {
     needs = NeedsED09E4FADF;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 241 to 260 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 241 to 245 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.grad.acube.v4.s32.f32 d, [a, c], dPdx, dPdy;`
     #[body = 342, spelling = "tex.grad.acube.v4.s32.f32"]
@@ -3302,7 +3329,7 @@ functions! {
 
 functions! {
     needs = NeedsC61CDD6043;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 140 to 159 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 140 to 146 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.grad.cube.v4.f16.f32 d, [a, c], dPdx, dPdy;`
     #[body = 334, spelling = "tex.grad.cube.v4.f16.f32"]
@@ -3311,7 +3338,7 @@ functions! {
 
 functions! {
     needs = NeedsED09E4FADF;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 144 to 163 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 144 to 148 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.grad.cube.v4.f32.f32 d, [a, c], dPdx, dPdy;`
     #[body = 338, spelling = "tex.grad.cube.v4.f32.f32"]
@@ -3320,7 +3347,7 @@ functions! {
 
 functions! {
     needs = NeedsED09E4FADF;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 237 to 256 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 237 to 241 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.grad.cube.v4.s32.f32 d, [a, c], dPdx, dPdy;`
     #[body = 342, spelling = "tex.grad.cube.v4.s32.f32"]
@@ -3332,31 +3359,34 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 22 to 43 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 37 to 40 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
-    /// `tex.level.3d.v2.f16x2.f32 d, [a, c], lod;`
-    #[body = 438, spelling = "tex.level.3d.v2.f16x2.f32"]
-    pub unsafe fn tex_level_3d_v2_f16x2_f32(a: u64, c: [f32; 4], lod: f32) -> [F16x2; 2];
-    /// `tex.level.3d.v2.f16x2.s32 d, [a, c], lod;`
-    #[body = 438, spelling = "tex.level.3d.v2.f16x2.s32"]
-    pub unsafe fn tex_level_3d_v2_f16x2_s32(a: u64, c: [i32; 4], lod: i32) -> [F16x2; 2];
+    /// `tex.level.1d.v2.f16x2.s32 d, [a, c], lod;`
+    #[body = 422, spelling = "tex.level.1d.v2.f16x2.s32"]
+    pub unsafe fn tex_level_1d_v2_f16x2_s32(a: u64, c: [i32; 1], lod: i32) -> [F16x2; 2];
 }
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 23 to 44 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 38 to 41 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
-    /// `tex.level.a2d.v2.f16x2.f32 d, [a, c], lod;`
-    #[body = 438, spelling = "tex.level.a2d.v2.f16x2.f32"]
-    pub unsafe fn tex_level_a2d_v2_f16x2_f32(a: u64, c: [u32; 4], lod: f32) -> [F16x2; 2];
-    /// `tex.level.a2d.v2.f16x2.s32 d, [a, c], lod;`
-    #[body = 438, spelling = "tex.level.a2d.v2.f16x2.s32"]
-    pub unsafe fn tex_level_a2d_v2_f16x2_s32(a: u64, c: [u32; 4], lod: i32) -> [F16x2; 2];
+    /// `tex.level.2d.v2.f16x2.f32 d, [a, c], lod;`
+    #[body = 430, spelling = "tex.level.2d.v2.f16x2.f32"]
+    pub unsafe fn tex_level_2d_v2_f16x2_f32(a: u64, c: [f32; 2], lod: f32) -> [F16x2; 2];
+    /// `tex.level.2d.v2.f16x2.s32 d, [a, c], lod;`
+    #[body = 430, spelling = "tex.level.2d.v2.f16x2.s32"]
+    pub unsafe fn tex_level_2d_v2_f16x2_s32(a: u64, c: [i32; 2], lod: i32) -> [F16x2; 2];
+    /// `tex.level.a1d.v2.f16x2.f32 d, [a, c], lod;`
+    #[body = 430, spelling = "tex.level.a1d.v2.f16x2.f32"]
+    pub unsafe fn tex_level_a1d_v2_f16x2_f32(a: u64, c: [u32; 2], lod: f32) -> [F16x2; 2];
+    /// `tex.level.a1d.v2.f16x2.s32 d, [a, c], lod;`
+    #[body = 430, spelling = "tex.level.a1d.v2.f16x2.s32"]
+    pub unsafe fn tex_level_a1d_v2_f16x2_s32(a: u64, c: [u32; 2], lod: i32) -> [F16x2; 2];
 }
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_87, sm_107, sm_107f, sm_107a: 14 to 46 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_107, sm_107f, sm_107a: 14 to 46 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.level.acube.v2.f16x2.f32 d, [a, c], lod;`
     #[body = 438, spelling = "tex.level.acube.v2.f16x2.f32"]
@@ -3365,7 +3395,7 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_87, sm_107, sm_107f, sm_107a: 13 to 45 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_107, sm_107f, sm_107a: 13 to 45 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.level.cube.v2.f16x2.f32 d, [a, c], lod;`
     #[body = 438, spelling = "tex.level.cube.v2.f16x2.f32"]
@@ -3374,7 +3404,7 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 23 to 52 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 49 to 52 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.grad.1d.v2.f16x2.f32 d, [a, c], dPdx, dPdy;`
     #[body = 452, spelling = "tex.grad.1d.v2.f16x2.f32"]
@@ -3383,7 +3413,7 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 22 to 47 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 44 to 47 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.grad.1d.v2.f16x2.s32 d, [a, c], dPdx, dPdy;`
     #[body = 452, spelling = "tex.grad.1d.v2.f16x2.s32"]
@@ -3392,35 +3422,23 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 22 to 50 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 47 to 50 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.grad.2d.v2.f16x2.f32 d, [a, c], dPdx, dPdy;`
     #[body = 460, spelling = "tex.grad.2d.v2.f16x2.f32"]
     pub unsafe fn tex_grad_2d_v2_f16x2_f32(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [F16x2; 2];
-    /// `tex.grad.2d.v2.f16x2.s32 d, [a, c], dPdx, dPdy;`
-    #[body = 460, spelling = "tex.grad.2d.v2.f16x2.s32"]
-    pub unsafe fn tex_grad_2d_v2_f16x2_s32(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [F16x2; 2];
-}
-
-functions! {
-    needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 122 to 141 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
-    /// `tex.grad.3d.v2.f16x2.f32 d, [a, c], dPdx, dPdy;`
-    #[body = 468, spelling = "tex.grad.3d.v2.f16x2.f32"]
-    pub unsafe fn tex_grad_3d_v2_f16x2_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [F16x2; 2];
-    /// `tex.grad.3d.v2.f16x2.s32 d, [a, c], dPdx, dPdy;`
-    #[body = 468, spelling = "tex.grad.3d.v2.f16x2.s32"]
-    pub unsafe fn tex_grad_3d_v2_f16x2_s32(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [F16x2; 2];
-}
-
-functions! {
-    needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 23 to 50 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
-
     /// `tex.grad.a1d.v2.f16x2.f32 d, [a, c], dPdx, dPdy;`
     #[body = 472, spelling = "tex.grad.a1d.v2.f16x2.f32"]
     pub unsafe fn tex_grad_a1d_v2_f16x2_f32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> [F16x2; 2];
+}
+
+functions! {
+    needs = Needs4798B51936;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 47 to 50 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+
+    /// `tex.grad.2d.v2.f16x2.s32 d, [a, c], dPdx, dPdy;`
+    #[body = 460, spelling = "tex.grad.2d.v2.f16x2.s32"]
+    pub unsafe fn tex_grad_2d_v2_f16x2_s32(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [F16x2; 2];
     /// `tex.grad.a1d.v2.f16x2.s32 d, [a, c], dPdx, dPdy;`
     #[body = 472, spelling = "tex.grad.a1d.v2.f16x2.s32"]
     pub unsafe fn tex_grad_a1d_v2_f16x2_s32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pdy: [f32; 1]) -> [F16x2; 2];
@@ -3428,11 +3446,35 @@ functions! {
 
 functions! {
     needs = Needs4798B51936;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 23 to 47 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 122 to 130 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+
+    /// `tex.grad.3d.v2.f16x2.f32 d, [a, c], dPdx, dPdy;`
+    #[body = 468, spelling = "tex.grad.3d.v2.f16x2.f32"]
+    pub unsafe fn tex_grad_3d_v2_f16x2_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [F16x2; 2];
+}
+
+functions! {
+    needs = Needs4798B51936;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 122 to 130 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+
+    /// `tex.grad.3d.v2.f16x2.s32 d, [a, c], dPdx, dPdy;`
+    #[body = 468, spelling = "tex.grad.3d.v2.f16x2.s32"]
+    pub unsafe fn tex_grad_3d_v2_f16x2_s32(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy: [f32; 4]) -> [F16x2; 2];
+}
+
+functions! {
+    needs = Needs4798B51936;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 47 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.grad.a2d.v2.f16x2.f32 d, [a, c], dPdx, dPdy;`
     #[body = 480, spelling = "tex.grad.a2d.v2.f16x2.f32"]
     pub unsafe fn tex_grad_a2d_v2_f16x2_f32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [F16x2; 2];
+}
+
+functions! {
+    needs = Needs4798B51936;
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 47 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.2\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+
     /// `tex.grad.a2d.v2.f16x2.s32 d, [a, c], dPdx, dPdy;`
     #[body = 480, spelling = "tex.grad.a2d.v2.f16x2.s32"]
     pub unsafe fn tex_grad_a2d_v2_f16x2_s32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pdy: [f32; 2]) -> [F16x2; 2];
@@ -3440,7 +3482,7 @@ functions! {
 
 functions! {
     needs = NeedsC61CDD6043;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 150 to 169 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 150 to 158 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.grad.acube.v2.f16x2.f32 d, [a, c], dPdx, dPdy;`
     #[body = 468, spelling = "tex.grad.acube.v2.f16x2.f32"]
@@ -3449,7 +3491,7 @@ functions! {
 
 functions! {
     needs = NeedsC61CDD6043;
-    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 146 to 165 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 146 to 154 instructions.\n\n</div>\n\n- Floors: sm_53 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tex.grad.cube.v2.f16x2.f32 d, [a, c], dPdx, dPdy;`
     #[body = 468, spelling = "tex.grad.cube.v2.f16x2.f32"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 33 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tld4.a.2d.v4.f32.f32 d, [a, c];`
     #[body = 0, spelling = "tld4.a.2d.v4.f32.f32"]
@@ -23,7 +23,7 @@ functions! {
 
 functions! {
     needs = NeedsDA7DD7915B;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.";
+    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.";
 
     /// `tld4.a.2d.v4.f32.f32 d, [a, c], e;`
     #[body = 1, spelling = "tld4.a.2d.v4.f32.f32"]
@@ -101,7 +101,7 @@ functions! {
 
 functions! {
     needs = NeedsDA7DD7915B;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- The texture must be a depth texture, for `f` to be compared with.";
+    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- The texture must be a depth texture, for `f` to be compared with.";
 
     /// `tld4.a.2d.v4.f32.f32 d, [a, c], f;`
     #[body = 2, spelling = "tld4.a.2d.v4.f32.f32"]
@@ -251,7 +251,7 @@ functions! {
 
 functions! {
     needs = NeedsAD33FC111A;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tld4.a.2d.v4.f32.f32 d|p, [a, c];`
     #[body = 3, spelling = "tld4.a.2d.v4.f32.f32"]
@@ -401,7 +401,7 @@ functions! {
 
 functions! {
     needs = NeedsDA7DD7915B;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.\n- The texture must be a depth texture, for `f` to be compared with.";
+    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.\n- The texture must be a depth texture, for `f` to be compared with.";
 
     /// `tld4.a.2d.v4.f32.f32 d, [a, c], e, f;`
     #[body = 4, spelling = "tld4.a.2d.v4.f32.f32"]
@@ -479,7 +479,7 @@ functions! {
 
 functions! {
     needs = NeedsAD33FC111A;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.";
+    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.";
 
     /// `tld4.a.2d.v4.f32.f32 d|p, [a, c], e;`
     #[body = 5, spelling = "tld4.a.2d.v4.f32.f32"]
@@ -557,7 +557,7 @@ functions! {
 
 functions! {
     needs = NeedsAD33FC111A;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- The texture must be a depth texture, for `f` to be compared with.";
+    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- The texture must be a depth texture, for `f` to be compared with.";
 
     /// `tld4.a.2d.v4.f32.f32 d|p, [a, c], f;`
     #[body = 6, spelling = "tld4.a.2d.v4.f32.f32"]
@@ -707,7 +707,7 @@ functions! {
 
 functions! {
     needs = NeedsAD33FC111A;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.\n- The texture must be a depth texture, for `f` to be compared with.";
+    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_60 and later from PTX 7.1\n- Contract: reads memory; unsafe\n- Evidence: executes\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.\n- Each offset in `e` must be between -8 and 7.\n- The texture must be a depth texture, for `f` to be compared with.";
 
     /// `tld4.a.2d.v4.f32.f32 d|p, [a, c], e, f;`
     #[body = 7, spelling = "tld4.a.2d.v4.f32.f32"]
@@ -785,7 +785,7 @@ functions! {
 
 functions! {
     needs = NeedsDA7DD7915B;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 21 to 35 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tld4.a.a2d.v4.f32.f32 d, [a, c];`
     #[body = 24, spelling = "tld4.a.a2d.v4.f32.f32"]
@@ -800,7 +800,7 @@ functions! {
 
 functions! {
     needs = NeedsDA7DD7915B;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 27 to 41 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tld4.a.acube.v4.f32.f32 d, [a, c];`
     #[body = 24, spelling = "tld4.a.acube.v4.f32.f32"]
@@ -815,7 +815,7 @@ functions! {
 
 functions! {
     needs = NeedsDA7DD7915B;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 26 to 36 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 36 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tld4.a.cube.v4.f32.f32 d, [a, c];`
     #[body = 24, spelling = "tld4.a.cube.v4.f32.f32"]
@@ -830,7 +830,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tld4.b.2d.v4.f32.f32 d, [a, c];`
     #[body = 0, spelling = "tld4.b.2d.v4.f32.f32"]
@@ -863,7 +863,7 @@ functions! {
 
 functions! {
     needs = NeedsDA7DD7915B;
-    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
+    about = "Gathers one colour component from the four texels that bilinear filtering would blend.\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Safety\n\n- `a` must be the handle of a live texture with this geometry and a format that gives this result type, and nothing may write the texels that it reads while the kernel runs.";
 
     /// `tld4.b.a2d.v4.f32.f32 d, [a, c];`
     #[body = 24, spelling = "tld4.b.a2d.v4.f32.f32"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs57F8201AE3;
-    about = "Aborts the kernel, and the host sees an error.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory, has other effects, never returns; safe\n- Evidence: assembles\n- Manual: [section 9.7.21.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-trap)";
+    about = "Aborts the kernel, and the host sees an error.\n\n- Floors: sm_10 and later from PTX 1.0\n- Contract: reads memory, has other effects, never returns; safe\n- Evidence: assembles\n- Manual: [section 9.7.21.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#miscellaneous-instructions-trap)";
 
     /// `trap;`
     #[body = 0, opcode = "trap"]

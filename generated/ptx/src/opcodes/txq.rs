@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs6C4693AC9B;
-    about = "Reads a property of a texture or a sampler.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 4.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live texture.";
+    about = "Reads a property of a texture or a sampler.\n\n- Floors: sm_20 and later from PTX 4.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live texture.";
 
     /// `txq.array_size.b32 d, [a];`
     #[body = 0, spelling = "txq.array_size.b32"]
@@ -20,7 +20,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Reads a property of a texture or a sampler.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live texture.";
+    about = "Reads a property of a texture or a sampler.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live texture.";
 
     /// `txq.channel_data_type.b32 d, [a];`
     #[body = 0, spelling = "txq.channel_data_type.b32"]
@@ -35,7 +35,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Reads a property of a texture or a sampler.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live texture.";
+    about = "Reads a property of a texture or a sampler.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live texture.";
 
     /// `txq.depth.b32 d, [a];`
     #[body = 0, spelling = "txq.depth.b32"]
@@ -50,7 +50,7 @@ functions! {
 
 functions! {
     needs = NeedsA5B0C58833;
-    about = "Reads a property of a texture or a sampler.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 4.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live texture.";
+    about = "Reads a property of a texture or a sampler.\n\n- Floors: sm_30 and later from PTX 4.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live texture.";
 
     /// `txq.num_samples.b32 d, [a];`
     #[body = 0, spelling = "txq.num_samples.b32"]
@@ -59,7 +59,7 @@ functions! {
 
 functions! {
     needs = NeedsDA7DD7915B;
-    about = "Reads a property of a texture or a sampler.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_107, sm_107f, sm_107a: 20 to 33 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live texture.";
+    about = "Reads a property of a texture or a sampler.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 4.3\n- Contract: reads memory; unsafe\n- Evidence: validated\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live texture.";
 
     /// `txq.level.depth.b32 d, [a], lod;`
     #[body = 1, spelling = "txq.level.depth.b32"]
@@ -74,7 +74,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Reads a property of a texture or a sampler.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live texture, or of a live sampler under `texmode_independent`.";
+    about = "Reads a property of a texture or a sampler.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live texture, or of a live sampler under `texmode_independent`.";
 
     /// `txq.addr_mode_0.b32 d, [a];`
     #[body = 0, spelling = "txq.addr_mode_0.b32"]
@@ -92,7 +92,7 @@ functions! {
 
 functions! {
     needs = Needs4E29A12E06;
-    about = "Reads a property of a texture or a sampler.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live sampler, and the module's `.target` must have `texmode_independent`.";
+    about = "Reads a property of a texture or a sampler.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: reads memory; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.12.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#texture-instructions-txq)\n\n# Safety\n\n- `a` must be the handle of a live sampler, and the module's `.target` must have `texmode_independent`.";
 
     /// `txq.force_unnormalized_coords.b32 d, [a];`
     #[body = 0, spelling = "txq.force_unnormalized_coords.b32"]

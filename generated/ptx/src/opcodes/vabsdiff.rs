@@ -8,62 +8,53 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
+    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
 
     /// `vabsdiff.s32.s32.s32 d, a, b;`
     #[body = 0, spelling = "vabsdiff.s32.s32.s32"]
     pub fn vabsdiff_s32_s32_s32(a: i32, b: i32) -> i32;
-    /// `vabsdiff.s32.u32.u32 d, a, b;`
-    #[body = 0, spelling = "vabsdiff.s32.u32.u32"]
-    pub fn vabsdiff_s32_u32_u32(a: u32, b: u32) -> i32;
-    /// `vabsdiff.u32.s32.s32 d, a, b;`
-    #[body = 1, spelling = "vabsdiff.u32.s32.s32"]
-    pub fn vabsdiff_u32_s32_s32(a: i32, b: i32) -> u32;
-    /// `vabsdiff.u32.u32.u32 d, a, b;`
-    #[body = 1, spelling = "vabsdiff.u32.u32.u32"]
-    pub fn vabsdiff_u32_u32_u32(a: u32, b: u32) -> u32;
-    /// `vabsdiff.s32.s32.u32.add d, a, b, c;`
-    #[body = 2, spelling = "vabsdiff.s32.s32.u32.add"]
-    pub fn vabsdiff_s32_s32_u32_add(a: i32, b: u32, c: i32) -> i32;
-    /// `vabsdiff.s32.u32.u32.add d, a, b, c;`
-    #[body = 2, spelling = "vabsdiff.s32.u32.u32.add"]
-    pub fn vabsdiff_s32_u32_u32_add(a: u32, b: u32, c: i32) -> i32;
-    /// `vabsdiff.u32.s32.u32.add d, a, b, c;`
-    #[body = 3, spelling = "vabsdiff.u32.s32.u32.add"]
-    pub fn vabsdiff_u32_s32_u32_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vabsdiff.u32.u32.u32.add d, a, b, c;`
-    #[body = 3, spelling = "vabsdiff.u32.u32.u32.add"]
-    pub fn vabsdiff_u32_u32_u32_add(a: u32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
-
     /// `vabsdiff.s32.s32.s32.sat d, a, b;`
     #[body = 0, spelling = "vabsdiff.s32.s32.s32.sat"]
     pub fn vabsdiff_s32_s32_s32_sat(a: i32, b: i32) -> i32;
+    /// `vabsdiff.s32.s32.u32 d, a, b;`
+    #[body = 0, spelling = "vabsdiff.s32.s32.u32"]
+    pub fn vabsdiff_s32_s32_u32(a: i32, b: u32) -> i32;
     /// `vabsdiff.s32.s32.u32.sat d, a, b;`
     #[body = 0, spelling = "vabsdiff.s32.s32.u32.sat"]
     pub fn vabsdiff_s32_s32_u32_sat(a: i32, b: u32) -> i32;
+    /// `vabsdiff.s32.u32.s32 d, a, b;`
+    #[body = 0, spelling = "vabsdiff.s32.u32.s32"]
+    pub fn vabsdiff_s32_u32_s32(a: u32, b: i32) -> i32;
     /// `vabsdiff.s32.u32.s32.sat d, a, b;`
     #[body = 0, spelling = "vabsdiff.s32.u32.s32.sat"]
     pub fn vabsdiff_s32_u32_s32_sat(a: u32, b: i32) -> i32;
+    /// `vabsdiff.s32.u32.u32 d, a, b;`
+    #[body = 0, spelling = "vabsdiff.s32.u32.u32"]
+    pub fn vabsdiff_s32_u32_u32(a: u32, b: u32) -> i32;
     /// `vabsdiff.s32.u32.u32.sat d, a, b;`
     #[body = 0, spelling = "vabsdiff.s32.u32.u32.sat"]
     pub fn vabsdiff_s32_u32_u32_sat(a: u32, b: u32) -> i32;
+    /// `vabsdiff.u32.s32.s32 d, a, b;`
+    #[body = 1, spelling = "vabsdiff.u32.s32.s32"]
+    pub fn vabsdiff_u32_s32_s32(a: i32, b: i32) -> u32;
     /// `vabsdiff.u32.s32.s32.sat d, a, b;`
     #[body = 1, spelling = "vabsdiff.u32.s32.s32.sat"]
     pub fn vabsdiff_u32_s32_s32_sat(a: i32, b: i32) -> u32;
-    /// `vabsdiff.u32.s32.u32.sat d, a, b;`
-    #[body = 1, spelling = "vabsdiff.u32.s32.u32.sat"]
-    pub fn vabsdiff_u32_s32_u32_sat(a: i32, b: u32) -> u32;
-    /// `vabsdiff.u32.u32.s32.sat d, a, b;`
-    #[body = 1, spelling = "vabsdiff.u32.u32.s32.sat"]
-    pub fn vabsdiff_u32_u32_s32_sat(a: u32, b: i32) -> u32;
+    /// `vabsdiff.u32.s32.u32 d, a, b;`
+    #[body = 1, spelling = "vabsdiff.u32.s32.u32"]
+    pub fn vabsdiff_u32_s32_u32(a: i32, b: u32) -> u32;
+    /// `vabsdiff.u32.u32.s32 d, a, b;`
+    #[body = 1, spelling = "vabsdiff.u32.u32.s32"]
+    pub fn vabsdiff_u32_u32_s32(a: u32, b: i32) -> u32;
+    /// `vabsdiff.u32.u32.u32 d, a, b;`
+    #[body = 1, spelling = "vabsdiff.u32.u32.u32"]
+    pub fn vabsdiff_u32_u32_u32(a: u32, b: u32) -> u32;
     /// `vabsdiff.u32.u32.u32.sat d, a, b;`
     #[body = 1, spelling = "vabsdiff.u32.u32.u32.sat"]
     pub fn vabsdiff_u32_u32_u32_sat(a: u32, b: u32) -> u32;
+    /// `vabsdiff.s32.s32.s32.add d, a, b, c;`
+    #[body = 2, spelling = "vabsdiff.s32.s32.s32.add"]
+    pub fn vabsdiff_s32_s32_s32_add(a: i32, b: i32, c: i32) -> i32;
     /// `vabsdiff.s32.s32.s32.sat.add d, a, b, c;`
     #[body = 2, spelling = "vabsdiff.s32.s32.s32.sat.add"]
     pub fn vabsdiff_s32_s32_s32_sat_add(a: i32, b: i32, c: i32) -> i32;
@@ -73,6 +64,9 @@ functions! {
     /// `vabsdiff.s32.s32.s32.sat.min d, a, b, c;`
     #[body = 2, spelling = "vabsdiff.s32.s32.s32.sat.min"]
     pub fn vabsdiff_s32_s32_s32_sat_min(a: i32, b: i32, c: i32) -> i32;
+    /// `vabsdiff.s32.s32.u32.add d, a, b, c;`
+    #[body = 2, spelling = "vabsdiff.s32.s32.u32.add"]
+    pub fn vabsdiff_s32_s32_u32_add(a: i32, b: u32, c: i32) -> i32;
     /// `vabsdiff.s32.s32.u32.sat.add d, a, b, c;`
     #[body = 2, spelling = "vabsdiff.s32.s32.u32.sat.add"]
     pub fn vabsdiff_s32_s32_u32_sat_add(a: i32, b: u32, c: i32) -> i32;
@@ -82,6 +76,9 @@ functions! {
     /// `vabsdiff.s32.s32.u32.sat.min d, a, b, c;`
     #[body = 2, spelling = "vabsdiff.s32.s32.u32.sat.min"]
     pub fn vabsdiff_s32_s32_u32_sat_min(a: i32, b: u32, c: i32) -> i32;
+    /// `vabsdiff.s32.u32.s32.add d, a, b, c;`
+    #[body = 2, spelling = "vabsdiff.s32.u32.s32.add"]
+    pub fn vabsdiff_s32_u32_s32_add(a: u32, b: i32, c: i32) -> i32;
     /// `vabsdiff.s32.u32.s32.sat.add d, a, b, c;`
     #[body = 2, spelling = "vabsdiff.s32.u32.s32.sat.add"]
     pub fn vabsdiff_s32_u32_s32_sat_add(a: u32, b: i32, c: i32) -> i32;
@@ -91,6 +88,9 @@ functions! {
     /// `vabsdiff.s32.u32.s32.sat.min d, a, b, c;`
     #[body = 2, spelling = "vabsdiff.s32.u32.s32.sat.min"]
     pub fn vabsdiff_s32_u32_s32_sat_min(a: u32, b: i32, c: i32) -> i32;
+    /// `vabsdiff.s32.u32.u32.add d, a, b, c;`
+    #[body = 2, spelling = "vabsdiff.s32.u32.u32.add"]
+    pub fn vabsdiff_s32_u32_u32_add(a: u32, b: u32, c: i32) -> i32;
     /// `vabsdiff.s32.u32.u32.sat.add d, a, b, c;`
     #[body = 2, spelling = "vabsdiff.s32.u32.u32.sat.add"]
     pub fn vabsdiff_s32_u32_u32_sat_add(a: u32, b: u32, c: i32) -> i32;
@@ -100,6 +100,9 @@ functions! {
     /// `vabsdiff.s32.u32.u32.sat.min d, a, b, c;`
     #[body = 2, spelling = "vabsdiff.s32.u32.u32.sat.min"]
     pub fn vabsdiff_s32_u32_u32_sat_min(a: u32, b: u32, c: i32) -> i32;
+    /// `vabsdiff.u32.s32.s32.add d, a, b, c;`
+    #[body = 3, spelling = "vabsdiff.u32.s32.s32.add"]
+    pub fn vabsdiff_u32_s32_s32_add(a: i32, b: i32, c: u32) -> u32;
     /// `vabsdiff.u32.s32.s32.sat.add d, a, b, c;`
     #[body = 3, spelling = "vabsdiff.u32.s32.s32.sat.add"]
     pub fn vabsdiff_u32_s32_s32_sat_add(a: i32, b: i32, c: u32) -> u32;
@@ -109,24 +112,33 @@ functions! {
     /// `vabsdiff.u32.s32.s32.sat.min d, a, b, c;`
     #[body = 3, spelling = "vabsdiff.u32.s32.s32.sat.min"]
     pub fn vabsdiff_u32_s32_s32_sat_min(a: i32, b: i32, c: u32) -> u32;
-    /// `vabsdiff.u32.s32.u32.sat.add d, a, b, c;`
-    #[body = 3, spelling = "vabsdiff.u32.s32.u32.sat.add"]
-    pub fn vabsdiff_u32_s32_u32_sat_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vabsdiff.u32.s32.u32.sat.max d, a, b, c;`
-    #[body = 3, spelling = "vabsdiff.u32.s32.u32.sat.max"]
-    pub fn vabsdiff_u32_s32_u32_sat_max(a: i32, b: u32, c: u32) -> u32;
+    /// `vabsdiff.u32.s32.u32.add d, a, b, c;`
+    #[body = 3, spelling = "vabsdiff.u32.s32.u32.add"]
+    pub fn vabsdiff_u32_s32_u32_add(a: i32, b: u32, c: u32) -> u32;
+    /// `vabsdiff.u32.s32.u32.max d, a, b, c;`
+    #[body = 3, spelling = "vabsdiff.u32.s32.u32.max"]
+    pub fn vabsdiff_u32_s32_u32_max(a: i32, b: u32, c: u32) -> u32;
+    /// `vabsdiff.u32.s32.u32.min d, a, b, c;`
+    #[body = 3, spelling = "vabsdiff.u32.s32.u32.min"]
+    pub fn vabsdiff_u32_s32_u32_min(a: i32, b: u32, c: u32) -> u32;
     /// `vabsdiff.u32.s32.u32.sat.min d, a, b, c;`
     #[body = 3, spelling = "vabsdiff.u32.s32.u32.sat.min"]
     pub fn vabsdiff_u32_s32_u32_sat_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vabsdiff.u32.u32.s32.sat.add d, a, b, c;`
-    #[body = 3, spelling = "vabsdiff.u32.u32.s32.sat.add"]
-    pub fn vabsdiff_u32_u32_s32_sat_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vabsdiff.u32.u32.s32.sat.max d, a, b, c;`
-    #[body = 3, spelling = "vabsdiff.u32.u32.s32.sat.max"]
-    pub fn vabsdiff_u32_u32_s32_sat_max(a: u32, b: i32, c: u32) -> u32;
+    /// `vabsdiff.u32.u32.s32.add d, a, b, c;`
+    #[body = 3, spelling = "vabsdiff.u32.u32.s32.add"]
+    pub fn vabsdiff_u32_u32_s32_add(a: u32, b: i32, c: u32) -> u32;
     /// `vabsdiff.u32.u32.s32.sat.min d, a, b, c;`
     #[body = 3, spelling = "vabsdiff.u32.u32.s32.sat.min"]
     pub fn vabsdiff_u32_u32_s32_sat_min(a: u32, b: i32, c: u32) -> u32;
+    /// `vabsdiff.u32.u32.u32.add d, a, b, c;`
+    #[body = 3, spelling = "vabsdiff.u32.u32.u32.add"]
+    pub fn vabsdiff_u32_u32_u32_add(a: u32, b: u32, c: u32) -> u32;
+    /// `vabsdiff.u32.u32.u32.max d, a, b, c;`
+    #[body = 3, spelling = "vabsdiff.u32.u32.u32.max"]
+    pub fn vabsdiff_u32_u32_u32_max(a: u32, b: u32, c: u32) -> u32;
+    /// `vabsdiff.u32.u32.u32.min d, a, b, c;`
+    #[body = 3, spelling = "vabsdiff.u32.u32.u32.min"]
+    pub fn vabsdiff_u32_u32_u32_min(a: u32, b: u32, c: u32) -> u32;
     /// `vabsdiff.u32.u32.u32.sat.add d, a, b, c;`
     #[body = 3, spelling = "vabsdiff.u32.u32.u32.sat.add"]
     pub fn vabsdiff_u32_u32_u32_sat_add(a: u32, b: u32, c: u32) -> u32;
@@ -188,37 +200,31 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
+    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
 
-    /// `vabsdiff.s32.s32.u32 d, a, b;`
-    #[body = 0, spelling = "vabsdiff.s32.s32.u32"]
-    pub fn vabsdiff_s32_s32_u32(a: i32, b: u32) -> i32;
-    /// `vabsdiff.u32.s32.u32 d, a, b;`
-    #[body = 1, spelling = "vabsdiff.u32.s32.u32"]
-    pub fn vabsdiff_u32_s32_u32(a: i32, b: u32) -> u32;
+    /// `vabsdiff.u32.s32.u32.sat d, a, b;`
+    #[body = 1, spelling = "vabsdiff.u32.s32.u32.sat"]
+    pub fn vabsdiff_u32_s32_u32_sat(a: i32, b: u32) -> u32;
+    /// `vabsdiff.u32.u32.s32.sat d, a, b;`
+    #[body = 1, spelling = "vabsdiff.u32.u32.s32.sat"]
+    pub fn vabsdiff_u32_u32_s32_sat(a: u32, b: i32) -> u32;
+    /// `vabsdiff.u32.s32.u32.sat.add d, a, b, c;`
+    #[body = 3, spelling = "vabsdiff.u32.s32.u32.sat.add"]
+    pub fn vabsdiff_u32_s32_u32_sat_add(a: i32, b: u32, c: u32) -> u32;
+    /// `vabsdiff.u32.s32.u32.sat.max d, a, b, c;`
+    #[body = 3, spelling = "vabsdiff.u32.s32.u32.sat.max"]
+    pub fn vabsdiff_u32_s32_u32_sat_max(a: i32, b: u32, c: u32) -> u32;
+    /// `vabsdiff.u32.u32.s32.sat.add d, a, b, c;`
+    #[body = 3, spelling = "vabsdiff.u32.u32.s32.sat.add"]
+    pub fn vabsdiff_u32_u32_s32_sat_add(a: u32, b: i32, c: u32) -> u32;
+    /// `vabsdiff.u32.u32.s32.sat.max d, a, b, c;`
+    #[body = 3, spelling = "vabsdiff.u32.u32.s32.sat.max"]
+    pub fn vabsdiff_u32_u32_s32_sat_max(a: u32, b: i32, c: u32) -> u32;
 }
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
-
-    /// `vabsdiff.s32.u32.s32 d, a, b;`
-    #[body = 0, spelling = "vabsdiff.s32.u32.s32"]
-    pub fn vabsdiff_s32_u32_s32(a: u32, b: i32) -> i32;
-    /// `vabsdiff.u32.u32.s32 d, a, b;`
-    #[body = 1, spelling = "vabsdiff.u32.u32.s32"]
-    pub fn vabsdiff_u32_u32_s32(a: u32, b: i32) -> u32;
-    /// `vabsdiff.s32.s32.s32.add d, a, b, c;`
-    #[body = 2, spelling = "vabsdiff.s32.s32.s32.add"]
-    pub fn vabsdiff_s32_s32_s32_add(a: i32, b: i32, c: i32) -> i32;
-    /// `vabsdiff.u32.s32.s32.add d, a, b, c;`
-    #[body = 3, spelling = "vabsdiff.u32.s32.s32.add"]
-    pub fn vabsdiff_u32_s32_s32_add(a: i32, b: i32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
+    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
 
     /// `vabsdiff.s32.s32.s32.max d, a, b, c;`
     #[body = 2, spelling = "vabsdiff.s32.s32.s32.max"]
@@ -236,7 +242,7 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
+    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
 
     /// `vabsdiff.s32.s32.u32.max d, a, b, c;`
     #[body = 2, spelling = "vabsdiff.s32.s32.u32.max"]
@@ -262,36 +268,6 @@ functions! {
     /// `vabsdiff.u32.u32.s32.min d, a, b, c;`
     #[body = 3, spelling = "vabsdiff.u32.u32.s32.min"]
     pub fn vabsdiff_u32_u32_s32_min(a: u32, b: i32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
-
-    /// `vabsdiff.s32.u32.s32.add d, a, b, c;`
-    #[body = 2, spelling = "vabsdiff.s32.u32.s32.add"]
-    pub fn vabsdiff_s32_u32_s32_add(a: u32, b: i32, c: i32) -> i32;
-    /// `vabsdiff.u32.u32.s32.add d, a, b, c;`
-    #[body = 3, spelling = "vabsdiff.u32.u32.s32.add"]
-    pub fn vabsdiff_u32_u32_s32_add(a: u32, b: i32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 to 31 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
-
-    /// `vabsdiff.u32.s32.u32.max d, a, b, c;`
-    #[body = 3, spelling = "vabsdiff.u32.s32.u32.max"]
-    pub fn vabsdiff_u32_s32_u32_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vabsdiff.u32.s32.u32.min d, a, b, c;`
-    #[body = 3, spelling = "vabsdiff.u32.s32.u32.min"]
-    pub fn vabsdiff_u32_s32_u32_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vabsdiff.u32.u32.u32.max d, a, b, c;`
-    #[body = 3, spelling = "vabsdiff.u32.u32.u32.max"]
-    pub fn vabsdiff_u32_u32_u32_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vabsdiff.u32.u32.u32.min d, a, b, c;`
-    #[body = 3, spelling = "vabsdiff.u32.u32.u32.min"]
-    pub fn vabsdiff_u32_u32_u32_min(a: u32, b: u32, c: u32) -> u32;
 }
 
 bodies! {

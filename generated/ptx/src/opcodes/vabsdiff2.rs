@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on two 16-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 36 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd2-vsub2-vavrg2-vabsdiff2-vmin2-vmax2)";
+    about = "Does arithmetic on two 16-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd2-vsub2-vavrg2-vabsdiff2-vmin2-vmax2)";
 
     /// `vabsdiff2.s32.s32.s32 d, a, b, c;`
     #[body = 0, spelling = "vabsdiff2.s32.s32.s32"]
@@ -20,7 +20,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on two 16-bit lanes, and merges or sums the results.\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd2-vsub2-vavrg2-vabsdiff2-vmin2-vmax2)";
+    about = "Does arithmetic on two 16-bit lanes, and merges or sums the results.\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd2-vsub2-vavrg2-vabsdiff2-vmin2-vmax2)";
 
     /// `vabsdiff2.s32.s32.s32.sat d, a, b, c;`
     #[body = 0, spelling = "vabsdiff2.s32.s32.s32.sat"]
@@ -31,6 +31,9 @@ functions! {
     /// `vabsdiff2.s32.u32.s32.sat d, a, b, c;`
     #[body = 0, spelling = "vabsdiff2.s32.u32.s32.sat"]
     pub fn vabsdiff2_s32_u32_s32_sat(a: u32, b: i32, c: i32) -> i32;
+    /// `vabsdiff2.s32.u32.u32 d, a, b, c;`
+    #[body = 0, spelling = "vabsdiff2.s32.u32.u32"]
+    pub fn vabsdiff2_s32_u32_u32(a: u32, b: u32, c: i32) -> i32;
     /// `vabsdiff2.s32.u32.u32.sat d, a, b, c;`
     #[body = 0, spelling = "vabsdiff2.s32.u32.u32.sat"]
     pub fn vabsdiff2_s32_u32_u32_sat(a: u32, b: u32, c: i32) -> i32;
@@ -43,14 +46,29 @@ functions! {
     /// `vabsdiff2.u32.u32.s32.sat d, a, b, c;`
     #[body = 1, spelling = "vabsdiff2.u32.u32.s32.sat"]
     pub fn vabsdiff2_u32_u32_s32_sat(a: u32, b: i32, c: u32) -> u32;
+    /// `vabsdiff2.u32.u32.u32 d, a, b, c;`
+    #[body = 1, spelling = "vabsdiff2.u32.u32.u32"]
+    pub fn vabsdiff2_u32_u32_u32(a: u32, b: u32, c: u32) -> u32;
     /// `vabsdiff2.u32.u32.u32.sat d, a, b, c;`
     #[body = 1, spelling = "vabsdiff2.u32.u32.u32.sat"]
     pub fn vabsdiff2_u32_u32_u32_sat(a: u32, b: u32, c: u32) -> u32;
+    /// `vabsdiff2.s32.u32.s32.add d, a, b, c;`
+    #[body = 0, spelling = "vabsdiff2.s32.u32.s32.add"]
+    pub fn vabsdiff2_s32_u32_s32_add(a: u32, b: i32, c: i32) -> i32;
+    /// `vabsdiff2.s32.u32.u32.add d, a, b, c;`
+    #[body = 0, spelling = "vabsdiff2.s32.u32.u32.add"]
+    pub fn vabsdiff2_s32_u32_u32_add(a: u32, b: u32, c: i32) -> i32;
+    /// `vabsdiff2.u32.u32.s32.add d, a, b, c;`
+    #[body = 1, spelling = "vabsdiff2.u32.u32.s32.add"]
+    pub fn vabsdiff2_u32_u32_s32_add(a: u32, b: i32, c: u32) -> u32;
+    /// `vabsdiff2.u32.u32.u32.add d, a, b, c;`
+    #[body = 1, spelling = "vabsdiff2.u32.u32.u32.add"]
+    pub fn vabsdiff2_u32_u32_u32_add(a: u32, b: u32, c: u32) -> u32;
 }
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on two 16-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd2-vsub2-vavrg2-vabsdiff2-vmin2-vmax2)";
+    about = "Does arithmetic on two 16-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd2-vsub2-vavrg2-vabsdiff2-vmin2-vmax2)";
 
     /// `vabsdiff2.s32.s32.u32 d, a, b, c;`
     #[body = 0, spelling = "vabsdiff2.s32.s32.u32"]
@@ -68,7 +86,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on two 16-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd2-vsub2-vavrg2-vabsdiff2-vmin2-vmax2)";
+    about = "Does arithmetic on two 16-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd2-vsub2-vavrg2-vabsdiff2-vmin2-vmax2)";
 
     /// `vabsdiff2.s32.u32.s32 d, a, b, c;`
     #[body = 0, spelling = "vabsdiff2.s32.u32.s32"]
@@ -80,25 +98,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on two 16-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 to 31 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd2-vsub2-vavrg2-vabsdiff2-vmin2-vmax2)";
-
-    /// `vabsdiff2.s32.u32.u32 d, a, b, c;`
-    #[body = 0, spelling = "vabsdiff2.s32.u32.u32"]
-    pub fn vabsdiff2_s32_u32_u32(a: u32, b: u32, c: i32) -> i32;
-    /// `vabsdiff2.u32.u32.u32 d, a, b, c;`
-    #[body = 1, spelling = "vabsdiff2.u32.u32.u32"]
-    pub fn vabsdiff2_u32_u32_u32(a: u32, b: u32, c: u32) -> u32;
-    /// `vabsdiff2.s32.u32.s32.add d, a, b, c;`
-    #[body = 0, spelling = "vabsdiff2.s32.u32.s32.add"]
-    pub fn vabsdiff2_s32_u32_s32_add(a: u32, b: i32, c: i32) -> i32;
-    /// `vabsdiff2.u32.u32.s32.add d, a, b, c;`
-    #[body = 1, spelling = "vabsdiff2.u32.u32.s32.add"]
-    pub fn vabsdiff2_u32_u32_s32_add(a: u32, b: i32, c: u32) -> u32;
-}
-
-functions! {
-    needs = Needs1974B419AD;
-    about = "Does arithmetic on two 16-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd2-vsub2-vavrg2-vabsdiff2-vmin2-vmax2)";
+    about = "Does arithmetic on two 16-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd2-vsub2-vavrg2-vabsdiff2-vmin2-vmax2)";
 
     /// `vabsdiff2.s32.s32.u32.add d, a, b, c;`
     #[body = 0, spelling = "vabsdiff2.s32.s32.u32.add"]
@@ -106,18 +106,6 @@ functions! {
     /// `vabsdiff2.u32.s32.u32.add d, a, b, c;`
     #[body = 1, spelling = "vabsdiff2.u32.s32.u32.add"]
     pub fn vabsdiff2_u32_s32_u32_add(a: i32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = Needs1974B419AD;
-    about = "Does arithmetic on two 16-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd2-vsub2-vavrg2-vabsdiff2-vmin2-vmax2)";
-
-    /// `vabsdiff2.s32.u32.u32.add d, a, b, c;`
-    #[body = 0, spelling = "vabsdiff2.s32.u32.u32.add"]
-    pub fn vabsdiff2_s32_u32_u32_add(a: u32, b: u32, c: i32) -> i32;
-    /// `vabsdiff2.u32.u32.u32.add d, a, b, c;`
-    #[body = 1, spelling = "vabsdiff2.u32.u32.u32.add"]
-    pub fn vabsdiff2_u32_u32_u32_add(a: u32, b: u32, c: u32) -> u32;
 }
 
 bodies! {

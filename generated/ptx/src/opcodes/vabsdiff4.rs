@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 50 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vabsdiff4.s32.s32.s32 d, a, b, c;`
     #[body = 0, spelling = "vabsdiff4.s32.s32.s32"]
@@ -17,7 +17,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vabsdiff4.s32.s32.s32.sat d, a, b, c;`
     #[body = 0, spelling = "vabsdiff4.s32.s32.s32.sat"]
@@ -31,6 +31,9 @@ functions! {
     /// `vabsdiff4.s32.u32.u32.sat d, a, b, c;`
     #[body = 0, spelling = "vabsdiff4.s32.u32.u32.sat"]
     pub fn vabsdiff4_s32_u32_u32_sat(a: u32, b: u32, c: i32) -> i32;
+    /// `vabsdiff4.u32.s32.s32 d, a, b, c;`
+    #[body = 1, spelling = "vabsdiff4.u32.s32.s32"]
+    pub fn vabsdiff4_u32_s32_s32(a: i32, b: i32, c: u32) -> u32;
     /// `vabsdiff4.u32.s32.s32.sat d, a, b, c;`
     #[body = 1, spelling = "vabsdiff4.u32.s32.s32.sat"]
     pub fn vabsdiff4_u32_s32_s32_sat(a: i32, b: i32, c: u32) -> u32;
@@ -40,14 +43,23 @@ functions! {
     /// `vabsdiff4.u32.u32.s32.sat d, a, b, c;`
     #[body = 1, spelling = "vabsdiff4.u32.u32.s32.sat"]
     pub fn vabsdiff4_u32_u32_s32_sat(a: u32, b: i32, c: u32) -> u32;
+    /// `vabsdiff4.u32.u32.u32 d, a, b, c;`
+    #[body = 1, spelling = "vabsdiff4.u32.u32.u32"]
+    pub fn vabsdiff4_u32_u32_u32(a: u32, b: u32, c: u32) -> u32;
     /// `vabsdiff4.u32.u32.u32.sat d, a, b, c;`
     #[body = 1, spelling = "vabsdiff4.u32.u32.u32.sat"]
     pub fn vabsdiff4_u32_u32_u32_sat(a: u32, b: u32, c: u32) -> u32;
+    /// `vabsdiff4.u32.s32.s32.add d, a, b, c;`
+    #[body = 1, spelling = "vabsdiff4.u32.s32.s32.add"]
+    pub fn vabsdiff4_u32_s32_s32_add(a: i32, b: i32, c: u32) -> u32;
+    /// `vabsdiff4.u32.u32.u32.add d, a, b, c;`
+    #[body = 1, spelling = "vabsdiff4.u32.u32.u32.add"]
+    pub fn vabsdiff4_u32_u32_u32_add(a: u32, b: u32, c: u32) -> u32;
 }
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 46 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vabsdiff4.s32.s32.u32 d, a, b, c;`
     #[body = 0, spelling = "vabsdiff4.s32.s32.u32"]
@@ -65,7 +77,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 42 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vabsdiff4.s32.u32.u32 d, a, b, c;`
     #[body = 0, spelling = "vabsdiff4.s32.u32.u32"]
@@ -74,25 +86,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
-
-    /// `vabsdiff4.u32.s32.s32 d, a, b, c;`
-    #[body = 1, spelling = "vabsdiff4.u32.s32.s32"]
-    pub fn vabsdiff4_u32_s32_s32(a: i32, b: i32, c: u32) -> u32;
-    /// `vabsdiff4.u32.u32.u32 d, a, b, c;`
-    #[body = 1, spelling = "vabsdiff4.u32.u32.u32"]
-    pub fn vabsdiff4_u32_u32_u32(a: u32, b: u32, c: u32) -> u32;
-    /// `vabsdiff4.u32.s32.s32.add d, a, b, c;`
-    #[body = 1, spelling = "vabsdiff4.u32.s32.s32.add"]
-    pub fn vabsdiff4_u32_s32_s32_add(a: i32, b: i32, c: u32) -> u32;
-    /// `vabsdiff4.u32.u32.u32.add d, a, b, c;`
-    #[body = 1, spelling = "vabsdiff4.u32.u32.u32.add"]
-    pub fn vabsdiff4_u32_u32_u32_add(a: u32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 47 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vabsdiff4.s32.s32.s32.add d, a, b, c;`
     #[body = 0, spelling = "vabsdiff4.s32.s32.s32.add"]
@@ -101,7 +95,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 43 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vabsdiff4.s32.s32.u32.add d, a, b, c;`
     #[body = 0, spelling = "vabsdiff4.s32.s32.u32.add"]
@@ -119,7 +113,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 39 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vabsdiff4.s32.u32.u32.add d, a, b, c;`
     #[body = 0, spelling = "vabsdiff4.s32.u32.u32.add"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 39 to 58 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 39 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vavrg4.s32.s32.s32 d, a, b, c;`
     #[body = 0, spelling = "vavrg4.s32.s32.s32"]
@@ -20,7 +20,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vavrg4.s32.s32.s32.sat d, a, b, c;`
     #[body = 0, spelling = "vavrg4.s32.s32.s32.sat"]
@@ -50,7 +50,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 35 to 54 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 35 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vavrg4.s32.s32.u32 d, a, b, c;`
     #[body = 0, spelling = "vavrg4.s32.s32.u32"]
@@ -68,7 +68,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 50 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vavrg4.s32.u32.u32 d, a, b, c;`
     #[body = 0, spelling = "vavrg4.s32.u32.u32"]
@@ -80,7 +80,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 53 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vavrg4.s32.s32.s32.add d, a, b, c;`
     #[body = 0, spelling = "vavrg4.s32.s32.s32.add"]
@@ -92,7 +92,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 30 to 49 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 30 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vavrg4.s32.s32.u32.add d, a, b, c;`
     #[body = 0, spelling = "vavrg4.s32.s32.u32.add"]
@@ -110,7 +110,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 26 to 45 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 26 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vavrg4.s32.u32.u32.add d, a, b, c;`
     #[body = 0, spelling = "vavrg4.s32.u32.u32.add"]

@@ -8,11 +8,26 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vmad)";
+    about = "Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vmad)";
 
     /// `vmad.s32.s32.s32 d, a, b, c;`
     #[body = 0, spelling = "vmad.s32.s32.s32"]
     pub fn vmad_s32_s32_s32(a: i32, b: i32, c: i32) -> i32;
+    /// `vmad.s32.s32.s32.sat d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.s32.s32.sat"]
+    pub fn vmad_s32_s32_s32_sat(a: i32, b: i32, c: i32) -> i32;
+    /// `vmad.s32.s32.s32.sat.shr15 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.s32.s32.sat.shr15"]
+    pub fn vmad_s32_s32_s32_sat_shr15(a: i32, b: i32, c: i32) -> i32;
+    /// `vmad.s32.s32.s32.sat.shr7 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.s32.s32.sat.shr7"]
+    pub fn vmad_s32_s32_s32_sat_shr7(a: i32, b: i32, c: i32) -> i32;
+    /// `vmad.s32.s32.s32.shr15 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.s32.s32.shr15"]
+    pub fn vmad_s32_s32_s32_shr15(a: i32, b: i32, c: i32) -> i32;
+    /// `vmad.s32.s32.s32.shr7 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.s32.s32.shr7"]
+    pub fn vmad_s32_s32_s32_shr7(a: i32, b: i32, c: i32) -> i32;
     /// `vmad.s32.s32.u32 d, a, b, c;`
     #[body = 0, spelling = "vmad.s32.s32.u32"]
     pub fn vmad_s32_s32_u32(a: i32, b: u32, c: i32) -> i32;
@@ -25,6 +40,21 @@ functions! {
     /// `vmad.u32.s32.s32 d, a, b, c;`
     #[body = 1, spelling = "vmad.u32.s32.s32"]
     pub fn vmad_u32_s32_s32(a: i32, b: i32, c: i32) -> u32;
+    /// `vmad.u32.s32.s32.sat d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.s32.s32.sat"]
+    pub fn vmad_u32_s32_s32_sat(a: i32, b: i32, c: i32) -> u32;
+    /// `vmad.u32.s32.s32.sat.shr15 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.s32.s32.sat.shr15"]
+    pub fn vmad_u32_s32_s32_sat_shr15(a: i32, b: i32, c: i32) -> u32;
+    /// `vmad.u32.s32.s32.sat.shr7 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.s32.s32.sat.shr7"]
+    pub fn vmad_u32_s32_s32_sat_shr7(a: i32, b: i32, c: i32) -> u32;
+    /// `vmad.u32.s32.s32.shr15 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.s32.s32.shr15"]
+    pub fn vmad_u32_s32_s32_shr15(a: i32, b: i32, c: i32) -> u32;
+    /// `vmad.u32.s32.s32.shr7 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.s32.s32.shr7"]
+    pub fn vmad_u32_s32_s32_shr7(a: i32, b: i32, c: i32) -> u32;
     /// `vmad.u32.s32.u32 d, a, b, c;`
     #[body = 1, spelling = "vmad.u32.s32.u32"]
     pub fn vmad_u32_s32_u32(a: i32, b: u32, c: i32) -> u32;
@@ -34,183 +64,18 @@ functions! {
     /// `vmad.u32.u32.u32 d, a, b, c;`
     #[body = 1, spelling = "vmad.u32.u32.u32"]
     pub fn vmad_u32_u32_u32(a: u32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vmad)";
-
-    /// `vmad.s32.s32.s32.sat d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.sat"]
-    pub fn vmad_s32_s32_s32_sat(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.u32.sat d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.sat"]
-    pub fn vmad_s32_s32_u32_sat(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.sat d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.sat"]
-    pub fn vmad_s32_u32_s32_sat(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.u32.s32.s32.sat d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.sat"]
-    pub fn vmad_u32_s32_s32_sat(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.u32.sat d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.sat"]
-    pub fn vmad_u32_s32_u32_sat(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.sat d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.sat"]
-    pub fn vmad_u32_u32_s32_sat(a: u32, b: i32, c: i32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vmad)";
-
-    /// `vmad.s32.s32.s32.sat.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.sat.shr15"]
-    pub fn vmad_s32_s32_s32_sat_shr15(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.s32.sat.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.sat.shr7"]
-    pub fn vmad_s32_s32_s32_sat_shr7(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.u32.sat.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.sat.shr15"]
-    pub fn vmad_s32_s32_u32_sat_shr15(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.s32.u32.sat.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.sat.shr7"]
-    pub fn vmad_s32_s32_u32_sat_shr7(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.sat.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.sat.shr15"]
-    pub fn vmad_s32_u32_s32_sat_shr15(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.sat.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.sat.shr7"]
-    pub fn vmad_s32_u32_s32_sat_shr7(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.u32.sat.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.sat.shr15"]
-    pub fn vmad_s32_u32_u32_sat_shr15(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.s32.u32.u32.sat.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.sat.shr7"]
-    pub fn vmad_s32_u32_u32_sat_shr7(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.u32.s32.s32.sat.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.sat.shr15"]
-    pub fn vmad_u32_s32_s32_sat_shr15(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.s32.sat.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.sat.shr7"]
-    pub fn vmad_u32_s32_s32_sat_shr7(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.u32.sat.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.sat.shr15"]
-    pub fn vmad_u32_s32_u32_sat_shr15(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.s32.u32.sat.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.sat.shr7"]
-    pub fn vmad_u32_s32_u32_sat_shr7(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.sat.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.sat.shr15"]
-    pub fn vmad_u32_u32_s32_sat_shr15(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.sat.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.sat.shr7"]
-    pub fn vmad_u32_u32_s32_sat_shr7(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.u32.sat.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.sat.shr15"]
-    pub fn vmad_u32_u32_u32_sat_shr15(a: u32, b: u32, c: u32) -> u32;
-    /// `vmad.u32.u32.u32.sat.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.sat.shr7"]
-    pub fn vmad_u32_u32_u32_sat_shr7(a: u32, b: u32, c: u32) -> u32;
-    /// `vmad.s32.s32.s32.po.sat d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.po.sat"]
-    pub fn vmad_s32_s32_s32_po_sat(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.u32.po.sat d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.po.sat"]
-    pub fn vmad_s32_s32_u32_po_sat(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.po.sat d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.po.sat"]
-    pub fn vmad_s32_u32_s32_po_sat(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.u32.po.sat d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.po.sat"]
-    pub fn vmad_s32_u32_u32_po_sat(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.u32.s32.s32.po.sat d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.po.sat"]
-    pub fn vmad_u32_s32_s32_po_sat(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.u32.po.sat d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.po.sat"]
-    pub fn vmad_u32_s32_u32_po_sat(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.po.sat d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.po.sat"]
-    pub fn vmad_u32_u32_s32_po_sat(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.u32.po.sat d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.po.sat"]
-    pub fn vmad_u32_u32_u32_po_sat(a: u32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vmad)";
-
-    /// `vmad.s32.s32.s32.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.shr15"]
-    pub fn vmad_s32_s32_s32_shr15(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.s32.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.shr7"]
-    pub fn vmad_s32_s32_s32_shr7(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.u32.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.shr15"]
-    pub fn vmad_s32_s32_u32_shr15(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.s32.u32.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.shr7"]
-    pub fn vmad_s32_s32_u32_shr7(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.shr15"]
-    pub fn vmad_s32_u32_s32_shr15(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.shr7"]
-    pub fn vmad_s32_u32_s32_shr7(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.u32.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.shr15"]
-    pub fn vmad_s32_u32_u32_shr15(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.s32.u32.u32.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.shr7"]
-    pub fn vmad_s32_u32_u32_shr7(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.u32.s32.s32.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.shr15"]
-    pub fn vmad_u32_s32_s32_shr15(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.s32.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.shr7"]
-    pub fn vmad_u32_s32_s32_shr7(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.u32.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.shr15"]
-    pub fn vmad_u32_s32_u32_shr15(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.s32.u32.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.shr7"]
-    pub fn vmad_u32_s32_u32_shr7(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.shr15"]
-    pub fn vmad_u32_u32_s32_shr15(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.shr7"]
-    pub fn vmad_u32_u32_s32_shr7(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.u32.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.shr15"]
-    pub fn vmad_u32_u32_u32_shr15(a: u32, b: u32, c: u32) -> u32;
-    /// `vmad.u32.u32.u32.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.shr7"]
-    pub fn vmad_u32_u32_u32_shr7(a: u32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vmad)";
-
-    /// `vmad.s32.u32.u32.sat d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.sat"]
-    pub fn vmad_s32_u32_u32_sat(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.u32.u32.u32.sat d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.sat"]
-    pub fn vmad_u32_u32_u32_sat(a: u32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vmad)";
-
     /// `vmad.s32.s32.s32.po d, a, b, c;`
     #[body = 0, spelling = "vmad.s32.s32.s32.po"]
     pub fn vmad_s32_s32_s32_po(a: i32, b: i32, c: i32) -> i32;
+    /// `vmad.s32.s32.s32.po.sat d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.s32.s32.po.sat"]
+    pub fn vmad_s32_s32_s32_po_sat(a: i32, b: i32, c: i32) -> i32;
+    /// `vmad.s32.s32.s32.po.shr15 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.s32.s32.po.shr15"]
+    pub fn vmad_s32_s32_s32_po_shr15(a: i32, b: i32, c: i32) -> i32;
+    /// `vmad.s32.s32.s32.po.shr7 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.s32.s32.po.shr7"]
+    pub fn vmad_s32_s32_s32_po_shr7(a: i32, b: i32, c: i32) -> i32;
     /// `vmad.s32.s32.u32.po d, a, b, c;`
     #[body = 0, spelling = "vmad.s32.s32.u32.po"]
     pub fn vmad_s32_s32_u32_po(a: i32, b: u32, c: i32) -> i32;
@@ -223,6 +88,15 @@ functions! {
     /// `vmad.u32.s32.s32.po d, a, b, c;`
     #[body = 1, spelling = "vmad.u32.s32.s32.po"]
     pub fn vmad_u32_s32_s32_po(a: i32, b: i32, c: i32) -> u32;
+    /// `vmad.u32.s32.s32.po.sat d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.s32.s32.po.sat"]
+    pub fn vmad_u32_s32_s32_po_sat(a: i32, b: i32, c: i32) -> u32;
+    /// `vmad.u32.s32.s32.po.shr15 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.s32.s32.po.shr15"]
+    pub fn vmad_u32_s32_s32_po_shr15(a: i32, b: i32, c: i32) -> u32;
+    /// `vmad.u32.s32.s32.po.shr7 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.s32.s32.po.shr7"]
+    pub fn vmad_u32_s32_s32_po_shr7(a: i32, b: i32, c: i32) -> u32;
     /// `vmad.u32.s32.u32.po d, a, b, c;`
     #[body = 1, spelling = "vmad.u32.s32.u32.po"]
     pub fn vmad_u32_s32_u32_po(a: i32, b: u32, c: i32) -> u32;
@@ -236,7 +110,157 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vmad)";
+    about = "Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.20.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vmad)";
+
+    /// `vmad.s32.s32.u32.sat d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.s32.u32.sat"]
+    pub fn vmad_s32_s32_u32_sat(a: i32, b: u32, c: i32) -> i32;
+    /// `vmad.s32.s32.u32.sat.shr15 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.s32.u32.sat.shr15"]
+    pub fn vmad_s32_s32_u32_sat_shr15(a: i32, b: u32, c: i32) -> i32;
+    /// `vmad.s32.s32.u32.sat.shr7 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.s32.u32.sat.shr7"]
+    pub fn vmad_s32_s32_u32_sat_shr7(a: i32, b: u32, c: i32) -> i32;
+    /// `vmad.s32.s32.u32.shr15 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.s32.u32.shr15"]
+    pub fn vmad_s32_s32_u32_shr15(a: i32, b: u32, c: i32) -> i32;
+    /// `vmad.s32.s32.u32.shr7 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.s32.u32.shr7"]
+    pub fn vmad_s32_s32_u32_shr7(a: i32, b: u32, c: i32) -> i32;
+    /// `vmad.s32.u32.s32.sat d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.u32.s32.sat"]
+    pub fn vmad_s32_u32_s32_sat(a: u32, b: i32, c: i32) -> i32;
+    /// `vmad.s32.u32.s32.sat.shr15 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.u32.s32.sat.shr15"]
+    pub fn vmad_s32_u32_s32_sat_shr15(a: u32, b: i32, c: i32) -> i32;
+    /// `vmad.s32.u32.s32.sat.shr7 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.u32.s32.sat.shr7"]
+    pub fn vmad_s32_u32_s32_sat_shr7(a: u32, b: i32, c: i32) -> i32;
+    /// `vmad.s32.u32.s32.shr15 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.u32.s32.shr15"]
+    pub fn vmad_s32_u32_s32_shr15(a: u32, b: i32, c: i32) -> i32;
+    /// `vmad.s32.u32.s32.shr7 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.u32.s32.shr7"]
+    pub fn vmad_s32_u32_s32_shr7(a: u32, b: i32, c: i32) -> i32;
+    /// `vmad.s32.u32.u32.sat d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.u32.u32.sat"]
+    pub fn vmad_s32_u32_u32_sat(a: u32, b: u32, c: u32) -> i32;
+    /// `vmad.s32.u32.u32.sat.shr15 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.u32.u32.sat.shr15"]
+    pub fn vmad_s32_u32_u32_sat_shr15(a: u32, b: u32, c: u32) -> i32;
+    /// `vmad.s32.u32.u32.sat.shr7 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.u32.u32.sat.shr7"]
+    pub fn vmad_s32_u32_u32_sat_shr7(a: u32, b: u32, c: u32) -> i32;
+    /// `vmad.s32.u32.u32.shr15 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.u32.u32.shr15"]
+    pub fn vmad_s32_u32_u32_shr15(a: u32, b: u32, c: u32) -> i32;
+    /// `vmad.s32.u32.u32.shr7 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.u32.u32.shr7"]
+    pub fn vmad_s32_u32_u32_shr7(a: u32, b: u32, c: u32) -> i32;
+    /// `vmad.u32.s32.u32.sat d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.s32.u32.sat"]
+    pub fn vmad_u32_s32_u32_sat(a: i32, b: u32, c: i32) -> u32;
+    /// `vmad.u32.s32.u32.sat.shr15 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.s32.u32.sat.shr15"]
+    pub fn vmad_u32_s32_u32_sat_shr15(a: i32, b: u32, c: i32) -> u32;
+    /// `vmad.u32.s32.u32.sat.shr7 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.s32.u32.sat.shr7"]
+    pub fn vmad_u32_s32_u32_sat_shr7(a: i32, b: u32, c: i32) -> u32;
+    /// `vmad.u32.s32.u32.shr15 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.s32.u32.shr15"]
+    pub fn vmad_u32_s32_u32_shr15(a: i32, b: u32, c: i32) -> u32;
+    /// `vmad.u32.s32.u32.shr7 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.s32.u32.shr7"]
+    pub fn vmad_u32_s32_u32_shr7(a: i32, b: u32, c: i32) -> u32;
+    /// `vmad.u32.u32.s32.sat d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.u32.s32.sat"]
+    pub fn vmad_u32_u32_s32_sat(a: u32, b: i32, c: i32) -> u32;
+    /// `vmad.u32.u32.s32.sat.shr15 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.u32.s32.sat.shr15"]
+    pub fn vmad_u32_u32_s32_sat_shr15(a: u32, b: i32, c: i32) -> u32;
+    /// `vmad.u32.u32.s32.sat.shr7 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.u32.s32.sat.shr7"]
+    pub fn vmad_u32_u32_s32_sat_shr7(a: u32, b: i32, c: i32) -> u32;
+    /// `vmad.u32.u32.s32.shr15 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.u32.s32.shr15"]
+    pub fn vmad_u32_u32_s32_shr15(a: u32, b: i32, c: i32) -> u32;
+    /// `vmad.u32.u32.s32.shr7 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.u32.s32.shr7"]
+    pub fn vmad_u32_u32_s32_shr7(a: u32, b: i32, c: i32) -> u32;
+    /// `vmad.u32.u32.u32.sat d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.u32.u32.sat"]
+    pub fn vmad_u32_u32_u32_sat(a: u32, b: u32, c: u32) -> u32;
+    /// `vmad.u32.u32.u32.sat.shr15 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.u32.u32.sat.shr15"]
+    pub fn vmad_u32_u32_u32_sat_shr15(a: u32, b: u32, c: u32) -> u32;
+    /// `vmad.u32.u32.u32.sat.shr7 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.u32.u32.sat.shr7"]
+    pub fn vmad_u32_u32_u32_sat_shr7(a: u32, b: u32, c: u32) -> u32;
+    /// `vmad.u32.u32.u32.shr15 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.u32.u32.shr15"]
+    pub fn vmad_u32_u32_u32_shr15(a: u32, b: u32, c: u32) -> u32;
+    /// `vmad.u32.u32.u32.shr7 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.u32.u32.shr7"]
+    pub fn vmad_u32_u32_u32_shr7(a: u32, b: u32, c: u32) -> u32;
+    /// `vmad.s32.s32.u32.po.sat d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.s32.u32.po.sat"]
+    pub fn vmad_s32_s32_u32_po_sat(a: i32, b: u32, c: i32) -> i32;
+    /// `vmad.s32.s32.u32.po.shr15 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.s32.u32.po.shr15"]
+    pub fn vmad_s32_s32_u32_po_shr15(a: i32, b: u32, c: i32) -> i32;
+    /// `vmad.s32.s32.u32.po.shr7 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.s32.u32.po.shr7"]
+    pub fn vmad_s32_s32_u32_po_shr7(a: i32, b: u32, c: i32) -> i32;
+    /// `vmad.s32.u32.s32.po.sat d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.u32.s32.po.sat"]
+    pub fn vmad_s32_u32_s32_po_sat(a: u32, b: i32, c: i32) -> i32;
+    /// `vmad.s32.u32.s32.po.shr15 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.u32.s32.po.shr15"]
+    pub fn vmad_s32_u32_s32_po_shr15(a: u32, b: i32, c: i32) -> i32;
+    /// `vmad.s32.u32.s32.po.shr7 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.u32.s32.po.shr7"]
+    pub fn vmad_s32_u32_s32_po_shr7(a: u32, b: i32, c: i32) -> i32;
+    /// `vmad.s32.u32.u32.po.sat d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.u32.u32.po.sat"]
+    pub fn vmad_s32_u32_u32_po_sat(a: u32, b: u32, c: u32) -> i32;
+    /// `vmad.s32.u32.u32.po.shr15 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.u32.u32.po.shr15"]
+    pub fn vmad_s32_u32_u32_po_shr15(a: u32, b: u32, c: u32) -> i32;
+    /// `vmad.s32.u32.u32.po.shr7 d, a, b, c;`
+    #[body = 0, spelling = "vmad.s32.u32.u32.po.shr7"]
+    pub fn vmad_s32_u32_u32_po_shr7(a: u32, b: u32, c: u32) -> i32;
+    /// `vmad.u32.s32.u32.po.sat d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.s32.u32.po.sat"]
+    pub fn vmad_u32_s32_u32_po_sat(a: i32, b: u32, c: i32) -> u32;
+    /// `vmad.u32.s32.u32.po.shr15 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.s32.u32.po.shr15"]
+    pub fn vmad_u32_s32_u32_po_shr15(a: i32, b: u32, c: i32) -> u32;
+    /// `vmad.u32.s32.u32.po.shr7 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.s32.u32.po.shr7"]
+    pub fn vmad_u32_s32_u32_po_shr7(a: i32, b: u32, c: i32) -> u32;
+    /// `vmad.u32.u32.s32.po.sat d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.u32.s32.po.sat"]
+    pub fn vmad_u32_u32_s32_po_sat(a: u32, b: i32, c: i32) -> u32;
+    /// `vmad.u32.u32.s32.po.shr15 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.u32.s32.po.shr15"]
+    pub fn vmad_u32_u32_s32_po_shr15(a: u32, b: i32, c: i32) -> u32;
+    /// `vmad.u32.u32.s32.po.shr7 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.u32.s32.po.shr7"]
+    pub fn vmad_u32_u32_s32_po_shr7(a: u32, b: i32, c: i32) -> u32;
+    /// `vmad.u32.u32.u32.po.sat d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.u32.u32.po.sat"]
+    pub fn vmad_u32_u32_u32_po_sat(a: u32, b: u32, c: u32) -> u32;
+    /// `vmad.u32.u32.u32.po.shr15 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.u32.u32.po.shr15"]
+    pub fn vmad_u32_u32_u32_po_shr15(a: u32, b: u32, c: u32) -> u32;
+    /// `vmad.u32.u32.u32.po.shr7 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.u32.u32.po.shr7"]
+    pub fn vmad_u32_u32_u32_po_shr7(a: u32, b: u32, c: u32) -> u32;
+}
+
+functions! {
+    needs = NeedsC708A7CF07;
+    about = "Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vmad)";
 
     /// `vmad.s32.s32.s32.po.sat.shr15 d, a, b, c;`
     #[body = 0, spelling = "vmad.s32.s32.s32.po.sat.shr15"]
@@ -244,6 +268,18 @@ functions! {
     /// `vmad.s32.s32.s32.po.sat.shr7 d, a, b, c;`
     #[body = 0, spelling = "vmad.s32.s32.s32.po.sat.shr7"]
     pub fn vmad_s32_s32_s32_po_sat_shr7(a: i32, b: i32, c: i32) -> i32;
+    /// `vmad.u32.s32.s32.po.sat.shr15 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.s32.s32.po.sat.shr15"]
+    pub fn vmad_u32_s32_s32_po_sat_shr15(a: i32, b: i32, c: i32) -> u32;
+    /// `vmad.u32.s32.s32.po.sat.shr7 d, a, b, c;`
+    #[body = 1, spelling = "vmad.u32.s32.s32.po.sat.shr7"]
+    pub fn vmad_u32_s32_s32_po_sat_shr7(a: i32, b: i32, c: i32) -> u32;
+}
+
+functions! {
+    needs = NeedsC708A7CF07;
+    about = "Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.20.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vmad)";
+
     /// `vmad.s32.s32.u32.po.sat.shr15 d, a, b, c;`
     #[body = 0, spelling = "vmad.s32.s32.u32.po.sat.shr15"]
     pub fn vmad_s32_s32_u32_po_sat_shr15(a: i32, b: u32, c: i32) -> i32;
@@ -262,12 +298,6 @@ functions! {
     /// `vmad.s32.u32.u32.po.sat.shr7 d, a, b, c;`
     #[body = 0, spelling = "vmad.s32.u32.u32.po.sat.shr7"]
     pub fn vmad_s32_u32_u32_po_sat_shr7(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.u32.s32.s32.po.sat.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.po.sat.shr15"]
-    pub fn vmad_u32_s32_s32_po_sat_shr15(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.s32.po.sat.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.po.sat.shr7"]
-    pub fn vmad_u32_s32_s32_po_sat_shr7(a: i32, b: i32, c: i32) -> u32;
     /// `vmad.u32.s32.u32.po.sat.shr15 d, a, b, c;`
     #[body = 1, spelling = "vmad.u32.s32.u32.po.sat.shr15"]
     pub fn vmad_u32_s32_u32_po_sat_shr15(a: i32, b: u32, c: i32) -> u32;
@@ -286,60 +316,6 @@ functions! {
     /// `vmad.u32.u32.u32.po.sat.shr7 d, a, b, c;`
     #[body = 1, spelling = "vmad.u32.u32.u32.po.sat.shr7"]
     pub fn vmad_u32_u32_u32_po_sat_shr7(a: u32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vmad)";
-
-    /// `vmad.s32.s32.s32.po.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.po.shr15"]
-    pub fn vmad_s32_s32_s32_po_shr15(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.s32.po.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.s32.po.shr7"]
-    pub fn vmad_s32_s32_s32_po_shr7(a: i32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.s32.u32.po.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.po.shr15"]
-    pub fn vmad_s32_s32_u32_po_shr15(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.s32.u32.po.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.s32.u32.po.shr7"]
-    pub fn vmad_s32_s32_u32_po_shr7(a: i32, b: u32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.po.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.po.shr15"]
-    pub fn vmad_s32_u32_s32_po_shr15(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.s32.po.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.s32.po.shr7"]
-    pub fn vmad_s32_u32_s32_po_shr7(a: u32, b: i32, c: i32) -> i32;
-    /// `vmad.s32.u32.u32.po.shr15 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.po.shr15"]
-    pub fn vmad_s32_u32_u32_po_shr15(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.s32.u32.u32.po.shr7 d, a, b, c;`
-    #[body = 0, spelling = "vmad.s32.u32.u32.po.shr7"]
-    pub fn vmad_s32_u32_u32_po_shr7(a: u32, b: u32, c: u32) -> i32;
-    /// `vmad.u32.s32.s32.po.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.po.shr15"]
-    pub fn vmad_u32_s32_s32_po_shr15(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.s32.po.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.s32.po.shr7"]
-    pub fn vmad_u32_s32_s32_po_shr7(a: i32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.s32.u32.po.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.po.shr15"]
-    pub fn vmad_u32_s32_u32_po_shr15(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.s32.u32.po.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.s32.u32.po.shr7"]
-    pub fn vmad_u32_s32_u32_po_shr7(a: i32, b: u32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.po.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.po.shr15"]
-    pub fn vmad_u32_u32_s32_po_shr15(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.s32.po.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.s32.po.shr7"]
-    pub fn vmad_u32_u32_s32_po_shr7(a: u32, b: i32, c: i32) -> u32;
-    /// `vmad.u32.u32.u32.po.shr15 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.po.shr15"]
-    pub fn vmad_u32_u32_u32_po_shr15(a: u32, b: u32, c: u32) -> u32;
-    /// `vmad.u32.u32.u32.po.shr7 d, a, b, c;`
-    #[body = 1, spelling = "vmad.u32.u32.u32.po.shr7"]
-    pub fn vmad_u32_u32_u32_po_shr7(a: u32, b: u32, c: u32) -> u32;
 }
 
 bodies! {

@@ -8,56 +8,65 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
+    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
 
     /// `vmax.s32.s32.s32 d, a, b;`
     #[body = 0, spelling = "vmax.s32.s32.s32"]
     pub fn vmax_s32_s32_s32(a: i32, b: i32) -> i32;
-    /// `vmax.u32.s32.s32 d, a, b;`
-    #[body = 1, spelling = "vmax.u32.s32.s32"]
-    pub fn vmax_u32_s32_s32(a: i32, b: i32) -> u32;
-    /// `vmax.s32.s32.u32.add d, a, b, c;`
-    #[body = 2, spelling = "vmax.s32.s32.u32.add"]
-    pub fn vmax_s32_s32_u32_add(a: i32, b: u32, c: i32) -> i32;
-    /// `vmax.s32.u32.s32.add d, a, b, c;`
-    #[body = 2, spelling = "vmax.s32.u32.s32.add"]
-    pub fn vmax_s32_u32_s32_add(a: u32, b: i32, c: i32) -> i32;
-    /// `vmax.u32.s32.u32.add d, a, b, c;`
-    #[body = 3, spelling = "vmax.u32.s32.u32.add"]
-    pub fn vmax_u32_s32_u32_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vmax.u32.u32.s32.add d, a, b, c;`
-    #[body = 3, spelling = "vmax.u32.u32.s32.add"]
-    pub fn vmax_u32_u32_s32_add(a: u32, b: i32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
-
     /// `vmax.s32.s32.s32.sat d, a, b;`
     #[body = 0, spelling = "vmax.s32.s32.s32.sat"]
     pub fn vmax_s32_s32_s32_sat(a: i32, b: i32) -> i32;
+    /// `vmax.s32.s32.u32 d, a, b;`
+    #[body = 0, spelling = "vmax.s32.s32.u32"]
+    pub fn vmax_s32_s32_u32(a: i32, b: u32) -> i32;
     /// `vmax.s32.s32.u32.sat d, a, b;`
     #[body = 0, spelling = "vmax.s32.s32.u32.sat"]
     pub fn vmax_s32_s32_u32_sat(a: i32, b: u32) -> i32;
+    /// `vmax.s32.u32.s32 d, a, b;`
+    #[body = 0, spelling = "vmax.s32.u32.s32"]
+    pub fn vmax_s32_u32_s32(a: u32, b: i32) -> i32;
     /// `vmax.s32.u32.s32.sat d, a, b;`
     #[body = 0, spelling = "vmax.s32.u32.s32.sat"]
     pub fn vmax_s32_u32_s32_sat(a: u32, b: i32) -> i32;
+    /// `vmax.s32.u32.u32 d, a, b;`
+    #[body = 0, spelling = "vmax.s32.u32.u32"]
+    pub fn vmax_s32_u32_u32(a: u32, b: u32) -> i32;
     /// `vmax.s32.u32.u32.sat d, a, b;`
     #[body = 0, spelling = "vmax.s32.u32.u32.sat"]
     pub fn vmax_s32_u32_u32_sat(a: u32, b: u32) -> i32;
+    /// `vmax.u32.s32.s32 d, a, b;`
+    #[body = 1, spelling = "vmax.u32.s32.s32"]
+    pub fn vmax_u32_s32_s32(a: i32, b: i32) -> u32;
     /// `vmax.u32.s32.s32.sat d, a, b;`
     #[body = 1, spelling = "vmax.u32.s32.s32.sat"]
     pub fn vmax_u32_s32_s32_sat(a: i32, b: i32) -> u32;
+    /// `vmax.u32.s32.u32 d, a, b;`
+    #[body = 1, spelling = "vmax.u32.s32.u32"]
+    pub fn vmax_u32_s32_u32(a: i32, b: u32) -> u32;
     /// `vmax.u32.s32.u32.sat d, a, b;`
     #[body = 1, spelling = "vmax.u32.s32.u32.sat"]
     pub fn vmax_u32_s32_u32_sat(a: i32, b: u32) -> u32;
+    /// `vmax.u32.u32.s32 d, a, b;`
+    #[body = 1, spelling = "vmax.u32.u32.s32"]
+    pub fn vmax_u32_u32_s32(a: u32, b: i32) -> u32;
     /// `vmax.u32.u32.s32.sat d, a, b;`
     #[body = 1, spelling = "vmax.u32.u32.s32.sat"]
     pub fn vmax_u32_u32_s32_sat(a: u32, b: i32) -> u32;
+    /// `vmax.u32.u32.u32 d, a, b;`
+    #[body = 1, spelling = "vmax.u32.u32.u32"]
+    pub fn vmax_u32_u32_u32(a: u32, b: u32) -> u32;
     /// `vmax.u32.u32.u32.sat d, a, b;`
     #[body = 1, spelling = "vmax.u32.u32.u32.sat"]
     pub fn vmax_u32_u32_u32_sat(a: u32, b: u32) -> u32;
+    /// `vmax.s32.s32.s32.add d, a, b, c;`
+    #[body = 2, spelling = "vmax.s32.s32.s32.add"]
+    pub fn vmax_s32_s32_s32_add(a: i32, b: i32, c: i32) -> i32;
+    /// `vmax.s32.s32.s32.max d, a, b, c;`
+    #[body = 2, spelling = "vmax.s32.s32.s32.max"]
+    pub fn vmax_s32_s32_s32_max(a: i32, b: i32, c: i32) -> i32;
+    /// `vmax.s32.s32.s32.min d, a, b, c;`
+    #[body = 2, spelling = "vmax.s32.s32.s32.min"]
+    pub fn vmax_s32_s32_s32_min(a: i32, b: i32, c: i32) -> i32;
     /// `vmax.s32.s32.s32.sat.add d, a, b, c;`
     #[body = 2, spelling = "vmax.s32.s32.s32.sat.add"]
     pub fn vmax_s32_s32_s32_sat_add(a: i32, b: i32, c: i32) -> i32;
@@ -67,6 +76,15 @@ functions! {
     /// `vmax.s32.s32.s32.sat.min d, a, b, c;`
     #[body = 2, spelling = "vmax.s32.s32.s32.sat.min"]
     pub fn vmax_s32_s32_s32_sat_min(a: i32, b: i32, c: i32) -> i32;
+    /// `vmax.s32.s32.u32.add d, a, b, c;`
+    #[body = 2, spelling = "vmax.s32.s32.u32.add"]
+    pub fn vmax_s32_s32_u32_add(a: i32, b: u32, c: i32) -> i32;
+    /// `vmax.s32.s32.u32.max d, a, b, c;`
+    #[body = 2, spelling = "vmax.s32.s32.u32.max"]
+    pub fn vmax_s32_s32_u32_max(a: i32, b: u32, c: i32) -> i32;
+    /// `vmax.s32.s32.u32.min d, a, b, c;`
+    #[body = 2, spelling = "vmax.s32.s32.u32.min"]
+    pub fn vmax_s32_s32_u32_min(a: i32, b: u32, c: i32) -> i32;
     /// `vmax.s32.s32.u32.sat.add d, a, b, c;`
     #[body = 2, spelling = "vmax.s32.s32.u32.sat.add"]
     pub fn vmax_s32_s32_u32_sat_add(a: i32, b: u32, c: i32) -> i32;
@@ -76,6 +94,15 @@ functions! {
     /// `vmax.s32.s32.u32.sat.min d, a, b, c;`
     #[body = 2, spelling = "vmax.s32.s32.u32.sat.min"]
     pub fn vmax_s32_s32_u32_sat_min(a: i32, b: u32, c: i32) -> i32;
+    /// `vmax.s32.u32.s32.add d, a, b, c;`
+    #[body = 2, spelling = "vmax.s32.u32.s32.add"]
+    pub fn vmax_s32_u32_s32_add(a: u32, b: i32, c: i32) -> i32;
+    /// `vmax.s32.u32.s32.max d, a, b, c;`
+    #[body = 2, spelling = "vmax.s32.u32.s32.max"]
+    pub fn vmax_s32_u32_s32_max(a: u32, b: i32, c: i32) -> i32;
+    /// `vmax.s32.u32.s32.min d, a, b, c;`
+    #[body = 2, spelling = "vmax.s32.u32.s32.min"]
+    pub fn vmax_s32_u32_s32_min(a: u32, b: i32, c: i32) -> i32;
     /// `vmax.s32.u32.s32.sat.add d, a, b, c;`
     #[body = 2, spelling = "vmax.s32.u32.s32.sat.add"]
     pub fn vmax_s32_u32_s32_sat_add(a: u32, b: i32, c: i32) -> i32;
@@ -85,6 +112,15 @@ functions! {
     /// `vmax.s32.u32.s32.sat.min d, a, b, c;`
     #[body = 2, spelling = "vmax.s32.u32.s32.sat.min"]
     pub fn vmax_s32_u32_s32_sat_min(a: u32, b: i32, c: i32) -> i32;
+    /// `vmax.s32.u32.u32.add d, a, b, c;`
+    #[body = 2, spelling = "vmax.s32.u32.u32.add"]
+    pub fn vmax_s32_u32_u32_add(a: u32, b: u32, c: i32) -> i32;
+    /// `vmax.s32.u32.u32.max d, a, b, c;`
+    #[body = 2, spelling = "vmax.s32.u32.u32.max"]
+    pub fn vmax_s32_u32_u32_max(a: u32, b: u32, c: i32) -> i32;
+    /// `vmax.s32.u32.u32.min d, a, b, c;`
+    #[body = 2, spelling = "vmax.s32.u32.u32.min"]
+    pub fn vmax_s32_u32_u32_min(a: u32, b: u32, c: i32) -> i32;
     /// `vmax.s32.u32.u32.sat.add d, a, b, c;`
     #[body = 2, spelling = "vmax.s32.u32.u32.sat.add"]
     pub fn vmax_s32_u32_u32_sat_add(a: u32, b: u32, c: i32) -> i32;
@@ -94,6 +130,9 @@ functions! {
     /// `vmax.s32.u32.u32.sat.min d, a, b, c;`
     #[body = 2, spelling = "vmax.s32.u32.u32.sat.min"]
     pub fn vmax_s32_u32_u32_sat_min(a: u32, b: u32, c: i32) -> i32;
+    /// `vmax.u32.s32.s32.add d, a, b, c;`
+    #[body = 3, spelling = "vmax.u32.s32.s32.add"]
+    pub fn vmax_u32_s32_s32_add(a: i32, b: i32, c: u32) -> u32;
     /// `vmax.u32.s32.s32.sat.add d, a, b, c;`
     #[body = 3, spelling = "vmax.u32.s32.s32.sat.add"]
     pub fn vmax_u32_s32_s32_sat_add(a: i32, b: i32, c: u32) -> u32;
@@ -103,6 +142,15 @@ functions! {
     /// `vmax.u32.s32.s32.sat.min d, a, b, c;`
     #[body = 3, spelling = "vmax.u32.s32.s32.sat.min"]
     pub fn vmax_u32_s32_s32_sat_min(a: i32, b: i32, c: u32) -> u32;
+    /// `vmax.u32.s32.u32.add d, a, b, c;`
+    #[body = 3, spelling = "vmax.u32.s32.u32.add"]
+    pub fn vmax_u32_s32_u32_add(a: i32, b: u32, c: u32) -> u32;
+    /// `vmax.u32.s32.u32.max d, a, b, c;`
+    #[body = 3, spelling = "vmax.u32.s32.u32.max"]
+    pub fn vmax_u32_s32_u32_max(a: i32, b: u32, c: u32) -> u32;
+    /// `vmax.u32.s32.u32.min d, a, b, c;`
+    #[body = 3, spelling = "vmax.u32.s32.u32.min"]
+    pub fn vmax_u32_s32_u32_min(a: i32, b: u32, c: u32) -> u32;
     /// `vmax.u32.s32.u32.sat.add d, a, b, c;`
     #[body = 3, spelling = "vmax.u32.s32.u32.sat.add"]
     pub fn vmax_u32_s32_u32_sat_add(a: i32, b: u32, c: u32) -> u32;
@@ -112,6 +160,15 @@ functions! {
     /// `vmax.u32.s32.u32.sat.min d, a, b, c;`
     #[body = 3, spelling = "vmax.u32.s32.u32.sat.min"]
     pub fn vmax_u32_s32_u32_sat_min(a: i32, b: u32, c: u32) -> u32;
+    /// `vmax.u32.u32.s32.add d, a, b, c;`
+    #[body = 3, spelling = "vmax.u32.u32.s32.add"]
+    pub fn vmax_u32_u32_s32_add(a: u32, b: i32, c: u32) -> u32;
+    /// `vmax.u32.u32.s32.max d, a, b, c;`
+    #[body = 3, spelling = "vmax.u32.u32.s32.max"]
+    pub fn vmax_u32_u32_s32_max(a: u32, b: i32, c: u32) -> u32;
+    /// `vmax.u32.u32.s32.min d, a, b, c;`
+    #[body = 3, spelling = "vmax.u32.u32.s32.min"]
+    pub fn vmax_u32_u32_s32_min(a: u32, b: i32, c: u32) -> u32;
     /// `vmax.u32.u32.s32.sat.add d, a, b, c;`
     #[body = 3, spelling = "vmax.u32.u32.s32.sat.add"]
     pub fn vmax_u32_u32_s32_sat_add(a: u32, b: i32, c: u32) -> u32;
@@ -121,6 +178,15 @@ functions! {
     /// `vmax.u32.u32.s32.sat.min d, a, b, c;`
     #[body = 3, spelling = "vmax.u32.u32.s32.sat.min"]
     pub fn vmax_u32_u32_s32_sat_min(a: u32, b: i32, c: u32) -> u32;
+    /// `vmax.u32.u32.u32.add d, a, b, c;`
+    #[body = 3, spelling = "vmax.u32.u32.u32.add"]
+    pub fn vmax_u32_u32_u32_add(a: u32, b: u32, c: u32) -> u32;
+    /// `vmax.u32.u32.u32.max d, a, b, c;`
+    #[body = 3, spelling = "vmax.u32.u32.u32.max"]
+    pub fn vmax_u32_u32_u32_max(a: u32, b: u32, c: u32) -> u32;
+    /// `vmax.u32.u32.u32.min d, a, b, c;`
+    #[body = 3, spelling = "vmax.u32.u32.u32.min"]
+    pub fn vmax_u32_u32_u32_min(a: u32, b: u32, c: u32) -> u32;
     /// `vmax.u32.u32.u32.sat.add d, a, b, c;`
     #[body = 3, spelling = "vmax.u32.u32.u32.sat.add"]
     pub fn vmax_u32_u32_u32_sat_add(a: u32, b: u32, c: u32) -> u32;
@@ -133,9 +199,6 @@ functions! {
     /// `vmax.s32.s32.s32 d, a, b, c;`
     #[body = 4, spelling = "vmax.s32.s32.s32"]
     pub fn vmax_s32_s32_s32_merge(d_part: Selector, a: i32, b: i32, c: i32) -> i32;
-    /// `vmax.s32.s32.s32.sat d, a, b, c;`
-    #[body = 4, spelling = "vmax.s32.s32.s32.sat"]
-    pub fn vmax_s32_s32_s32_sat_merge(d_part: Selector, a: i32, b: i32, c: i32) -> i32;
     /// `vmax.s32.s32.u32 d, a, b, c;`
     #[body = 4, spelling = "vmax.s32.s32.u32"]
     pub fn vmax_s32_s32_u32_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32;
@@ -157,9 +220,6 @@ functions! {
     /// `vmax.u32.s32.s32 d, a, b, c;`
     #[body = 5, spelling = "vmax.u32.s32.s32"]
     pub fn vmax_u32_s32_s32_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32;
-    /// `vmax.u32.s32.s32.sat d, a, b, c;`
-    #[body = 5, spelling = "vmax.u32.s32.s32.sat"]
-    pub fn vmax_u32_s32_s32_sat_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32;
     /// `vmax.u32.s32.u32 d, a, b, c;`
     #[body = 5, spelling = "vmax.u32.s32.u32"]
     pub fn vmax_u32_s32_u32_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
@@ -182,122 +242,20 @@ functions! {
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
+    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
 
-    /// `vmax.s32.s32.u32 d, a, b;`
-    #[body = 0, spelling = "vmax.s32.s32.u32"]
-    pub fn vmax_s32_s32_u32(a: i32, b: u32) -> i32;
-    /// `vmax.s32.u32.s32 d, a, b;`
-    #[body = 0, spelling = "vmax.s32.u32.s32"]
-    pub fn vmax_s32_u32_s32(a: u32, b: i32) -> i32;
-    /// `vmax.u32.s32.u32 d, a, b;`
-    #[body = 1, spelling = "vmax.u32.s32.u32"]
-    pub fn vmax_u32_s32_u32(a: i32, b: u32) -> u32;
-    /// `vmax.u32.u32.s32 d, a, b;`
-    #[body = 1, spelling = "vmax.u32.u32.s32"]
-    pub fn vmax_u32_u32_s32(a: u32, b: i32) -> u32;
-    /// `vmax.s32.u32.u32.add d, a, b, c;`
-    #[body = 2, spelling = "vmax.s32.u32.u32.add"]
-    pub fn vmax_s32_u32_u32_add(a: u32, b: u32, c: i32) -> i32;
-    /// `vmax.u32.u32.u32.add d, a, b, c;`
-    #[body = 3, spelling = "vmax.u32.u32.u32.add"]
-    pub fn vmax_u32_u32_u32_add(a: u32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
-
-    /// `vmax.s32.u32.u32 d, a, b;`
-    #[body = 0, spelling = "vmax.s32.u32.u32"]
-    pub fn vmax_s32_u32_u32(a: u32, b: u32) -> i32;
-    /// `vmax.u32.u32.u32 d, a, b;`
-    #[body = 1, spelling = "vmax.u32.u32.u32"]
-    pub fn vmax_u32_u32_u32(a: u32, b: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
-
-    /// `vmax.s32.s32.s32.add d, a, b, c;`
-    #[body = 2, spelling = "vmax.s32.s32.s32.add"]
-    pub fn vmax_s32_s32_s32_add(a: i32, b: i32, c: i32) -> i32;
-    /// `vmax.u32.s32.s32.add d, a, b, c;`
-    #[body = 3, spelling = "vmax.u32.s32.s32.add"]
-    pub fn vmax_u32_s32_s32_add(a: i32, b: i32, c: u32) -> u32;
-    /// `vmax.u32.u32.u32.max d, a, b, c;`
-    #[body = 3, spelling = "vmax.u32.u32.u32.max"]
-    pub fn vmax_u32_u32_u32_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vmax.u32.u32.u32.min d, a, b, c;`
-    #[body = 3, spelling = "vmax.u32.u32.u32.min"]
-    pub fn vmax_u32_u32_u32_min(a: u32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 to 31 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
-
-    /// `vmax.s32.s32.s32.max d, a, b, c;`
-    #[body = 2, spelling = "vmax.s32.s32.s32.max"]
-    pub fn vmax_s32_s32_s32_max(a: i32, b: i32, c: i32) -> i32;
-    /// `vmax.s32.s32.s32.min d, a, b, c;`
-    #[body = 2, spelling = "vmax.s32.s32.s32.min"]
-    pub fn vmax_s32_s32_s32_min(a: i32, b: i32, c: i32) -> i32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
-
-    /// `vmax.s32.s32.u32.max d, a, b, c;`
-    #[body = 2, spelling = "vmax.s32.s32.u32.max"]
-    pub fn vmax_s32_s32_u32_max(a: i32, b: u32, c: i32) -> i32;
-    /// `vmax.s32.s32.u32.min d, a, b, c;`
-    #[body = 2, spelling = "vmax.s32.s32.u32.min"]
-    pub fn vmax_s32_s32_u32_min(a: i32, b: u32, c: i32) -> i32;
-    /// `vmax.s32.u32.s32.max d, a, b, c;`
-    #[body = 2, spelling = "vmax.s32.u32.s32.max"]
-    pub fn vmax_s32_u32_s32_max(a: u32, b: i32, c: i32) -> i32;
-    /// `vmax.s32.u32.s32.min d, a, b, c;`
-    #[body = 2, spelling = "vmax.s32.u32.s32.min"]
-    pub fn vmax_s32_u32_s32_min(a: u32, b: i32, c: i32) -> i32;
     /// `vmax.u32.s32.s32.max d, a, b, c;`
     #[body = 3, spelling = "vmax.u32.s32.s32.max"]
     pub fn vmax_u32_s32_s32_max(a: i32, b: i32, c: u32) -> u32;
     /// `vmax.u32.s32.s32.min d, a, b, c;`
     #[body = 3, spelling = "vmax.u32.s32.s32.min"]
     pub fn vmax_u32_s32_s32_min(a: i32, b: i32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
-
-    /// `vmax.s32.u32.u32.max d, a, b, c;`
-    #[body = 2, spelling = "vmax.s32.u32.u32.max"]
-    pub fn vmax_s32_u32_u32_max(a: u32, b: u32, c: i32) -> i32;
-    /// `vmax.s32.u32.u32.min d, a, b, c;`
-    #[body = 2, spelling = "vmax.s32.u32.u32.min"]
-    pub fn vmax_s32_u32_u32_min(a: u32, b: u32, c: i32) -> i32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
-
-    /// `vmax.u32.s32.u32.max d, a, b, c;`
-    #[body = 3, spelling = "vmax.u32.s32.u32.max"]
-    pub fn vmax_u32_s32_u32_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vmax.u32.s32.u32.min d, a, b, c;`
-    #[body = 3, spelling = "vmax.u32.s32.u32.min"]
-    pub fn vmax_u32_s32_u32_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vmax.u32.u32.s32.max d, a, b, c;`
-    #[body = 3, spelling = "vmax.u32.u32.s32.max"]
-    pub fn vmax_u32_u32_s32_max(a: u32, b: i32, c: u32) -> u32;
-    /// `vmax.u32.u32.s32.min d, a, b, c;`
-    #[body = 3, spelling = "vmax.u32.u32.s32.min"]
-    pub fn vmax_u32_u32_s32_min(a: u32, b: i32, c: u32) -> u32;
+    /// `vmax.s32.s32.s32.sat d, a, b, c;`
+    #[body = 4, spelling = "vmax.s32.s32.s32.sat"]
+    pub fn vmax_s32_s32_s32_sat_merge(d_part: Selector, a: i32, b: i32, c: i32) -> i32;
+    /// `vmax.u32.s32.s32.sat d, a, b, c;`
+    #[body = 5, spelling = "vmax.u32.s32.s32.sat"]
+    pub fn vmax_u32_s32_s32_sat_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32;
 }
 
 bodies! {

@@ -32,7 +32,7 @@ functions! {
 
 functions! {
     needs = Needs1B2B4BA609;
-    about = "Combines a predicate over the given lanes, or gathers it into a mask.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 20 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.15.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-vote-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.\n- Before sm\\_70, those lanes must execute this same call together, and no lane outside a mask may be active.";
+    about = "Combines a predicate over the given lanes, or gathers it into a mask.\n\n- Floors: sm_30 and later from PTX 6.0\n- Contract: has other effects, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.15.10](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-vote-sync)\n\n# Safety\n\n- `membermask` must include this lane, and every lane in it that has not exited must execute the same form with the same mask.\n- Before sm\\_70, those lanes must execute this same call together, and no lane outside a mask may be active.";
 
     /// `vote.sync.all.pred d, a, membermask;`
     #[body = 2, spelling = "vote.sync.all.pred"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Compares chosen bytes, halves or words, then can accumulate or merge the outcome.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vset)";
+    about = "Compares chosen bytes, halves or words, then can accumulate or merge the outcome.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vset)";
 
     /// `vset.s32.s32.eq d, a, b;`
     #[body = 0, spelling = "vset.s32.s32.eq"]
@@ -28,48 +28,6 @@ functions! {
     /// `vset.s32.s32.ne d, a, b;`
     #[body = 0, spelling = "vset.s32.s32.ne"]
     pub fn vset_s32_s32_ne(a: i32, b: i32) -> u32;
-    /// `vset.s32.u32.eq.add d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.eq.add"]
-    pub fn vset_s32_u32_eq_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.ge.add d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.ge.add"]
-    pub fn vset_s32_u32_ge_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.gt.add d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.gt.add"]
-    pub fn vset_s32_u32_gt_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.le.add d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.le.add"]
-    pub fn vset_s32_u32_le_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.lt.add d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.lt.add"]
-    pub fn vset_s32_u32_lt_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.ne.add d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.ne.add"]
-    pub fn vset_s32_u32_ne_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.u32.s32.eq.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.eq.add"]
-    pub fn vset_u32_s32_eq_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.ge.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.ge.add"]
-    pub fn vset_u32_s32_ge_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.gt.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.gt.add"]
-    pub fn vset_u32_s32_gt_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.le.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.le.add"]
-    pub fn vset_u32_s32_le_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.lt.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.lt.add"]
-    pub fn vset_u32_s32_lt_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vset.u32.s32.ne.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.s32.ne.add"]
-    pub fn vset_u32_s32_ne_add(a: u32, b: i32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Compares chosen bytes, halves or words, then can accumulate or merge the outcome.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vset)";
-
     /// `vset.s32.u32.eq d, a, b;`
     #[body = 0, spelling = "vset.s32.u32.eq"]
     pub fn vset_s32_u32_eq(a: i32, b: u32) -> u32;
@@ -106,30 +64,6 @@ functions! {
     /// `vset.u32.s32.ne d, a, b;`
     #[body = 0, spelling = "vset.u32.s32.ne"]
     pub fn vset_u32_s32_ne(a: u32, b: i32) -> u32;
-    /// `vset.u32.u32.eq.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.eq.add"]
-    pub fn vset_u32_u32_eq_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.ge.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.ge.add"]
-    pub fn vset_u32_u32_ge_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.gt.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.gt.add"]
-    pub fn vset_u32_u32_gt_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.le.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.le.add"]
-    pub fn vset_u32_u32_le_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.lt.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.lt.add"]
-    pub fn vset_u32_u32_lt_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.ne.add d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.ne.add"]
-    pub fn vset_u32_u32_ne_add(a: u32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Compares chosen bytes, halves or words, then can accumulate or merge the outcome.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vset)";
-
     /// `vset.u32.u32.eq d, a, b;`
     #[body = 0, spelling = "vset.u32.u32.eq"]
     pub fn vset_u32_u32_eq(a: u32, b: u32) -> u32;
@@ -148,12 +82,6 @@ functions! {
     /// `vset.u32.u32.ne d, a, b;`
     #[body = 0, spelling = "vset.u32.u32.ne"]
     pub fn vset_u32_u32_ne(a: u32, b: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Compares chosen bytes, halves or words, then can accumulate or merge the outcome.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vset)";
-
     /// `vset.s32.s32.eq.add d, a, b, c;`
     #[body = 1, spelling = "vset.s32.s32.eq.add"]
     pub fn vset_s32_s32_eq_add(a: i32, b: i32, c: u32) -> u32;
@@ -172,174 +100,132 @@ functions! {
     /// `vset.s32.s32.ne.add d, a, b, c;`
     #[body = 1, spelling = "vset.s32.s32.ne.add"]
     pub fn vset_s32_s32_ne_add(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.u32.u32.eq.max d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.eq.max"]
-    pub fn vset_u32_u32_eq_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.eq.min d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.eq.min"]
-    pub fn vset_u32_u32_eq_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.ge.max d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.ge.max"]
-    pub fn vset_u32_u32_ge_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.ge.min d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.ge.min"]
-    pub fn vset_u32_u32_ge_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.gt.max d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.gt.max"]
-    pub fn vset_u32_u32_gt_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.gt.min d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.gt.min"]
-    pub fn vset_u32_u32_gt_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.le.max d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.le.max"]
-    pub fn vset_u32_u32_le_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.le.min d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.le.min"]
-    pub fn vset_u32_u32_le_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.lt.max d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.lt.max"]
-    pub fn vset_u32_u32_lt_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.lt.min d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.lt.min"]
-    pub fn vset_u32_u32_lt_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.ne.max d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.ne.max"]
-    pub fn vset_u32_u32_ne_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vset.u32.u32.ne.min d, a, b, c;`
-    #[body = 1, spelling = "vset.u32.u32.ne.min"]
-    pub fn vset_u32_u32_ne_min(a: u32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Compares chosen bytes, halves or words, then can accumulate or merge the outcome.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vset)";
-
-    /// `vset.s32.s32.eq.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.eq.max"]
-    pub fn vset_s32_s32_eq_max(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.eq.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.eq.min"]
-    pub fn vset_s32_s32_eq_min(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.ge.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.ge.max"]
-    pub fn vset_s32_s32_ge_max(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.ge.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.ge.min"]
-    pub fn vset_s32_s32_ge_min(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.gt.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.gt.max"]
-    pub fn vset_s32_s32_gt_max(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.gt.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.gt.min"]
-    pub fn vset_s32_s32_gt_min(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.le.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.le.max"]
-    pub fn vset_s32_s32_le_max(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.le.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.le.min"]
-    pub fn vset_s32_s32_le_min(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.lt.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.lt.max"]
-    pub fn vset_s32_s32_lt_max(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.lt.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.lt.min"]
-    pub fn vset_s32_s32_lt_min(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.ne.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.ne.max"]
-    pub fn vset_s32_s32_ne_max(a: i32, b: i32, c: u32) -> u32;
-    /// `vset.s32.s32.ne.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.s32.ne.min"]
-    pub fn vset_s32_s32_ne_min(a: i32, b: i32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Compares chosen bytes, halves or words, then can accumulate or merge the outcome.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vset)";
-
-    /// `vset.s32.u32.eq.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.eq.max"]
-    pub fn vset_s32_u32_eq_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.eq.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.eq.min"]
-    pub fn vset_s32_u32_eq_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.ge.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.ge.max"]
-    pub fn vset_s32_u32_ge_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.ge.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.ge.min"]
-    pub fn vset_s32_u32_ge_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.gt.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.gt.max"]
-    pub fn vset_s32_u32_gt_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.gt.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.gt.min"]
-    pub fn vset_s32_u32_gt_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.le.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.le.max"]
-    pub fn vset_s32_u32_le_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.le.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.le.min"]
-    pub fn vset_s32_u32_le_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.lt.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.lt.max"]
-    pub fn vset_s32_u32_lt_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.lt.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.lt.min"]
-    pub fn vset_s32_u32_lt_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.ne.max d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.ne.max"]
-    pub fn vset_s32_u32_ne_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vset.s32.u32.ne.min d, a, b, c;`
-    #[body = 1, spelling = "vset.s32.u32.ne.min"]
-    pub fn vset_s32_u32_ne_min(a: i32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Compares chosen bytes, halves or words, then can accumulate or merge the outcome.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 to 31 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vset)";
-
+    /// `vset.s32.u32.eq.add d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.u32.eq.add"]
+    pub fn vset_s32_u32_eq_add(a: i32, b: u32, c: u32) -> u32;
+    /// `vset.s32.u32.ge.add d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.u32.ge.add"]
+    pub fn vset_s32_u32_ge_add(a: i32, b: u32, c: u32) -> u32;
+    /// `vset.s32.u32.gt.add d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.u32.gt.add"]
+    pub fn vset_s32_u32_gt_add(a: i32, b: u32, c: u32) -> u32;
+    /// `vset.s32.u32.le.add d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.u32.le.add"]
+    pub fn vset_s32_u32_le_add(a: i32, b: u32, c: u32) -> u32;
+    /// `vset.s32.u32.lt.add d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.u32.lt.add"]
+    pub fn vset_s32_u32_lt_add(a: i32, b: u32, c: u32) -> u32;
+    /// `vset.s32.u32.ne.add d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.u32.ne.add"]
+    pub fn vset_s32_u32_ne_add(a: i32, b: u32, c: u32) -> u32;
+    /// `vset.u32.s32.eq.add d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.s32.eq.add"]
+    pub fn vset_u32_s32_eq_add(a: u32, b: i32, c: u32) -> u32;
     /// `vset.u32.s32.eq.max d, a, b, c;`
     #[body = 1, spelling = "vset.u32.s32.eq.max"]
     pub fn vset_u32_s32_eq_max(a: u32, b: i32, c: u32) -> u32;
     /// `vset.u32.s32.eq.min d, a, b, c;`
     #[body = 1, spelling = "vset.u32.s32.eq.min"]
     pub fn vset_u32_s32_eq_min(a: u32, b: i32, c: u32) -> u32;
+    /// `vset.u32.s32.ge.add d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.s32.ge.add"]
+    pub fn vset_u32_s32_ge_add(a: u32, b: i32, c: u32) -> u32;
     /// `vset.u32.s32.ge.max d, a, b, c;`
     #[body = 1, spelling = "vset.u32.s32.ge.max"]
     pub fn vset_u32_s32_ge_max(a: u32, b: i32, c: u32) -> u32;
     /// `vset.u32.s32.ge.min d, a, b, c;`
     #[body = 1, spelling = "vset.u32.s32.ge.min"]
     pub fn vset_u32_s32_ge_min(a: u32, b: i32, c: u32) -> u32;
+    /// `vset.u32.s32.gt.add d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.s32.gt.add"]
+    pub fn vset_u32_s32_gt_add(a: u32, b: i32, c: u32) -> u32;
     /// `vset.u32.s32.gt.max d, a, b, c;`
     #[body = 1, spelling = "vset.u32.s32.gt.max"]
     pub fn vset_u32_s32_gt_max(a: u32, b: i32, c: u32) -> u32;
     /// `vset.u32.s32.gt.min d, a, b, c;`
     #[body = 1, spelling = "vset.u32.s32.gt.min"]
     pub fn vset_u32_s32_gt_min(a: u32, b: i32, c: u32) -> u32;
+    /// `vset.u32.s32.le.add d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.s32.le.add"]
+    pub fn vset_u32_s32_le_add(a: u32, b: i32, c: u32) -> u32;
     /// `vset.u32.s32.le.max d, a, b, c;`
     #[body = 1, spelling = "vset.u32.s32.le.max"]
     pub fn vset_u32_s32_le_max(a: u32, b: i32, c: u32) -> u32;
     /// `vset.u32.s32.le.min d, a, b, c;`
     #[body = 1, spelling = "vset.u32.s32.le.min"]
     pub fn vset_u32_s32_le_min(a: u32, b: i32, c: u32) -> u32;
+    /// `vset.u32.s32.lt.add d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.s32.lt.add"]
+    pub fn vset_u32_s32_lt_add(a: u32, b: i32, c: u32) -> u32;
     /// `vset.u32.s32.lt.max d, a, b, c;`
     #[body = 1, spelling = "vset.u32.s32.lt.max"]
     pub fn vset_u32_s32_lt_max(a: u32, b: i32, c: u32) -> u32;
     /// `vset.u32.s32.lt.min d, a, b, c;`
     #[body = 1, spelling = "vset.u32.s32.lt.min"]
     pub fn vset_u32_s32_lt_min(a: u32, b: i32, c: u32) -> u32;
+    /// `vset.u32.s32.ne.add d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.s32.ne.add"]
+    pub fn vset_u32_s32_ne_add(a: u32, b: i32, c: u32) -> u32;
     /// `vset.u32.s32.ne.max d, a, b, c;`
     #[body = 1, spelling = "vset.u32.s32.ne.max"]
     pub fn vset_u32_s32_ne_max(a: u32, b: i32, c: u32) -> u32;
     /// `vset.u32.s32.ne.min d, a, b, c;`
     #[body = 1, spelling = "vset.u32.s32.ne.min"]
     pub fn vset_u32_s32_ne_min(a: u32, b: i32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Compares chosen bytes, halves or words, then can accumulate or merge the outcome.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vset)";
-
+    /// `vset.u32.u32.eq.add d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.u32.eq.add"]
+    pub fn vset_u32_u32_eq_add(a: u32, b: u32, c: u32) -> u32;
+    /// `vset.u32.u32.eq.max d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.u32.eq.max"]
+    pub fn vset_u32_u32_eq_max(a: u32, b: u32, c: u32) -> u32;
+    /// `vset.u32.u32.eq.min d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.u32.eq.min"]
+    pub fn vset_u32_u32_eq_min(a: u32, b: u32, c: u32) -> u32;
+    /// `vset.u32.u32.ge.add d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.u32.ge.add"]
+    pub fn vset_u32_u32_ge_add(a: u32, b: u32, c: u32) -> u32;
+    /// `vset.u32.u32.ge.max d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.u32.ge.max"]
+    pub fn vset_u32_u32_ge_max(a: u32, b: u32, c: u32) -> u32;
+    /// `vset.u32.u32.ge.min d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.u32.ge.min"]
+    pub fn vset_u32_u32_ge_min(a: u32, b: u32, c: u32) -> u32;
+    /// `vset.u32.u32.gt.add d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.u32.gt.add"]
+    pub fn vset_u32_u32_gt_add(a: u32, b: u32, c: u32) -> u32;
+    /// `vset.u32.u32.gt.max d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.u32.gt.max"]
+    pub fn vset_u32_u32_gt_max(a: u32, b: u32, c: u32) -> u32;
+    /// `vset.u32.u32.gt.min d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.u32.gt.min"]
+    pub fn vset_u32_u32_gt_min(a: u32, b: u32, c: u32) -> u32;
+    /// `vset.u32.u32.le.add d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.u32.le.add"]
+    pub fn vset_u32_u32_le_add(a: u32, b: u32, c: u32) -> u32;
+    /// `vset.u32.u32.le.max d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.u32.le.max"]
+    pub fn vset_u32_u32_le_max(a: u32, b: u32, c: u32) -> u32;
+    /// `vset.u32.u32.le.min d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.u32.le.min"]
+    pub fn vset_u32_u32_le_min(a: u32, b: u32, c: u32) -> u32;
+    /// `vset.u32.u32.lt.add d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.u32.lt.add"]
+    pub fn vset_u32_u32_lt_add(a: u32, b: u32, c: u32) -> u32;
+    /// `vset.u32.u32.lt.max d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.u32.lt.max"]
+    pub fn vset_u32_u32_lt_max(a: u32, b: u32, c: u32) -> u32;
+    /// `vset.u32.u32.lt.min d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.u32.lt.min"]
+    pub fn vset_u32_u32_lt_min(a: u32, b: u32, c: u32) -> u32;
+    /// `vset.u32.u32.ne.add d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.u32.ne.add"]
+    pub fn vset_u32_u32_ne_add(a: u32, b: u32, c: u32) -> u32;
+    /// `vset.u32.u32.ne.max d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.u32.ne.max"]
+    pub fn vset_u32_u32_ne_max(a: u32, b: u32, c: u32) -> u32;
+    /// `vset.u32.u32.ne.min d, a, b, c;`
+    #[body = 1, spelling = "vset.u32.u32.ne.min"]
+    pub fn vset_u32_u32_ne_min(a: u32, b: u32, c: u32) -> u32;
     /// `vset.s32.s32.eq d, a, b, c;`
     #[body = 2, spelling = "vset.s32.s32.eq"]
     pub fn vset_s32_s32_eq_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32;
@@ -412,6 +298,90 @@ functions! {
     /// `vset.u32.u32.ne d, a, b, c;`
     #[body = 2, spelling = "vset.u32.u32.ne"]
     pub fn vset_u32_u32_ne_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
+}
+
+functions! {
+    needs = NeedsC708A7CF07;
+    about = "Compares chosen bytes, halves or words, then can accumulate or merge the outcome.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.20.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vset)";
+
+    /// `vset.s32.s32.eq.max d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.s32.eq.max"]
+    pub fn vset_s32_s32_eq_max(a: i32, b: i32, c: u32) -> u32;
+    /// `vset.s32.s32.eq.min d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.s32.eq.min"]
+    pub fn vset_s32_s32_eq_min(a: i32, b: i32, c: u32) -> u32;
+    /// `vset.s32.s32.ge.max d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.s32.ge.max"]
+    pub fn vset_s32_s32_ge_max(a: i32, b: i32, c: u32) -> u32;
+    /// `vset.s32.s32.ge.min d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.s32.ge.min"]
+    pub fn vset_s32_s32_ge_min(a: i32, b: i32, c: u32) -> u32;
+    /// `vset.s32.s32.gt.max d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.s32.gt.max"]
+    pub fn vset_s32_s32_gt_max(a: i32, b: i32, c: u32) -> u32;
+    /// `vset.s32.s32.gt.min d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.s32.gt.min"]
+    pub fn vset_s32_s32_gt_min(a: i32, b: i32, c: u32) -> u32;
+    /// `vset.s32.s32.le.max d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.s32.le.max"]
+    pub fn vset_s32_s32_le_max(a: i32, b: i32, c: u32) -> u32;
+    /// `vset.s32.s32.le.min d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.s32.le.min"]
+    pub fn vset_s32_s32_le_min(a: i32, b: i32, c: u32) -> u32;
+    /// `vset.s32.s32.lt.max d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.s32.lt.max"]
+    pub fn vset_s32_s32_lt_max(a: i32, b: i32, c: u32) -> u32;
+    /// `vset.s32.s32.lt.min d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.s32.lt.min"]
+    pub fn vset_s32_s32_lt_min(a: i32, b: i32, c: u32) -> u32;
+    /// `vset.s32.s32.ne.max d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.s32.ne.max"]
+    pub fn vset_s32_s32_ne_max(a: i32, b: i32, c: u32) -> u32;
+    /// `vset.s32.s32.ne.min d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.s32.ne.min"]
+    pub fn vset_s32_s32_ne_min(a: i32, b: i32, c: u32) -> u32;
+}
+
+functions! {
+    needs = NeedsC708A7CF07;
+    about = "Compares chosen bytes, halves or words, then can accumulate or merge the outcome.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.20.1.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vset)";
+
+    /// `vset.s32.u32.eq.max d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.u32.eq.max"]
+    pub fn vset_s32_u32_eq_max(a: i32, b: u32, c: u32) -> u32;
+    /// `vset.s32.u32.eq.min d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.u32.eq.min"]
+    pub fn vset_s32_u32_eq_min(a: i32, b: u32, c: u32) -> u32;
+    /// `vset.s32.u32.ge.max d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.u32.ge.max"]
+    pub fn vset_s32_u32_ge_max(a: i32, b: u32, c: u32) -> u32;
+    /// `vset.s32.u32.ge.min d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.u32.ge.min"]
+    pub fn vset_s32_u32_ge_min(a: i32, b: u32, c: u32) -> u32;
+    /// `vset.s32.u32.gt.max d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.u32.gt.max"]
+    pub fn vset_s32_u32_gt_max(a: i32, b: u32, c: u32) -> u32;
+    /// `vset.s32.u32.gt.min d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.u32.gt.min"]
+    pub fn vset_s32_u32_gt_min(a: i32, b: u32, c: u32) -> u32;
+    /// `vset.s32.u32.le.max d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.u32.le.max"]
+    pub fn vset_s32_u32_le_max(a: i32, b: u32, c: u32) -> u32;
+    /// `vset.s32.u32.le.min d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.u32.le.min"]
+    pub fn vset_s32_u32_le_min(a: i32, b: u32, c: u32) -> u32;
+    /// `vset.s32.u32.lt.max d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.u32.lt.max"]
+    pub fn vset_s32_u32_lt_max(a: i32, b: u32, c: u32) -> u32;
+    /// `vset.s32.u32.lt.min d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.u32.lt.min"]
+    pub fn vset_s32_u32_lt_min(a: i32, b: u32, c: u32) -> u32;
+    /// `vset.s32.u32.ne.max d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.u32.ne.max"]
+    pub fn vset_s32_u32_ne_max(a: i32, b: u32, c: u32) -> u32;
+    /// `vset.s32.u32.ne.min d, a, b, c;`
+    #[body = 1, spelling = "vset.s32.u32.ne.min"]
+    pub fn vset_s32_u32_ne_min(a: i32, b: u32, c: u32) -> u32;
 }
 
 bodies! {

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Compares two 16-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 38 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset2)";
+    about = "Compares two 16-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset2)";
 
     /// `vset2.s32.s32.eq d, a, b, c;`
     #[body = 0, spelling = "vset2.s32.s32.eq"]
@@ -32,7 +32,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Compares two 16-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 36 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset2)";
+    about = "Compares two 16-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 17 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset2)";
 
     /// `vset2.s32.u32.eq d, a, b, c;`
     #[body = 0, spelling = "vset2.s32.u32.eq"]
@@ -92,7 +92,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Compares two 16-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 34 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset2)";
+    about = "Compares two 16-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 15 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset2)";
 
     /// `vset2.u32.u32.eq d, a, b, c;`
     #[body = 0, spelling = "vset2.u32.u32.eq"]
@@ -152,7 +152,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Compares two 16-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset2)";
+    about = "Compares two 16-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset2)";
 
     /// `vset2.u32.u32.eq.add d, a, b, c;`
     #[body = 0, spelling = "vset2.u32.u32.eq.add"]

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Compares four 8-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 54 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)";
+    about = "Compares four 8-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)";
 
     /// `vset4.s32.s32.eq d, a, b, c;`
     #[body = 0, spelling = "vset4.s32.s32.eq"]
@@ -32,7 +32,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Compares four 8-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 50 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)";
+    about = "Compares four 8-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)";
 
     /// `vset4.s32.u32.eq d, a, b, c;`
     #[body = 0, spelling = "vset4.s32.u32.eq"]
@@ -74,7 +74,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Compares four 8-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 46 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)";
+    about = "Compares four 8-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 27 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)";
 
     /// `vset4.u32.u32.eq d, a, b, c;`
     #[body = 0, spelling = "vset4.u32.u32.eq"]
@@ -98,7 +98,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Compares four 8-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 51 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)";
+    about = "Compares four 8-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 32 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)";
 
     /// `vset4.s32.s32.eq.add d, a, b, c;`
     #[body = 0, spelling = "vset4.s32.s32.eq.add"]
@@ -122,7 +122,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Compares four 8-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 47 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)";
+    about = "Compares four 8-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)";
 
     /// `vset4.s32.u32.eq.add d, a, b, c;`
     #[body = 0, spelling = "vset4.s32.u32.eq.add"]
@@ -164,7 +164,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Compares four 8-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 43 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)";
+    about = "Compares four 8-bit lanes, and merges or sums the outcomes.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 24 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vset4)";
 
     /// `vset4.u32.u32.eq.add d, a, b, c;`
     #[body = 0, spelling = "vset4.u32.u32.eq.add"]

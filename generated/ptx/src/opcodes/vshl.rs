@@ -8,25 +8,115 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Shifts a chosen byte, half or word, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vshl-vshr)";
+    about = "Shifts a chosen byte, half or word, then can saturate, accumulate or merge.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vshl-vshr)";
 
     /// `vshl.s32.s32.u32.clamp d, a, b;`
     #[body = 0, spelling = "vshl.s32.s32.u32.clamp"]
     pub fn vshl_s32_s32_u32_clamp(a: i32, b: u32) -> i32;
+    /// `vshl.s32.s32.u32.wrap d, a, b;`
+    #[body = 0, spelling = "vshl.s32.s32.u32.wrap"]
+    pub fn vshl_s32_s32_u32_wrap(a: i32, b: u32) -> i32;
     /// `vshl.s32.u32.u32.clamp d, a, b;`
     #[body = 0, spelling = "vshl.s32.u32.u32.clamp"]
     pub fn vshl_s32_u32_u32_clamp(a: u32, b: u32) -> i32;
+    /// `vshl.s32.u32.u32.wrap d, a, b;`
+    #[body = 0, spelling = "vshl.s32.u32.u32.wrap"]
+    pub fn vshl_s32_u32_u32_wrap(a: u32, b: u32) -> i32;
     /// `vshl.u32.s32.u32.clamp d, a, b;`
     #[body = 1, spelling = "vshl.u32.s32.u32.clamp"]
     pub fn vshl_u32_s32_u32_clamp(a: i32, b: u32) -> u32;
+    /// `vshl.u32.s32.u32.wrap d, a, b;`
+    #[body = 1, spelling = "vshl.u32.s32.u32.wrap"]
+    pub fn vshl_u32_s32_u32_wrap(a: i32, b: u32) -> u32;
     /// `vshl.u32.u32.u32.clamp d, a, b;`
     #[body = 1, spelling = "vshl.u32.u32.u32.clamp"]
     pub fn vshl_u32_u32_u32_clamp(a: u32, b: u32) -> u32;
+    /// `vshl.u32.u32.u32.wrap d, a, b;`
+    #[body = 1, spelling = "vshl.u32.u32.u32.wrap"]
+    pub fn vshl_u32_u32_u32_wrap(a: u32, b: u32) -> u32;
+    /// `vshl.s32.s32.u32.clamp.add d, a, b, c;`
+    #[body = 2, spelling = "vshl.s32.s32.u32.clamp.add"]
+    pub fn vshl_s32_s32_u32_clamp_add(a: i32, b: u32, c: i32) -> i32;
+    /// `vshl.s32.s32.u32.clamp.max d, a, b, c;`
+    #[body = 2, spelling = "vshl.s32.s32.u32.clamp.max"]
+    pub fn vshl_s32_s32_u32_clamp_max(a: i32, b: u32, c: i32) -> i32;
+    /// `vshl.s32.s32.u32.clamp.min d, a, b, c;`
+    #[body = 2, spelling = "vshl.s32.s32.u32.clamp.min"]
+    pub fn vshl_s32_s32_u32_clamp_min(a: i32, b: u32, c: i32) -> i32;
+    /// `vshl.s32.s32.u32.wrap.add d, a, b, c;`
+    #[body = 2, spelling = "vshl.s32.s32.u32.wrap.add"]
+    pub fn vshl_s32_s32_u32_wrap_add(a: i32, b: u32, c: i32) -> i32;
+    /// `vshl.s32.s32.u32.wrap.max d, a, b, c;`
+    #[body = 2, spelling = "vshl.s32.s32.u32.wrap.max"]
+    pub fn vshl_s32_s32_u32_wrap_max(a: i32, b: u32, c: i32) -> i32;
+    /// `vshl.s32.s32.u32.wrap.min d, a, b, c;`
+    #[body = 2, spelling = "vshl.s32.s32.u32.wrap.min"]
+    pub fn vshl_s32_s32_u32_wrap_min(a: i32, b: u32, c: i32) -> i32;
+    /// `vshl.s32.u32.u32.clamp.add d, a, b, c;`
+    #[body = 2, spelling = "vshl.s32.u32.u32.clamp.add"]
+    pub fn vshl_s32_u32_u32_clamp_add(a: u32, b: u32, c: i32) -> i32;
+    /// `vshl.s32.u32.u32.wrap.add d, a, b, c;`
+    #[body = 2, spelling = "vshl.s32.u32.u32.wrap.add"]
+    pub fn vshl_s32_u32_u32_wrap_add(a: u32, b: u32, c: i32) -> i32;
+    /// `vshl.s32.u32.u32.wrap.max d, a, b, c;`
+    #[body = 2, spelling = "vshl.s32.u32.u32.wrap.max"]
+    pub fn vshl_s32_u32_u32_wrap_max(a: u32, b: u32, c: i32) -> i32;
+    /// `vshl.s32.u32.u32.wrap.min d, a, b, c;`
+    #[body = 2, spelling = "vshl.s32.u32.u32.wrap.min"]
+    pub fn vshl_s32_u32_u32_wrap_min(a: u32, b: u32, c: i32) -> i32;
+    /// `vshl.u32.s32.u32.clamp.add d, a, b, c;`
+    #[body = 3, spelling = "vshl.u32.s32.u32.clamp.add"]
+    pub fn vshl_u32_s32_u32_clamp_add(a: i32, b: u32, c: u32) -> u32;
+    /// `vshl.u32.s32.u32.wrap.add d, a, b, c;`
+    #[body = 3, spelling = "vshl.u32.s32.u32.wrap.add"]
+    pub fn vshl_u32_s32_u32_wrap_add(a: i32, b: u32, c: u32) -> u32;
+    /// `vshl.u32.u32.u32.clamp.add d, a, b, c;`
+    #[body = 3, spelling = "vshl.u32.u32.u32.clamp.add"]
+    pub fn vshl_u32_u32_u32_clamp_add(a: u32, b: u32, c: u32) -> u32;
+    /// `vshl.u32.u32.u32.clamp.max d, a, b, c;`
+    #[body = 3, spelling = "vshl.u32.u32.u32.clamp.max"]
+    pub fn vshl_u32_u32_u32_clamp_max(a: u32, b: u32, c: u32) -> u32;
+    /// `vshl.u32.u32.u32.clamp.min d, a, b, c;`
+    #[body = 3, spelling = "vshl.u32.u32.u32.clamp.min"]
+    pub fn vshl_u32_u32_u32_clamp_min(a: u32, b: u32, c: u32) -> u32;
+    /// `vshl.u32.u32.u32.wrap.add d, a, b, c;`
+    #[body = 3, spelling = "vshl.u32.u32.u32.wrap.add"]
+    pub fn vshl_u32_u32_u32_wrap_add(a: u32, b: u32, c: u32) -> u32;
+    /// `vshl.u32.u32.u32.wrap.max d, a, b, c;`
+    #[body = 3, spelling = "vshl.u32.u32.u32.wrap.max"]
+    pub fn vshl_u32_u32_u32_wrap_max(a: u32, b: u32, c: u32) -> u32;
+    /// `vshl.u32.u32.u32.wrap.min d, a, b, c;`
+    #[body = 3, spelling = "vshl.u32.u32.u32.wrap.min"]
+    pub fn vshl_u32_u32_u32_wrap_min(a: u32, b: u32, c: u32) -> u32;
+    /// `vshl.s32.s32.u32.clamp d, a, b, c;`
+    #[body = 4, spelling = "vshl.s32.s32.u32.clamp"]
+    pub fn vshl_s32_s32_u32_clamp_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32;
+    /// `vshl.s32.s32.u32.wrap d, a, b, c;`
+    #[body = 4, spelling = "vshl.s32.s32.u32.wrap"]
+    pub fn vshl_s32_s32_u32_wrap_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32;
+    /// `vshl.s32.u32.u32.clamp d, a, b, c;`
+    #[body = 4, spelling = "vshl.s32.u32.u32.clamp"]
+    pub fn vshl_s32_u32_u32_clamp_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32;
+    /// `vshl.s32.u32.u32.wrap d, a, b, c;`
+    #[body = 4, spelling = "vshl.s32.u32.u32.wrap"]
+    pub fn vshl_s32_u32_u32_wrap_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32;
+    /// `vshl.u32.s32.u32.clamp d, a, b, c;`
+    #[body = 5, spelling = "vshl.u32.s32.u32.clamp"]
+    pub fn vshl_u32_s32_u32_clamp_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
+    /// `vshl.u32.s32.u32.wrap d, a, b, c;`
+    #[body = 5, spelling = "vshl.u32.s32.u32.wrap"]
+    pub fn vshl_u32_s32_u32_wrap_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
+    /// `vshl.u32.u32.u32.clamp d, a, b, c;`
+    #[body = 5, spelling = "vshl.u32.u32.u32.clamp"]
+    pub fn vshl_u32_u32_u32_clamp_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
+    /// `vshl.u32.u32.u32.wrap d, a, b, c;`
+    #[body = 5, spelling = "vshl.u32.u32.u32.wrap"]
+    pub fn vshl_u32_u32_u32_wrap_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
 }
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Shifts a chosen byte, half or word, then can saturate, accumulate or merge.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vshl-vshr)";
+    about = "Shifts a chosen byte, half or word, then can saturate, accumulate or merge.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.20.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vshl-vshr)";
 
     /// `vshl.s32.s32.u32.sat.clamp d, a, b;`
     #[body = 0, spelling = "vshl.s32.s32.u32.sat.clamp"]
@@ -34,36 +124,24 @@ functions! {
     /// `vshl.s32.s32.u32.sat.wrap d, a, b;`
     #[body = 0, spelling = "vshl.s32.s32.u32.sat.wrap"]
     pub fn vshl_s32_s32_u32_sat_wrap(a: i32, b: u32) -> i32;
-    /// `vshl.s32.s32.u32.wrap d, a, b;`
-    #[body = 0, spelling = "vshl.s32.s32.u32.wrap"]
-    pub fn vshl_s32_s32_u32_wrap(a: i32, b: u32) -> i32;
     /// `vshl.s32.u32.u32.sat.clamp d, a, b;`
     #[body = 0, spelling = "vshl.s32.u32.u32.sat.clamp"]
     pub fn vshl_s32_u32_u32_sat_clamp(a: u32, b: u32) -> i32;
     /// `vshl.s32.u32.u32.sat.wrap d, a, b;`
     #[body = 0, spelling = "vshl.s32.u32.u32.sat.wrap"]
     pub fn vshl_s32_u32_u32_sat_wrap(a: u32, b: u32) -> i32;
-    /// `vshl.s32.u32.u32.wrap d, a, b;`
-    #[body = 0, spelling = "vshl.s32.u32.u32.wrap"]
-    pub fn vshl_s32_u32_u32_wrap(a: u32, b: u32) -> i32;
     /// `vshl.u32.s32.u32.sat.clamp d, a, b;`
     #[body = 1, spelling = "vshl.u32.s32.u32.sat.clamp"]
     pub fn vshl_u32_s32_u32_sat_clamp(a: i32, b: u32) -> u32;
     /// `vshl.u32.s32.u32.sat.wrap d, a, b;`
     #[body = 1, spelling = "vshl.u32.s32.u32.sat.wrap"]
     pub fn vshl_u32_s32_u32_sat_wrap(a: i32, b: u32) -> u32;
-    /// `vshl.u32.s32.u32.wrap d, a, b;`
-    #[body = 1, spelling = "vshl.u32.s32.u32.wrap"]
-    pub fn vshl_u32_s32_u32_wrap(a: i32, b: u32) -> u32;
     /// `vshl.u32.u32.u32.sat.clamp d, a, b;`
     #[body = 1, spelling = "vshl.u32.u32.u32.sat.clamp"]
     pub fn vshl_u32_u32_u32_sat_clamp(a: u32, b: u32) -> u32;
     /// `vshl.u32.u32.u32.sat.wrap d, a, b;`
     #[body = 1, spelling = "vshl.u32.u32.u32.sat.wrap"]
     pub fn vshl_u32_u32_u32_sat_wrap(a: u32, b: u32) -> u32;
-    /// `vshl.u32.u32.u32.wrap d, a, b;`
-    #[body = 1, spelling = "vshl.u32.u32.u32.wrap"]
-    pub fn vshl_u32_u32_u32_wrap(a: u32, b: u32) -> u32;
     /// `vshl.s32.s32.u32.sat.clamp.add d, a, b, c;`
     #[body = 2, spelling = "vshl.s32.s32.u32.sat.clamp.add"]
     pub fn vshl_s32_s32_u32_sat_clamp_add(a: i32, b: u32, c: i32) -> i32;
@@ -82,15 +160,12 @@ functions! {
     /// `vshl.s32.s32.u32.sat.wrap.min d, a, b, c;`
     #[body = 2, spelling = "vshl.s32.s32.u32.sat.wrap.min"]
     pub fn vshl_s32_s32_u32_sat_wrap_min(a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.s32.u32.wrap.add d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.s32.u32.wrap.add"]
-    pub fn vshl_s32_s32_u32_wrap_add(a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.s32.u32.wrap.max d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.s32.u32.wrap.max"]
-    pub fn vshl_s32_s32_u32_wrap_max(a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.s32.u32.wrap.min d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.s32.u32.wrap.min"]
-    pub fn vshl_s32_s32_u32_wrap_min(a: i32, b: u32, c: i32) -> i32;
+    /// `vshl.s32.u32.u32.clamp.max d, a, b, c;`
+    #[body = 2, spelling = "vshl.s32.u32.u32.clamp.max"]
+    pub fn vshl_s32_u32_u32_clamp_max(a: u32, b: u32, c: i32) -> i32;
+    /// `vshl.s32.u32.u32.clamp.min d, a, b, c;`
+    #[body = 2, spelling = "vshl.s32.u32.u32.clamp.min"]
+    pub fn vshl_s32_u32_u32_clamp_min(a: u32, b: u32, c: i32) -> i32;
     /// `vshl.s32.u32.u32.sat.clamp.add d, a, b, c;`
     #[body = 2, spelling = "vshl.s32.u32.u32.sat.clamp.add"]
     pub fn vshl_s32_u32_u32_sat_clamp_add(a: u32, b: u32, c: i32) -> i32;
@@ -109,15 +184,12 @@ functions! {
     /// `vshl.s32.u32.u32.sat.wrap.min d, a, b, c;`
     #[body = 2, spelling = "vshl.s32.u32.u32.sat.wrap.min"]
     pub fn vshl_s32_u32_u32_sat_wrap_min(a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.wrap.add d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.u32.u32.wrap.add"]
-    pub fn vshl_s32_u32_u32_wrap_add(a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.wrap.max d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.u32.u32.wrap.max"]
-    pub fn vshl_s32_u32_u32_wrap_max(a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.wrap.min d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.u32.u32.wrap.min"]
-    pub fn vshl_s32_u32_u32_wrap_min(a: u32, b: u32, c: i32) -> i32;
+    /// `vshl.u32.s32.u32.clamp.max d, a, b, c;`
+    #[body = 3, spelling = "vshl.u32.s32.u32.clamp.max"]
+    pub fn vshl_u32_s32_u32_clamp_max(a: i32, b: u32, c: u32) -> u32;
+    /// `vshl.u32.s32.u32.clamp.min d, a, b, c;`
+    #[body = 3, spelling = "vshl.u32.s32.u32.clamp.min"]
+    pub fn vshl_u32_s32_u32_clamp_min(a: i32, b: u32, c: u32) -> u32;
     /// `vshl.u32.s32.u32.sat.clamp.add d, a, b, c;`
     #[body = 3, spelling = "vshl.u32.s32.u32.sat.clamp.add"]
     pub fn vshl_u32_s32_u32_sat_clamp_add(a: i32, b: u32, c: u32) -> u32;
@@ -136,9 +208,6 @@ functions! {
     /// `vshl.u32.s32.u32.sat.wrap.min d, a, b, c;`
     #[body = 3, spelling = "vshl.u32.s32.u32.sat.wrap.min"]
     pub fn vshl_u32_s32_u32_sat_wrap_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.s32.u32.wrap.add d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.s32.u32.wrap.add"]
-    pub fn vshl_u32_s32_u32_wrap_add(a: i32, b: u32, c: u32) -> u32;
     /// `vshl.u32.s32.u32.wrap.max d, a, b, c;`
     #[body = 3, spelling = "vshl.u32.s32.u32.wrap.max"]
     pub fn vshl_u32_s32_u32_wrap_max(a: i32, b: u32, c: u32) -> u32;
@@ -163,123 +232,30 @@ functions! {
     /// `vshl.u32.u32.u32.sat.wrap.min d, a, b, c;`
     #[body = 3, spelling = "vshl.u32.u32.u32.sat.wrap.min"]
     pub fn vshl_u32_u32_u32_sat_wrap_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.wrap.add d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.u32.u32.wrap.add"]
-    pub fn vshl_u32_u32_u32_wrap_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.wrap.max d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.u32.u32.wrap.max"]
-    pub fn vshl_u32_u32_u32_wrap_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.wrap.min d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.u32.u32.wrap.min"]
-    pub fn vshl_u32_u32_u32_wrap_min(a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.s32.s32.u32.clamp d, a, b, c;`
-    #[body = 4, spelling = "vshl.s32.s32.u32.clamp"]
-    pub fn vshl_s32_s32_u32_clamp_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32;
     /// `vshl.s32.s32.u32.sat.clamp d, a, b, c;`
     #[body = 4, spelling = "vshl.s32.s32.u32.sat.clamp"]
     pub fn vshl_s32_s32_u32_sat_clamp_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32;
     /// `vshl.s32.s32.u32.sat.wrap d, a, b, c;`
     #[body = 4, spelling = "vshl.s32.s32.u32.sat.wrap"]
     pub fn vshl_s32_s32_u32_sat_wrap_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.s32.u32.wrap d, a, b, c;`
-    #[body = 4, spelling = "vshl.s32.s32.u32.wrap"]
-    pub fn vshl_s32_s32_u32_wrap_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.clamp d, a, b, c;`
-    #[body = 4, spelling = "vshl.s32.u32.u32.clamp"]
-    pub fn vshl_s32_u32_u32_clamp_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32;
     /// `vshl.s32.u32.u32.sat.clamp d, a, b, c;`
     #[body = 4, spelling = "vshl.s32.u32.u32.sat.clamp"]
     pub fn vshl_s32_u32_u32_sat_clamp_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32;
     /// `vshl.s32.u32.u32.sat.wrap d, a, b, c;`
     #[body = 4, spelling = "vshl.s32.u32.u32.sat.wrap"]
     pub fn vshl_s32_u32_u32_sat_wrap_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.wrap d, a, b, c;`
-    #[body = 4, spelling = "vshl.s32.u32.u32.wrap"]
-    pub fn vshl_s32_u32_u32_wrap_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.u32.s32.u32.clamp d, a, b, c;`
-    #[body = 5, spelling = "vshl.u32.s32.u32.clamp"]
-    pub fn vshl_u32_s32_u32_clamp_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
     /// `vshl.u32.s32.u32.sat.clamp d, a, b, c;`
     #[body = 5, spelling = "vshl.u32.s32.u32.sat.clamp"]
     pub fn vshl_u32_s32_u32_sat_clamp_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
     /// `vshl.u32.s32.u32.sat.wrap d, a, b, c;`
     #[body = 5, spelling = "vshl.u32.s32.u32.sat.wrap"]
     pub fn vshl_u32_s32_u32_sat_wrap_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.s32.u32.wrap d, a, b, c;`
-    #[body = 5, spelling = "vshl.u32.s32.u32.wrap"]
-    pub fn vshl_u32_s32_u32_wrap_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.clamp d, a, b, c;`
-    #[body = 5, spelling = "vshl.u32.u32.u32.clamp"]
-    pub fn vshl_u32_u32_u32_clamp_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
     /// `vshl.u32.u32.u32.sat.clamp d, a, b, c;`
     #[body = 5, spelling = "vshl.u32.u32.u32.sat.clamp"]
     pub fn vshl_u32_u32_u32_sat_clamp_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
     /// `vshl.u32.u32.u32.sat.wrap d, a, b, c;`
     #[body = 5, spelling = "vshl.u32.u32.u32.sat.wrap"]
     pub fn vshl_u32_u32_u32_sat_wrap_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.wrap d, a, b, c;`
-    #[body = 5, spelling = "vshl.u32.u32.u32.wrap"]
-    pub fn vshl_u32_u32_u32_wrap_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Shifts a chosen byte, half or word, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vshl-vshr)";
-
-    /// `vshl.s32.s32.u32.clamp.add d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.s32.u32.clamp.add"]
-    pub fn vshl_s32_s32_u32_clamp_add(a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.clamp.add d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.u32.u32.clamp.add"]
-    pub fn vshl_s32_u32_u32_clamp_add(a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.u32.s32.u32.clamp.add d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.s32.u32.clamp.add"]
-    pub fn vshl_u32_s32_u32_clamp_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.clamp.add d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.u32.u32.clamp.add"]
-    pub fn vshl_u32_u32_u32_clamp_add(a: u32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Shifts a chosen byte, half or word, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 to 31 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vshl-vshr)";
-
-    /// `vshl.s32.s32.u32.clamp.max d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.s32.u32.clamp.max"]
-    pub fn vshl_s32_s32_u32_clamp_max(a: i32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.s32.u32.clamp.min d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.s32.u32.clamp.min"]
-    pub fn vshl_s32_s32_u32_clamp_min(a: i32, b: u32, c: i32) -> i32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Shifts a chosen byte, half or word, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vshl-vshr)";
-
-    /// `vshl.s32.u32.u32.clamp.max d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.u32.u32.clamp.max"]
-    pub fn vshl_s32_u32_u32_clamp_max(a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.s32.u32.u32.clamp.min d, a, b, c;`
-    #[body = 2, spelling = "vshl.s32.u32.u32.clamp.min"]
-    pub fn vshl_s32_u32_u32_clamp_min(a: u32, b: u32, c: i32) -> i32;
-    /// `vshl.u32.s32.u32.clamp.max d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.s32.u32.clamp.max"]
-    pub fn vshl_u32_s32_u32_clamp_max(a: i32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.s32.u32.clamp.min d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.s32.u32.clamp.min"]
-    pub fn vshl_u32_s32_u32_clamp_min(a: i32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Shifts a chosen byte, half or word, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.2](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vshl-vshr)";
-
-    /// `vshl.u32.u32.u32.clamp.max d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.u32.u32.clamp.max"]
-    pub fn vshl_u32_u32_u32_clamp_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vshl.u32.u32.u32.clamp.min d, a, b, c;`
-    #[body = 3, spelling = "vshl.u32.u32.u32.clamp.min"]
-    pub fn vshl_u32_u32_u32_clamp_min(a: u32, b: u32, c: u32) -> u32;
 }
 
 bodies! {

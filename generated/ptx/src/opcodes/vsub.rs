@@ -8,86 +8,56 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
+    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
 
     /// `vsub.s32.s32.s32 d, a, b;`
     #[body = 0, spelling = "vsub.s32.s32.s32"]
     pub fn vsub_s32_s32_s32(a: i32, b: i32) -> i32;
+    /// `vsub.s32.s32.s32.sat d, a, b;`
+    #[body = 0, spelling = "vsub.s32.s32.s32.sat"]
+    pub fn vsub_s32_s32_s32_sat(a: i32, b: i32) -> i32;
     /// `vsub.s32.s32.u32 d, a, b;`
     #[body = 0, spelling = "vsub.s32.s32.u32"]
     pub fn vsub_s32_s32_u32(a: i32, b: u32) -> i32;
+    /// `vsub.s32.s32.u32.sat d, a, b;`
+    #[body = 0, spelling = "vsub.s32.s32.u32.sat"]
+    pub fn vsub_s32_s32_u32_sat(a: i32, b: u32) -> i32;
     /// `vsub.s32.u32.s32 d, a, b;`
     #[body = 0, spelling = "vsub.s32.u32.s32"]
     pub fn vsub_s32_u32_s32(a: u32, b: i32) -> i32;
+    /// `vsub.s32.u32.s32.sat d, a, b;`
+    #[body = 0, spelling = "vsub.s32.u32.s32.sat"]
+    pub fn vsub_s32_u32_s32_sat(a: u32, b: i32) -> i32;
     /// `vsub.s32.u32.u32 d, a, b;`
     #[body = 0, spelling = "vsub.s32.u32.u32"]
     pub fn vsub_s32_u32_u32(a: u32, b: u32) -> i32;
+    /// `vsub.s32.u32.u32.sat d, a, b;`
+    #[body = 0, spelling = "vsub.s32.u32.u32.sat"]
+    pub fn vsub_s32_u32_u32_sat(a: u32, b: u32) -> i32;
     /// `vsub.u32.s32.s32 d, a, b;`
     #[body = 1, spelling = "vsub.u32.s32.s32"]
     pub fn vsub_u32_s32_s32(a: i32, b: i32) -> u32;
+    /// `vsub.u32.s32.s32.sat d, a, b;`
+    #[body = 1, spelling = "vsub.u32.s32.s32.sat"]
+    pub fn vsub_u32_s32_s32_sat(a: i32, b: i32) -> u32;
     /// `vsub.u32.s32.u32 d, a, b;`
     #[body = 1, spelling = "vsub.u32.s32.u32"]
     pub fn vsub_u32_s32_u32(a: i32, b: u32) -> u32;
+    /// `vsub.u32.s32.u32.sat d, a, b;`
+    #[body = 1, spelling = "vsub.u32.s32.u32.sat"]
+    pub fn vsub_u32_s32_u32_sat(a: i32, b: u32) -> u32;
     /// `vsub.u32.u32.s32 d, a, b;`
     #[body = 1, spelling = "vsub.u32.u32.s32"]
     pub fn vsub_u32_u32_s32(a: u32, b: i32) -> u32;
     /// `vsub.u32.u32.u32 d, a, b;`
     #[body = 1, spelling = "vsub.u32.u32.u32"]
     pub fn vsub_u32_u32_u32(a: u32, b: u32) -> u32;
-    /// `vsub.s32.s32.s32.add d, a, b, c;`
-    #[body = 2, spelling = "vsub.s32.s32.s32.add"]
-    pub fn vsub_s32_s32_s32_add(a: i32, b: i32, c: i32) -> i32;
-    /// `vsub.s32.s32.u32.add d, a, b, c;`
-    #[body = 2, spelling = "vsub.s32.s32.u32.add"]
-    pub fn vsub_s32_s32_u32_add(a: i32, b: u32, c: i32) -> i32;
-    /// `vsub.s32.u32.s32.add d, a, b, c;`
-    #[body = 2, spelling = "vsub.s32.u32.s32.add"]
-    pub fn vsub_s32_u32_s32_add(a: u32, b: i32, c: i32) -> i32;
-    /// `vsub.s32.u32.u32.add d, a, b, c;`
-    #[body = 2, spelling = "vsub.s32.u32.u32.add"]
-    pub fn vsub_s32_u32_u32_add(a: u32, b: u32, c: i32) -> i32;
-    /// `vsub.u32.s32.s32.add d, a, b, c;`
-    #[body = 3, spelling = "vsub.u32.s32.s32.add"]
-    pub fn vsub_u32_s32_s32_add(a: i32, b: i32, c: u32) -> u32;
-    /// `vsub.u32.s32.u32.add d, a, b, c;`
-    #[body = 3, spelling = "vsub.u32.s32.u32.add"]
-    pub fn vsub_u32_s32_u32_add(a: i32, b: u32, c: u32) -> u32;
-    /// `vsub.u32.u32.s32.add d, a, b, c;`
-    #[body = 3, spelling = "vsub.u32.u32.s32.add"]
-    pub fn vsub_u32_u32_s32_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vsub.u32.u32.u32.add d, a, b, c;`
-    #[body = 3, spelling = "vsub.u32.u32.u32.add"]
-    pub fn vsub_u32_u32_u32_add(a: u32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
-
-    /// `vsub.s32.s32.s32.sat d, a, b;`
-    #[body = 0, spelling = "vsub.s32.s32.s32.sat"]
-    pub fn vsub_s32_s32_s32_sat(a: i32, b: i32) -> i32;
-    /// `vsub.s32.s32.u32.sat d, a, b;`
-    #[body = 0, spelling = "vsub.s32.s32.u32.sat"]
-    pub fn vsub_s32_s32_u32_sat(a: i32, b: u32) -> i32;
-    /// `vsub.s32.u32.s32.sat d, a, b;`
-    #[body = 0, spelling = "vsub.s32.u32.s32.sat"]
-    pub fn vsub_s32_u32_s32_sat(a: u32, b: i32) -> i32;
-    /// `vsub.s32.u32.u32.sat d, a, b;`
-    #[body = 0, spelling = "vsub.s32.u32.u32.sat"]
-    pub fn vsub_s32_u32_u32_sat(a: u32, b: u32) -> i32;
-    /// `vsub.u32.s32.s32.sat d, a, b;`
-    #[body = 1, spelling = "vsub.u32.s32.s32.sat"]
-    pub fn vsub_u32_s32_s32_sat(a: i32, b: i32) -> u32;
-    /// `vsub.u32.s32.u32.sat d, a, b;`
-    #[body = 1, spelling = "vsub.u32.s32.u32.sat"]
-    pub fn vsub_u32_s32_u32_sat(a: i32, b: u32) -> u32;
-    /// `vsub.u32.u32.s32.sat d, a, b;`
-    #[body = 1, spelling = "vsub.u32.u32.s32.sat"]
-    pub fn vsub_u32_u32_s32_sat(a: u32, b: i32) -> u32;
     /// `vsub.u32.u32.u32.sat d, a, b;`
     #[body = 1, spelling = "vsub.u32.u32.u32.sat"]
     pub fn vsub_u32_u32_u32_sat(a: u32, b: u32) -> u32;
+    /// `vsub.s32.s32.s32.add d, a, b, c;`
+    #[body = 2, spelling = "vsub.s32.s32.s32.add"]
+    pub fn vsub_s32_s32_s32_add(a: i32, b: i32, c: i32) -> i32;
     /// `vsub.s32.s32.s32.sat.add d, a, b, c;`
     #[body = 2, spelling = "vsub.s32.s32.s32.sat.add"]
     pub fn vsub_s32_s32_s32_sat_add(a: i32, b: i32, c: i32) -> i32;
@@ -97,6 +67,9 @@ functions! {
     /// `vsub.s32.s32.s32.sat.min d, a, b, c;`
     #[body = 2, spelling = "vsub.s32.s32.s32.sat.min"]
     pub fn vsub_s32_s32_s32_sat_min(a: i32, b: i32, c: i32) -> i32;
+    /// `vsub.s32.s32.u32.add d, a, b, c;`
+    #[body = 2, spelling = "vsub.s32.s32.u32.add"]
+    pub fn vsub_s32_s32_u32_add(a: i32, b: u32, c: i32) -> i32;
     /// `vsub.s32.s32.u32.sat.add d, a, b, c;`
     #[body = 2, spelling = "vsub.s32.s32.u32.sat.add"]
     pub fn vsub_s32_s32_u32_sat_add(a: i32, b: u32, c: i32) -> i32;
@@ -106,6 +79,9 @@ functions! {
     /// `vsub.s32.s32.u32.sat.min d, a, b, c;`
     #[body = 2, spelling = "vsub.s32.s32.u32.sat.min"]
     pub fn vsub_s32_s32_u32_sat_min(a: i32, b: u32, c: i32) -> i32;
+    /// `vsub.s32.u32.s32.add d, a, b, c;`
+    #[body = 2, spelling = "vsub.s32.u32.s32.add"]
+    pub fn vsub_s32_u32_s32_add(a: u32, b: i32, c: i32) -> i32;
     /// `vsub.s32.u32.s32.sat.add d, a, b, c;`
     #[body = 2, spelling = "vsub.s32.u32.s32.sat.add"]
     pub fn vsub_s32_u32_s32_sat_add(a: u32, b: i32, c: i32) -> i32;
@@ -115,6 +91,9 @@ functions! {
     /// `vsub.s32.u32.s32.sat.min d, a, b, c;`
     #[body = 2, spelling = "vsub.s32.u32.s32.sat.min"]
     pub fn vsub_s32_u32_s32_sat_min(a: u32, b: i32, c: i32) -> i32;
+    /// `vsub.s32.u32.u32.add d, a, b, c;`
+    #[body = 2, spelling = "vsub.s32.u32.u32.add"]
+    pub fn vsub_s32_u32_u32_add(a: u32, b: u32, c: i32) -> i32;
     /// `vsub.s32.u32.u32.sat.add d, a, b, c;`
     #[body = 2, spelling = "vsub.s32.u32.u32.sat.add"]
     pub fn vsub_s32_u32_u32_sat_add(a: u32, b: u32, c: i32) -> i32;
@@ -124,15 +103,18 @@ functions! {
     /// `vsub.s32.u32.u32.sat.min d, a, b, c;`
     #[body = 2, spelling = "vsub.s32.u32.u32.sat.min"]
     pub fn vsub_s32_u32_u32_sat_min(a: u32, b: u32, c: i32) -> i32;
+    /// `vsub.u32.s32.s32.add d, a, b, c;`
+    #[body = 3, spelling = "vsub.u32.s32.s32.add"]
+    pub fn vsub_u32_s32_s32_add(a: i32, b: i32, c: u32) -> u32;
     /// `vsub.u32.s32.s32.sat.add d, a, b, c;`
     #[body = 3, spelling = "vsub.u32.s32.s32.sat.add"]
     pub fn vsub_u32_s32_s32_sat_add(a: i32, b: i32, c: u32) -> u32;
     /// `vsub.u32.s32.s32.sat.max d, a, b, c;`
     #[body = 3, spelling = "vsub.u32.s32.s32.sat.max"]
     pub fn vsub_u32_s32_s32_sat_max(a: i32, b: i32, c: u32) -> u32;
-    /// `vsub.u32.s32.s32.sat.min d, a, b, c;`
-    #[body = 3, spelling = "vsub.u32.s32.s32.sat.min"]
-    pub fn vsub_u32_s32_s32_sat_min(a: i32, b: i32, c: u32) -> u32;
+    /// `vsub.u32.s32.u32.add d, a, b, c;`
+    #[body = 3, spelling = "vsub.u32.s32.u32.add"]
+    pub fn vsub_u32_s32_u32_add(a: i32, b: u32, c: u32) -> u32;
     /// `vsub.u32.s32.u32.sat.add d, a, b, c;`
     #[body = 3, spelling = "vsub.u32.s32.u32.sat.add"]
     pub fn vsub_u32_s32_u32_sat_add(a: i32, b: u32, c: u32) -> u32;
@@ -142,78 +124,48 @@ functions! {
     /// `vsub.u32.s32.u32.sat.min d, a, b, c;`
     #[body = 3, spelling = "vsub.u32.s32.u32.sat.min"]
     pub fn vsub_u32_s32_u32_sat_min(a: i32, b: u32, c: u32) -> u32;
-    /// `vsub.u32.u32.s32.sat.add d, a, b, c;`
-    #[body = 3, spelling = "vsub.u32.u32.s32.sat.add"]
-    pub fn vsub_u32_u32_s32_sat_add(a: u32, b: i32, c: u32) -> u32;
-    /// `vsub.u32.u32.s32.sat.max d, a, b, c;`
-    #[body = 3, spelling = "vsub.u32.u32.s32.sat.max"]
-    pub fn vsub_u32_u32_s32_sat_max(a: u32, b: i32, c: u32) -> u32;
-    /// `vsub.u32.u32.s32.sat.min d, a, b, c;`
-    #[body = 3, spelling = "vsub.u32.u32.s32.sat.min"]
-    pub fn vsub_u32_u32_s32_sat_min(a: u32, b: i32, c: u32) -> u32;
+    /// `vsub.u32.u32.s32.add d, a, b, c;`
+    #[body = 3, spelling = "vsub.u32.u32.s32.add"]
+    pub fn vsub_u32_u32_s32_add(a: u32, b: i32, c: u32) -> u32;
+    /// `vsub.u32.u32.u32.add d, a, b, c;`
+    #[body = 3, spelling = "vsub.u32.u32.u32.add"]
+    pub fn vsub_u32_u32_u32_add(a: u32, b: u32, c: u32) -> u32;
     /// `vsub.u32.u32.u32.sat.add d, a, b, c;`
     #[body = 3, spelling = "vsub.u32.u32.u32.sat.add"]
     pub fn vsub_u32_u32_u32_sat_add(a: u32, b: u32, c: u32) -> u32;
-    /// `vsub.u32.u32.u32.sat.max d, a, b, c;`
-    #[body = 3, spelling = "vsub.u32.u32.u32.sat.max"]
-    pub fn vsub_u32_u32_u32_sat_max(a: u32, b: u32, c: u32) -> u32;
-    /// `vsub.u32.u32.u32.sat.min d, a, b, c;`
-    #[body = 3, spelling = "vsub.u32.u32.u32.sat.min"]
-    pub fn vsub_u32_u32_u32_sat_min(a: u32, b: u32, c: u32) -> u32;
     /// `vsub.s32.s32.s32 d, a, b, c;`
     #[body = 4, spelling = "vsub.s32.s32.s32"]
     pub fn vsub_s32_s32_s32_merge(d_part: Selector, a: i32, b: i32, c: i32) -> i32;
-    /// `vsub.s32.s32.s32.sat d, a, b, c;`
-    #[body = 4, spelling = "vsub.s32.s32.s32.sat"]
-    pub fn vsub_s32_s32_s32_sat_merge(d_part: Selector, a: i32, b: i32, c: i32) -> i32;
     /// `vsub.s32.s32.u32 d, a, b, c;`
     #[body = 4, spelling = "vsub.s32.s32.u32"]
     pub fn vsub_s32_s32_u32_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32;
-    /// `vsub.s32.s32.u32.sat d, a, b, c;`
-    #[body = 4, spelling = "vsub.s32.s32.u32.sat"]
-    pub fn vsub_s32_s32_u32_sat_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32;
     /// `vsub.s32.u32.s32 d, a, b, c;`
     #[body = 4, spelling = "vsub.s32.u32.s32"]
     pub fn vsub_s32_u32_s32_merge(d_part: Selector, a: u32, b: i32, c: i32) -> i32;
-    /// `vsub.s32.u32.s32.sat d, a, b, c;`
-    #[body = 4, spelling = "vsub.s32.u32.s32.sat"]
-    pub fn vsub_s32_u32_s32_sat_merge(d_part: Selector, a: u32, b: i32, c: i32) -> i32;
     /// `vsub.s32.u32.u32 d, a, b, c;`
     #[body = 4, spelling = "vsub.s32.u32.u32"]
     pub fn vsub_s32_u32_u32_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32;
-    /// `vsub.s32.u32.u32.sat d, a, b, c;`
-    #[body = 4, spelling = "vsub.s32.u32.u32.sat"]
-    pub fn vsub_s32_u32_u32_sat_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32;
     /// `vsub.u32.s32.s32 d, a, b, c;`
     #[body = 5, spelling = "vsub.u32.s32.s32"]
     pub fn vsub_u32_s32_s32_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32;
-    /// `vsub.u32.s32.s32.sat d, a, b, c;`
-    #[body = 5, spelling = "vsub.u32.s32.s32.sat"]
-    pub fn vsub_u32_s32_s32_sat_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32;
     /// `vsub.u32.s32.u32 d, a, b, c;`
     #[body = 5, spelling = "vsub.u32.s32.u32"]
     pub fn vsub_u32_s32_u32_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
-    /// `vsub.u32.s32.u32.sat d, a, b, c;`
-    #[body = 5, spelling = "vsub.u32.s32.u32.sat"]
-    pub fn vsub_u32_s32_u32_sat_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
     /// `vsub.u32.u32.s32 d, a, b, c;`
     #[body = 5, spelling = "vsub.u32.u32.s32"]
     pub fn vsub_u32_u32_s32_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32;
-    /// `vsub.u32.u32.s32.sat d, a, b, c;`
-    #[body = 5, spelling = "vsub.u32.u32.s32.sat"]
-    pub fn vsub_u32_u32_s32_sat_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32;
     /// `vsub.u32.u32.u32 d, a, b, c;`
     #[body = 5, spelling = "vsub.u32.u32.u32"]
     pub fn vsub_u32_u32_u32_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
-    /// `vsub.u32.u32.u32.sat d, a, b, c;`
-    #[body = 5, spelling = "vsub.u32.u32.u32.sat"]
-    pub fn vsub_u32_u32_u32_sat_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
 }
 
 functions! {
     needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
+    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: executes\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
 
+    /// `vsub.u32.u32.s32.sat d, a, b;`
+    #[body = 1, spelling = "vsub.u32.u32.s32.sat"]
+    pub fn vsub_u32_u32_s32_sat(a: u32, b: i32) -> u32;
     /// `vsub.s32.s32.s32.max d, a, b, c;`
     #[body = 2, spelling = "vsub.s32.s32.s32.max"]
     pub fn vsub_s32_s32_s32_max(a: i32, b: i32, c: i32) -> i32;
@@ -238,18 +190,15 @@ functions! {
     /// `vsub.s32.u32.u32.min d, a, b, c;`
     #[body = 2, spelling = "vsub.s32.u32.u32.min"]
     pub fn vsub_s32_u32_u32_min(a: u32, b: u32, c: i32) -> i32;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.1.1](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#scalar-video-instructions-vadd-vsub-vabsdiff-vmin-vmax)";
-
     /// `vsub.u32.s32.s32.max d, a, b, c;`
     #[body = 3, spelling = "vsub.u32.s32.s32.max"]
     pub fn vsub_u32_s32_s32_max(a: i32, b: i32, c: u32) -> u32;
     /// `vsub.u32.s32.s32.min d, a, b, c;`
     #[body = 3, spelling = "vsub.u32.s32.s32.min"]
     pub fn vsub_u32_s32_s32_min(a: i32, b: i32, c: u32) -> u32;
+    /// `vsub.u32.s32.s32.sat.min d, a, b, c;`
+    #[body = 3, spelling = "vsub.u32.s32.s32.sat.min"]
+    pub fn vsub_u32_s32_s32_sat_min(a: i32, b: i32, c: u32) -> u32;
     /// `vsub.u32.s32.u32.max d, a, b, c;`
     #[body = 3, spelling = "vsub.u32.s32.u32.max"]
     pub fn vsub_u32_s32_u32_max(a: i32, b: u32, c: u32) -> u32;
@@ -262,12 +211,51 @@ functions! {
     /// `vsub.u32.u32.s32.min d, a, b, c;`
     #[body = 3, spelling = "vsub.u32.u32.s32.min"]
     pub fn vsub_u32_u32_s32_min(a: u32, b: i32, c: u32) -> u32;
+    /// `vsub.u32.u32.s32.sat.add d, a, b, c;`
+    #[body = 3, spelling = "vsub.u32.u32.s32.sat.add"]
+    pub fn vsub_u32_u32_s32_sat_add(a: u32, b: i32, c: u32) -> u32;
+    /// `vsub.u32.u32.s32.sat.max d, a, b, c;`
+    #[body = 3, spelling = "vsub.u32.u32.s32.sat.max"]
+    pub fn vsub_u32_u32_s32_sat_max(a: u32, b: i32, c: u32) -> u32;
+    /// `vsub.u32.u32.s32.sat.min d, a, b, c;`
+    #[body = 3, spelling = "vsub.u32.u32.s32.sat.min"]
+    pub fn vsub_u32_u32_s32_sat_min(a: u32, b: i32, c: u32) -> u32;
     /// `vsub.u32.u32.u32.max d, a, b, c;`
     #[body = 3, spelling = "vsub.u32.u32.u32.max"]
     pub fn vsub_u32_u32_u32_max(a: u32, b: u32, c: u32) -> u32;
     /// `vsub.u32.u32.u32.min d, a, b, c;`
     #[body = 3, spelling = "vsub.u32.u32.u32.min"]
     pub fn vsub_u32_u32_u32_min(a: u32, b: u32, c: u32) -> u32;
+    /// `vsub.u32.u32.u32.sat.max d, a, b, c;`
+    #[body = 3, spelling = "vsub.u32.u32.u32.sat.max"]
+    pub fn vsub_u32_u32_u32_sat_max(a: u32, b: u32, c: u32) -> u32;
+    /// `vsub.u32.u32.u32.sat.min d, a, b, c;`
+    #[body = 3, spelling = "vsub.u32.u32.u32.sat.min"]
+    pub fn vsub_u32_u32_u32_sat_min(a: u32, b: u32, c: u32) -> u32;
+    /// `vsub.s32.s32.s32.sat d, a, b, c;`
+    #[body = 4, spelling = "vsub.s32.s32.s32.sat"]
+    pub fn vsub_s32_s32_s32_sat_merge(d_part: Selector, a: i32, b: i32, c: i32) -> i32;
+    /// `vsub.s32.s32.u32.sat d, a, b, c;`
+    #[body = 4, spelling = "vsub.s32.s32.u32.sat"]
+    pub fn vsub_s32_s32_u32_sat_merge(d_part: Selector, a: i32, b: u32, c: i32) -> i32;
+    /// `vsub.s32.u32.s32.sat d, a, b, c;`
+    #[body = 4, spelling = "vsub.s32.u32.s32.sat"]
+    pub fn vsub_s32_u32_s32_sat_merge(d_part: Selector, a: u32, b: i32, c: i32) -> i32;
+    /// `vsub.s32.u32.u32.sat d, a, b, c;`
+    #[body = 4, spelling = "vsub.s32.u32.u32.sat"]
+    pub fn vsub_s32_u32_u32_sat_merge(d_part: Selector, a: u32, b: u32, c: i32) -> i32;
+    /// `vsub.u32.s32.s32.sat d, a, b, c;`
+    #[body = 5, spelling = "vsub.u32.s32.s32.sat"]
+    pub fn vsub_u32_s32_s32_sat_merge(d_part: Selector, a: i32, b: i32, c: u32) -> u32;
+    /// `vsub.u32.s32.u32.sat d, a, b, c;`
+    #[body = 5, spelling = "vsub.u32.s32.u32.sat"]
+    pub fn vsub_u32_s32_u32_sat_merge(d_part: Selector, a: i32, b: u32, c: u32) -> u32;
+    /// `vsub.u32.u32.s32.sat d, a, b, c;`
+    #[body = 5, spelling = "vsub.u32.u32.s32.sat"]
+    pub fn vsub_u32_u32_s32_sat_merge(d_part: Selector, a: u32, b: i32, c: u32) -> u32;
+    /// `vsub.u32.u32.u32.sat d, a, b, c;`
+    #[body = 5, spelling = "vsub.u32.u32.u32.sat"]
+    pub fn vsub_u32_u32_u32_sat_merge(d_part: Selector, a: u32, b: u32, c: u32) -> u32;
 }
 
 bodies! {

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 46 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vsub4.s32.s32.s32 d, a, b, c;`
     #[body = 0, spelling = "vsub4.s32.s32.s32"]
@@ -20,7 +20,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vsub4.s32.s32.s32.sat d, a, b, c;`
     #[body = 0, spelling = "vsub4.s32.s32.s32.sat"]
@@ -43,14 +43,20 @@ functions! {
     /// `vsub4.u32.u32.s32.sat d, a, b, c;`
     #[body = 1, spelling = "vsub4.u32.u32.s32.sat"]
     pub fn vsub4_u32_u32_s32_sat(a: u32, b: i32, c: u32) -> u32;
+    /// `vsub4.u32.u32.u32 d, a, b, c;`
+    #[body = 1, spelling = "vsub4.u32.u32.u32"]
+    pub fn vsub4_u32_u32_u32(a: u32, b: u32, c: u32) -> u32;
     /// `vsub4.u32.u32.u32.sat d, a, b, c;`
     #[body = 1, spelling = "vsub4.u32.u32.u32.sat"]
     pub fn vsub4_u32_u32_u32_sat(a: u32, b: u32, c: u32) -> u32;
+    /// `vsub4.u32.u32.u32.add d, a, b, c;`
+    #[body = 1, spelling = "vsub4.u32.u32.u32.add"]
+    pub fn vsub4_u32_u32_u32_add(a: u32, b: u32, c: u32) -> u32;
 }
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 42 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vsub4.s32.s32.u32 d, a, b, c;`
     #[body = 0, spelling = "vsub4.s32.s32.u32"]
@@ -68,7 +74,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 38 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vsub4.s32.u32.u32 d, a, b, c;`
     #[body = 0, spelling = "vsub4.s32.u32.u32"]
@@ -77,16 +83,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 24 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
-
-    /// `vsub4.u32.u32.u32 d, a, b, c;`
-    #[body = 1, spelling = "vsub4.u32.u32.u32"]
-    pub fn vsub4_u32_u32_u32(a: u32, b: u32, c: u32) -> u32;
-}
-
-functions! {
-    needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 to 41 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vsub4.s32.s32.s32.add d, a, b, c;`
     #[body = 0, spelling = "vsub4.s32.s32.s32.add"]
@@ -98,7 +95,7 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 37 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vsub4.s32.s32.u32.add d, a, b, c;`
     #[body = 0, spelling = "vsub4.s32.s32.u32.add"]
@@ -116,20 +113,11 @@ functions! {
 
 functions! {
     needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
+    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
 
     /// `vsub4.s32.u32.u32.add d, a, b, c;`
     #[body = 0, spelling = "vsub4.s32.u32.u32.add"]
     pub fn vsub4_s32_u32_u32_add(a: u32, b: u32, c: i32) -> i32;
-}
-
-functions! {
-    needs = Needs1974B419AD;
-    about = "Does arithmetic on four 8-bit lanes, and merges or sums the results.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 22 instructions.\n\n</div>\n\n- Floors: sm_30 and later from PTX 3.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.20.2.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#simd-video-instructions-vadd4-vsub4-vavrg4-vabsdiff4-vmin4-vmax4)";
-
-    /// `vsub4.u32.u32.u32.add d, a, b, c;`
-    #[body = 1, spelling = "vsub4.u32.u32.u32.add"]
-    pub fn vsub4_u32_u32_u32_add(a: u32, b: u32, c: u32) -> u32;
 }
 
 bodies! {

@@ -8,7 +8,7 @@ use crate::functions::{bodies, functions};
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 34 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.f16 r, [p];`
     #[body = 0, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.f16"]
@@ -35,7 +35,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 36 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.f16 r, [p], stride;`
     #[body = 1, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.f16"]
@@ -46,11 +46,17 @@ functions! {
     /// `wmma.load.c.sync.aligned.col.m16n16k16.f16 r, [p], stride;`
     #[body = 43, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.f16"]
     pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_f16_stride(p: *const impl Sized, stride: u32) -> [F16x2; 4];
+    /// `wmma.load.c.sync.aligned.col.m32n8k16.f32 r, [p], stride;`
+    #[body = 45, spelling = "wmma.load.c.sync.aligned.col.m32n8k16.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_f32_stride(p: *const impl Sized, stride: u32) -> [f32; 8];
+    /// `wmma.load.c.sync.aligned.row.m8n32k16.f32 r, [p], stride;`
+    #[body = 45, spelling = "wmma.load.c.sync.aligned.row.m8n32k16.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_f32_stride(p: *const impl Sized, stride: u32) -> [f32; 8];
 }
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 34 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.global.f16 r, [p];`
     #[body = 2, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.global.f16"]
@@ -77,7 +83,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 36 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.global.f16 r, [p], stride;`
     #[body = 3, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.global.f16"]
@@ -88,11 +94,17 @@ functions! {
     /// `wmma.load.c.sync.aligned.col.m16n16k16.global.f16 r, [p], stride;`
     #[body = 47, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.global.f16"]
     pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_global_f16_stride(p: Global<impl Sized>, stride: u32) -> [F16x2; 4];
+    /// `wmma.load.c.sync.aligned.col.m32n8k16.global.f32 r, [p], stride;`
+    #[body = 49, spelling = "wmma.load.c.sync.aligned.col.m32n8k16.global.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_global_f32_stride(p: Global<impl Sized>, stride: u32) -> [f32; 8];
+    /// `wmma.load.c.sync.aligned.row.m8n32k16.global.f32 r, [p], stride;`
+    #[body = 49, spelling = "wmma.load.c.sync.aligned.row.m8n32k16.global.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_global_f32_stride(p: Global<impl Sized>, stride: u32) -> [f32; 8];
 }
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 40 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.global.s8 r, [p];`
     #[body = 4, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.global.s8"]
@@ -110,7 +122,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 44 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 26 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.global.s8 r, [p], stride;`
     #[body = 5, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.global.s8"]
@@ -128,7 +140,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 40 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.s8 r, [p];`
     #[body = 8, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.s8"]
@@ -146,7 +158,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 44 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 26 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.s8 r, [p], stride;`
     #[body = 9, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.s8"]
@@ -164,49 +176,145 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 r, [p];`
     #[body = 10, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.shared.f16"]
     pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 r, [p];`
+    #[body = 10, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.shared.f16"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.a.sync.aligned.col.m8n32k16.global.f16 r, [p];`
+    #[body = 2, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.global.f16"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_f16(p: Global<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 r, [p];`
+    #[body = 10, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared.f16"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.a.sync.aligned.row.m16n16k16.global.f16 r, [p];`
+    #[body = 2, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.global.f16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_global_f16(p: Global<impl Sized>) -> [F16x2; 8];
     /// `wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 r, [p];`
     #[body = 10, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared.f16"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 r, [p];`
+    #[body = 10, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared.f16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.global.f16 r, [p];`
+    #[body = 2, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.global.f16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_f16(p: Global<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 r, [p];`
+    #[body = 10, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared.f16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.b.sync.aligned.col.m16n16k16.global.f16 r, [p];`
+    #[body = 2, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.global.f16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_global_f16(p: Global<impl Sized>) -> [F16x2; 8];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 r, [p];`
     #[body = 10, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared.f16"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.global.f16 r, [p];`
+    #[body = 2, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.global.f16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_f16(p: Global<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 r, [p];`
+    #[body = 10, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared.f16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 r, [p];`
+    #[body = 10, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared.f16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
     /// `wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 r, [p];`
     #[body = 10, spelling = "wmma.load.b.sync.aligned.row.m16n16k16.shared.f16"]
     pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.b.sync.aligned.row.m32n8k16.global.f16 r, [p];`
+    #[body = 2, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.global.f16"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_f16(p: Global<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 r, [p];`
+    #[body = 10, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.shared.f16"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 r, [p];`
+    #[body = 10, spelling = "wmma.load.b.sync.aligned.row.m8n32k16.shared.f16"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.c.sync.aligned.col.m8n32k16.global.f16 r, [p];`
+    #[body = 46, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.global.f16"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_global_f16(p: Global<impl Sized>) -> [F16x2; 4];
+    /// `wmma.load.c.sync.aligned.col.m8n32k16.global.f32 r, [p];`
+    #[body = 48, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.global.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_global_f32(p: Global<impl Sized>) -> [f32; 8];
+    /// `wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 r, [p];`
+    #[body = 54, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.shared.f16"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 4];
+    /// `wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 r, [p];`
+    #[body = 56, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.shared.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_f32(p: Shared<impl Sized>) -> [f32; 8];
+    /// `wmma.load.c.sync.aligned.row.m16n16k16.global.f16 r, [p];`
+    #[body = 46, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.global.f16"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_global_f16(p: Global<impl Sized>) -> [F16x2; 4];
+    /// `wmma.load.c.sync.aligned.row.m16n16k16.global.f32 r, [p];`
+    #[body = 48, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.global.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_global_f32(p: Global<impl Sized>) -> [f32; 8];
+    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 r, [p];`
+    #[body = 54, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared.f16"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 4];
+    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 r, [p];`
+    #[body = 56, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_f32(p: Shared<impl Sized>) -> [f32; 8];
+    /// `wmma.load.c.sync.aligned.row.m32n8k16.global.f16 r, [p];`
+    #[body = 46, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.global.f16"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_f16(p: Global<impl Sized>) -> [F16x2; 4];
+    /// `wmma.load.c.sync.aligned.row.m32n8k16.global.f32 r, [p];`
+    #[body = 48, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.global.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_f32(p: Global<impl Sized>) -> [f32; 8];
+    /// `wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 r, [p];`
+    #[body = 54, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.shared.f16"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 4];
+    /// `wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 r, [p];`
+    #[body = 56, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.shared.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_f32(p: Shared<impl Sized>) -> [f32; 8];
 }
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.shared.f16 r, [p], stride;`
     #[body = 11, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.shared.f16"]
     pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
+    /// `wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 r, [p], stride;`
+    #[body = 11, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared.f16"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
     /// `wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 r, [p], stride;`
     #[body = 11, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared.f16"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
     /// `wmma.load.a.sync.aligned.row.m8n32k16.global.f16 r, [p], stride;`
     #[body = 3, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.global.f16"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_f16_stride(p: Global<impl Sized>, stride: u32) -> [F16x2; 8];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 r, [p], stride;`
+    #[body = 11, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared.f16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.shared.f16 r, [p], stride;`
     #[body = 11, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared.f16"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
     /// `wmma.load.b.sync.aligned.col.m32n8k16.global.f16 r, [p], stride;`
     #[body = 3, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.global.f16"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_f16_stride(p: Global<impl Sized>, stride: u32) -> [F16x2; 8];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 r, [p], stride;`
+    #[body = 11, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared.f16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
     /// `wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 r, [p], stride;`
     #[body = 11, spelling = "wmma.load.b.sync.aligned.row.m16n16k16.shared.f16"]
     pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
+    /// `wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 r, [p], stride;`
+    #[body = 11, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.shared.f16"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
+    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 r, [p], stride;`
+    #[body = 55, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared.f16"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 4];
+    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 r, [p], stride;`
+    #[body = 57, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_f32_stride(p: Shared<impl Sized>, stride: u32) -> [f32; 8];
 }
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 39 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 r, [p];`
     #[body = 12, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.shared.s8"]
@@ -224,7 +332,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 42 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 r, [p], stride;`
     #[body = 13, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.shared.s8"]
@@ -242,43 +350,103 @@ functions! {
 
 functions! {
     needs = Needs2A0F0B1FE6;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.shared::cta.f16 r, [p];`
     #[body = 10, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.shared::cta.f16"]
     pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.f16 r, [p];`
+    #[body = 10, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.f16"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.f16 r, [p];`
+    #[body = 10, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.f16"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
     /// `wmma.load.a.sync.aligned.row.m16n16k16.shared::cta.f16 r, [p];`
     #[body = 10, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared::cta.f16"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.f16 r, [p];`
+    #[body = 10, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.f16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.f16 r, [p];`
+    #[body = 10, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.f16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.shared::cta.f16 r, [p];`
     #[body = 10, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared::cta.f16"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.f16 r, [p];`
+    #[body = 10, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.f16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.f16 r, [p];`
+    #[body = 10, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.f16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
     /// `wmma.load.b.sync.aligned.row.m16n16k16.shared::cta.f16 r, [p];`
     #[body = 10, spelling = "wmma.load.b.sync.aligned.row.m16n16k16.shared::cta.f16"]
     pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.b.sync.aligned.row.m32n8k16.shared::cta.f16 r, [p];`
+    #[body = 10, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.shared::cta.f16"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.b.sync.aligned.row.m8n32k16.shared::cta.f16 r, [p];`
+    #[body = 10, spelling = "wmma.load.b.sync.aligned.row.m8n32k16.shared::cta.f16"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
+    /// `wmma.load.c.sync.aligned.col.m8n32k16.shared::cta.f16 r, [p];`
+    #[body = 54, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.shared::cta.f16"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 4];
+    /// `wmma.load.c.sync.aligned.col.m8n32k16.shared::cta.f32 r, [p];`
+    #[body = 56, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.shared::cta.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_cta_f32(p: Shared<impl Sized>) -> [f32; 8];
+    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.f16 r, [p];`
+    #[body = 54, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.f16"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 4];
+    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.f32 r, [p];`
+    #[body = 56, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_cta_f32(p: Shared<impl Sized>) -> [f32; 8];
+    /// `wmma.load.c.sync.aligned.row.m32n8k16.shared::cta.f16 r, [p];`
+    #[body = 54, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.shared::cta.f16"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 4];
+    /// `wmma.load.c.sync.aligned.row.m32n8k16.shared::cta.f32 r, [p];`
+    #[body = 56, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.shared::cta.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_cta_f32(p: Shared<impl Sized>) -> [f32; 8];
 }
 
 functions! {
     needs = Needs2A0F0B1FE6;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.shared::cta.f16 r, [p], stride;`
     #[body = 11, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.shared::cta.f16"]
     pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
+    /// `wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.f16 r, [p], stride;`
+    #[body = 11, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.f16"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
     /// `wmma.load.a.sync.aligned.row.m16n16k16.shared::cta.f16 r, [p], stride;`
     #[body = 11, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared::cta.f16"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.f16 r, [p], stride;`
+    #[body = 11, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.f16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.shared::cta.f16 r, [p], stride;`
     #[body = 11, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared::cta.f16"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.f16 r, [p], stride;`
+    #[body = 11, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.f16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
     /// `wmma.load.b.sync.aligned.row.m16n16k16.shared::cta.f16 r, [p], stride;`
     #[body = 11, spelling = "wmma.load.b.sync.aligned.row.m16n16k16.shared::cta.f16"]
     pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
+    /// `wmma.load.b.sync.aligned.row.m32n8k16.shared::cta.f16 r, [p], stride;`
+    #[body = 11, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.shared::cta.f16"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
+    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.f16 r, [p], stride;`
+    #[body = 55, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.f16"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 4];
+    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.f32 r, [p], stride;`
+    #[body = 57, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_cta_f32_stride(p: Shared<impl Sized>, stride: u32) -> [f32; 8];
 }
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 39 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.shared::cta.s8 r, [p];`
     #[body = 12, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.shared::cta.s8"]
@@ -296,7 +464,7 @@ functions! {
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 42 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.shared::cta.s8 r, [p], stride;`
     #[body = 13, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.shared::cta.s8"]
@@ -314,7 +482,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 to 42 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 to 23 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m32n8k16.f16 r, [p];`
     #[body = 0, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.f16"]
@@ -326,7 +494,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 44 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 25 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m32n8k16.f16 r, [p], stride;`
     #[body = 1, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.f16"]
@@ -338,7 +506,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 to 42 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 to 23 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m32n8k16.global.f16 r, [p];`
     #[body = 2, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.global.f16"]
@@ -350,7 +518,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 44 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 25 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m32n8k16.global.f16 r, [p], stride;`
     #[body = 3, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.global.f16"]
@@ -362,7 +530,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 35 to 54 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 35 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m32n8k16.global.s8 r, [p];`
     #[body = 18, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.global.s8"]
@@ -380,7 +548,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 38 to 58 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 38 to 40 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m32n8k16.global.s8 r, [p], stride;`
     #[body = 19, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.global.s8"]
@@ -398,7 +566,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 35 to 54 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 35 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m32n8k16.s8 r, [p];`
     #[body = 22, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.s8"]
@@ -416,7 +584,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 38 to 58 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 38 to 40 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m32n8k16.s8 r, [p], stride;`
     #[body = 23, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.s8"]
@@ -434,59 +602,17 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 r, [p];`
-    #[body = 10, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.shared.f16"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.a.sync.aligned.col.m8n32k16.global.f16 r, [p];`
-    #[body = 2, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.global.f16"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_f16(p: Global<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.a.sync.aligned.row.m16n16k16.global.f16 r, [p];`
-    #[body = 2, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.global.f16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_global_f16(p: Global<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 r, [p];`
-    #[body = 10, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared.f16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.b.sync.aligned.col.m16n16k16.global.f16 r, [p];`
-    #[body = 2, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.global.f16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_global_f16(p: Global<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 r, [p];`
-    #[body = 10, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared.f16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.b.sync.aligned.row.m32n8k16.global.f16 r, [p];`
-    #[body = 2, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.global.f16"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_f16(p: Global<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 r, [p];`
-    #[body = 10, spelling = "wmma.load.b.sync.aligned.row.m8n32k16.shared.f16"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.c.sync.aligned.col.m8n32k16.global.f16 r, [p];`
-    #[body = 46, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.global.f16"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_global_f16(p: Global<impl Sized>) -> [F16x2; 4];
-    /// `wmma.load.c.sync.aligned.col.m8n32k16.global.f32 r, [p];`
-    #[body = 48, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.global.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_global_f32(p: Global<impl Sized>) -> [f32; 8];
-    /// `wmma.load.c.sync.aligned.row.m16n16k16.global.f16 r, [p];`
-    #[body = 46, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.global.f16"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_global_f16(p: Global<impl Sized>) -> [F16x2; 4];
-    /// `wmma.load.c.sync.aligned.row.m16n16k16.global.f32 r, [p];`
-    #[body = 48, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.global.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_global_f32(p: Global<impl Sized>) -> [f32; 8];
-    /// `wmma.load.c.sync.aligned.row.m32n8k16.global.f16 r, [p];`
-    #[body = 46, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.global.f16"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_f16(p: Global<impl Sized>) -> [F16x2; 4];
-    /// `wmma.load.c.sync.aligned.row.m32n8k16.global.f32 r, [p];`
-    #[body = 48, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.global.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_f32(p: Global<impl Sized>) -> [f32; 8];
-}
-
-functions! {
-    needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_87: 13 to 30 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75: 13 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 r, [p], stride;`
     #[body = 11, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.shared.f16"]
     pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 r, [p], stride;`
+    #[body = 11, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared.f16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 r, [p], stride;`
+    #[body = 11, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared.f16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
     /// `wmma.load.b.sync.aligned.row.m8n32k16.shared.f16 r, [p], stride;`
     #[body = 11, spelling = "wmma.load.b.sync.aligned.row.m8n32k16.shared.f16"]
     pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
@@ -494,7 +620,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 53 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 r, [p];`
     #[body = 24, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.shared.s8"]
@@ -512,7 +638,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 to 56 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 r, [p], stride;`
     #[body = 25, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.shared.s8"]
@@ -530,29 +656,17 @@ functions! {
 
 functions! {
     needs = Needs2A0F0B1FE6;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.f16 r, [p];`
-    #[body = 10, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.f16"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.f16 r, [p];`
-    #[body = 10, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.f16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.f16 r, [p];`
-    #[body = 10, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.f16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.b.sync.aligned.row.m8n32k16.shared::cta.f16 r, [p];`
-    #[body = 10, spelling = "wmma.load.b.sync.aligned.row.m8n32k16.shared::cta.f16"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
-}
-
-functions! {
-    needs = Needs2A0F0B1FE6;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_87: 13 to 30 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75: 13 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.f16 r, [p], stride;`
     #[body = 11, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.f16"]
     pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.f16 r, [p], stride;`
+    #[body = 11, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.f16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.f16 r, [p], stride;`
+    #[body = 11, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.f16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
     /// `wmma.load.b.sync.aligned.row.m8n32k16.shared::cta.f16 r, [p], stride;`
     #[body = 11, spelling = "wmma.load.b.sync.aligned.row.m8n32k16.shared::cta.f16"]
     pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
@@ -560,7 +674,7 @@ functions! {
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 53 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.s8 r, [p];`
     #[body = 24, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.s8"]
@@ -578,7 +692,7 @@ functions! {
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 to 56 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.s8 r, [p], stride;`
     #[body = 25, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.s8"]
@@ -596,7 +710,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m8n32k16.f16 r, [p];`
     #[body = 0, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.f16"]
@@ -604,9 +718,15 @@ functions! {
     /// `wmma.load.a.sync.aligned.row.m16n16k16.f16 r, [p];`
     #[body = 0, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.f16"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_f16(p: *const impl Sized) -> [F16x2; 8];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.f16 r, [p];`
+    #[body = 0, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.f16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_f16(p: *const impl Sized) -> [F16x2; 8];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.f16 r, [p];`
     #[body = 0, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.f16"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_f16(p: *const impl Sized) -> [F16x2; 8];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.f16 r, [p];`
+    #[body = 0, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.f16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_f16(p: *const impl Sized) -> [F16x2; 8];
     /// `wmma.load.b.sync.aligned.row.m32n8k16.f16 r, [p];`
     #[body = 0, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.f16"]
     pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_f16(p: *const impl Sized) -> [F16x2; 8];
@@ -632,7 +752,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m8n32k16.f16 r, [p], stride;`
     #[body = 1, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.f16"]
@@ -656,7 +776,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m8n32k16.global.f16 r, [p], stride;`
     #[body = 3, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.global.f16"]
@@ -680,7 +800,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m8n32k16.global.s8 r, [p];`
     #[body = 30, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.global.s8"]
@@ -694,17 +814,11 @@ functions! {
     /// `wmma.load.b.sync.aligned.row.m32n8k16.global.u8 r, [p];`
     #[body = 32, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.global.u8"]
     pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_u8(p: Global<impl Sized>) -> [U8x4; 1];
-    /// `wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 r, [p];`
-    #[body = 58, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.shared.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_s32(p: Shared<impl Sized>) -> [i32; 8];
-    /// `wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 r, [p];`
-    #[body = 58, spelling = "wmma.load.c.sync.aligned.col.m32n8k16.shared.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_s32(p: Shared<impl Sized>) -> [i32; 8];
 }
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 37 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 18 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m8n32k16.global.s8 r, [p], stride;`
     #[body = 31, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.global.s8"]
@@ -722,7 +836,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m8n32k16.s8 r, [p];`
     #[body = 34, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.s8"]
@@ -740,7 +854,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 37 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 18 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m8n32k16.s8 r, [p], stride;`
     #[body = 35, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.s8"]
@@ -757,68 +871,8 @@ functions! {
 }
 
 functions! {
-    needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 r, [p];`
-    #[body = 10, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared.f16"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.global.f16 r, [p];`
-    #[body = 2, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.global.f16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_f16(p: Global<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 r, [p];`
-    #[body = 10, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared.f16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.global.f16 r, [p];`
-    #[body = 2, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.global.f16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_f16(p: Global<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 r, [p];`
-    #[body = 10, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared.f16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 r, [p];`
-    #[body = 10, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.shared.f16"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 r, [p];`
-    #[body = 54, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.shared.f16"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 4];
-    /// `wmma.load.c.sync.aligned.col.m8n32k16.shared.f32 r, [p];`
-    #[body = 56, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.shared.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_f32(p: Shared<impl Sized>) -> [f32; 8];
-    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 r, [p];`
-    #[body = 54, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared.f16"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 4];
-    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 r, [p];`
-    #[body = 56, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_f32(p: Shared<impl Sized>) -> [f32; 8];
-    /// `wmma.load.c.sync.aligned.row.m32n8k16.shared.f16 r, [p];`
-    #[body = 54, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.shared.f16"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_f16(p: Shared<impl Sized>) -> [F16x2; 4];
-    /// `wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 r, [p];`
-    #[body = 56, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.shared.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_f32(p: Shared<impl Sized>) -> [f32; 8];
-}
-
-functions! {
-    needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m8n32k16.shared.f16 r, [p], stride;`
-    #[body = 11, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared.f16"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared.f16 r, [p], stride;`
-    #[body = 11, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared.f16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared.f16 r, [p], stride;`
-    #[body = 11, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared.f16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
-    /// `wmma.load.b.sync.aligned.row.m32n8k16.shared.f16 r, [p], stride;`
-    #[body = 11, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.shared.f16"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
-}
-
-functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 r, [p];`
     #[body = 36, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared.s8"]
@@ -836,7 +890,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 35 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 r, [p], stride;`
     #[body = 37, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared.s8"]
@@ -850,68 +904,11 @@ functions! {
     /// `wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 r, [p], stride;`
     #[body = 39, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.shared.u8"]
     pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 1];
-    /// `wmma.load.c.sync.aligned.col.m32n8k16.global.s32 r, [p], stride;`
-    #[body = 51, spelling = "wmma.load.c.sync.aligned.col.m32n8k16.global.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_global_s32_stride(p: Global<impl Sized>, stride: u32) -> [i32; 8];
-}
-
-functions! {
-    needs = Needs2A0F0B1FE6;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.f16 r, [p];`
-    #[body = 10, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.f16"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.f16 r, [p];`
-    #[body = 10, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.f16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.f16 r, [p];`
-    #[body = 10, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.f16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.b.sync.aligned.row.m32n8k16.shared::cta.f16 r, [p];`
-    #[body = 10, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.shared::cta.f16"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 8];
-    /// `wmma.load.c.sync.aligned.col.m8n32k16.shared::cta.f16 r, [p];`
-    #[body = 54, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.shared::cta.f16"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 4];
-    /// `wmma.load.c.sync.aligned.col.m8n32k16.shared::cta.f32 r, [p];`
-    #[body = 56, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.shared::cta.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_cta_f32(p: Shared<impl Sized>) -> [f32; 8];
-    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.f16 r, [p];`
-    #[body = 54, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.f16"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 4];
-    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.f32 r, [p];`
-    #[body = 56, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_cta_f32(p: Shared<impl Sized>) -> [f32; 8];
-    /// `wmma.load.c.sync.aligned.row.m32n8k16.shared::cta.f16 r, [p];`
-    #[body = 54, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.shared::cta.f16"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_cta_f16(p: Shared<impl Sized>) -> [F16x2; 4];
-    /// `wmma.load.c.sync.aligned.row.m32n8k16.shared::cta.f32 r, [p];`
-    #[body = 56, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.shared::cta.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_cta_f32(p: Shared<impl Sized>) -> [f32; 8];
-}
-
-functions! {
-    needs = Needs2A0F0B1FE6;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.f16 r, [p], stride;`
-    #[body = 11, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.f16"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.f16 r, [p], stride;`
-    #[body = 11, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.f16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.f16 r, [p], stride;`
-    #[body = 11, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.f16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
-    /// `wmma.load.b.sync.aligned.row.m32n8k16.shared::cta.f16 r, [p], stride;`
-    #[body = 11, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.shared::cta.f16"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
 }
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.s8 r, [p];`
     #[body = 36, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.s8"]
@@ -929,7 +926,7 @@ functions! {
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 35 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.s8 r, [p], stride;`
     #[body = 37, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.s8"]
@@ -947,7 +944,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m16n16k16.global.s8 r, [p];`
     #[body = 4, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.global.s8"]
@@ -955,17 +952,89 @@ functions! {
     /// `wmma.load.a.sync.aligned.row.m16n16k16.global.u8 r, [p];`
     #[body = 6, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.global.u8"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_global_u8(p: Global<impl Sized>) -> [U8x4; 2];
+    /// `wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 r, [p];`
+    #[body = 12, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared.s8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_s8(p: Shared<impl Sized>) -> [S8x4; 2];
+    /// `wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 r, [p];`
+    #[body = 14, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared.u8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_u8(p: Shared<impl Sized>) -> [U8x4; 2];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.global.s8 r, [p];`
+    #[body = 18, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.global.s8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_global_s8(p: Global<impl Sized>) -> [S8x4; 4];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.global.u8 r, [p];`
+    #[body = 20, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.global.u8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_global_u8(p: Global<impl Sized>) -> [U8x4; 4];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 r, [p];`
+    #[body = 24, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared.s8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_s8(p: Shared<impl Sized>) -> [S8x4; 4];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 r, [p];`
+    #[body = 26, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared.u8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_u8(p: Shared<impl Sized>) -> [U8x4; 4];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.global.s8 r, [p];`
+    #[body = 30, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.global.s8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_s8(p: Global<impl Sized>) -> [S8x4; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.global.u8 r, [p];`
+    #[body = 32, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.global.u8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_u8(p: Global<impl Sized>) -> [U8x4; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 r, [p];`
+    #[body = 36, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared.s8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_s8(p: Shared<impl Sized>) -> [S8x4; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 r, [p];`
+    #[body = 38, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared.u8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_u8(p: Shared<impl Sized>) -> [U8x4; 1];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.global.s8 r, [p];`
     #[body = 4, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.global.s8"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_global_s8(p: Global<impl Sized>) -> [S8x4; 2];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.global.u8 r, [p];`
     #[body = 6, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.global.u8"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_global_u8(p: Global<impl Sized>) -> [U8x4; 2];
+    /// `wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 r, [p];`
+    #[body = 12, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared.s8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_s8(p: Shared<impl Sized>) -> [S8x4; 2];
+    /// `wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 r, [p];`
+    #[body = 14, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared.u8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_u8(p: Shared<impl Sized>) -> [U8x4; 2];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.global.s8 r, [p];`
+    #[body = 30, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.global.s8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_s8(p: Global<impl Sized>) -> [S8x4; 1];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.global.u8 r, [p];`
+    #[body = 32, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.global.u8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_u8(p: Global<impl Sized>) -> [U8x4; 1];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 r, [p];`
+    #[body = 36, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared.s8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_s8(p: Shared<impl Sized>) -> [S8x4; 1];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 r, [p];`
+    #[body = 38, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared.u8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_u8(p: Shared<impl Sized>) -> [U8x4; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.global.s8 r, [p];`
+    #[body = 18, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.global.s8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_global_s8(p: Global<impl Sized>) -> [S8x4; 4];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.global.u8 r, [p];`
+    #[body = 20, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.global.u8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_global_u8(p: Global<impl Sized>) -> [U8x4; 4];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 r, [p];`
+    #[body = 24, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared.s8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_s8(p: Shared<impl Sized>) -> [S8x4; 4];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 r, [p];`
+    #[body = 26, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared.u8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_u8(p: Shared<impl Sized>) -> [U8x4; 4];
+    /// `wmma.load.c.sync.aligned.row.m16n16k16.global.s32 r, [p];`
+    #[body = 50, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.global.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_global_s32(p: Global<impl Sized>) -> [i32; 8];
+    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 r, [p];`
+    #[body = 58, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_s32(p: Shared<impl Sized>) -> [i32; 8];
+    /// `wmma.load.c.sync.aligned.row.m32n8k16.global.s32 r, [p];`
+    #[body = 50, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.global.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_s32(p: Global<impl Sized>) -> [i32; 8];
+    /// `wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 r, [p];`
+    #[body = 58, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.shared.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_s32(p: Shared<impl Sized>) -> [i32; 8];
 }
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m16n16k16.global.s8 r, [p], stride;`
     #[body = 5, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.global.s8"]
@@ -973,12 +1042,60 @@ functions! {
     /// `wmma.load.a.sync.aligned.row.m16n16k16.global.u8 r, [p], stride;`
     #[body = 7, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.global.u8"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_global_u8_stride(p: Global<impl Sized>, stride: u32) -> [U8x4; 2];
+    /// `wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 r, [p], stride;`
+    #[body = 13, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared.s8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 2];
+    /// `wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 r, [p], stride;`
+    #[body = 15, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared.u8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 2];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 r, [p], stride;`
+    #[body = 25, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared.s8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 4];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 r, [p], stride;`
+    #[body = 27, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared.u8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 4];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.global.s8 r, [p], stride;`
+    #[body = 31, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.global.s8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_s8_stride(p: Global<impl Sized>, stride: u32) -> [S8x4; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.global.u8 r, [p], stride;`
+    #[body = 33, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.global.u8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_u8_stride(p: Global<impl Sized>, stride: u32) -> [U8x4; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 r, [p], stride;`
+    #[body = 37, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared.s8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 r, [p], stride;`
+    #[body = 39, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared.u8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 1];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.global.s8 r, [p], stride;`
     #[body = 5, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.global.s8"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_global_s8_stride(p: Global<impl Sized>, stride: u32) -> [S8x4; 2];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.global.u8 r, [p], stride;`
     #[body = 7, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.global.u8"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_global_u8_stride(p: Global<impl Sized>, stride: u32) -> [U8x4; 2];
+    /// `wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 r, [p], stride;`
+    #[body = 13, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared.s8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 2];
+    /// `wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 r, [p], stride;`
+    #[body = 15, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared.u8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 2];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.global.s8 r, [p], stride;`
+    #[body = 31, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.global.s8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_s8_stride(p: Global<impl Sized>, stride: u32) -> [S8x4; 1];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.global.u8 r, [p], stride;`
+    #[body = 33, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.global.u8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_u8_stride(p: Global<impl Sized>, stride: u32) -> [U8x4; 1];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 r, [p], stride;`
+    #[body = 37, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared.s8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 1];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 r, [p], stride;`
+    #[body = 39, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared.u8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 r, [p], stride;`
+    #[body = 25, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared.s8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 4];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 r, [p], stride;`
+    #[body = 27, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared.u8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 4];
     /// `wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 r, [p], stride;`
     #[body = 59, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 8];
@@ -986,7 +1103,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m16n16k16.s8 r, [p];`
     #[body = 8, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.s8"]
@@ -994,17 +1111,47 @@ functions! {
     /// `wmma.load.a.sync.aligned.row.m16n16k16.u8 r, [p];`
     #[body = 16, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.u8"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_u8(p: *const impl Sized) -> [U8x4; 2];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.s8 r, [p];`
+    #[body = 22, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.s8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_s8(p: *const impl Sized) -> [S8x4; 4];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.u8 r, [p];`
+    #[body = 28, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.u8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_u8(p: *const impl Sized) -> [U8x4; 4];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.s8 r, [p];`
+    #[body = 34, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.s8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_s8(p: *const impl Sized) -> [S8x4; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.u8 r, [p];`
+    #[body = 40, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.u8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_u8(p: *const impl Sized) -> [U8x4; 1];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.s8 r, [p];`
     #[body = 8, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.s8"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_s8(p: *const impl Sized) -> [S8x4; 2];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.u8 r, [p];`
     #[body = 16, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.u8"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_u8(p: *const impl Sized) -> [U8x4; 2];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.s8 r, [p];`
+    #[body = 34, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.s8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_s8(p: *const impl Sized) -> [S8x4; 1];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.u8 r, [p];`
+    #[body = 40, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.u8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_u8(p: *const impl Sized) -> [U8x4; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.s8 r, [p];`
+    #[body = 22, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.s8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_s8(p: *const impl Sized) -> [S8x4; 4];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.u8 r, [p];`
+    #[body = 28, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.u8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_u8(p: *const impl Sized) -> [U8x4; 4];
+    /// `wmma.load.c.sync.aligned.row.m16n16k16.s32 r, [p];`
+    #[body = 52, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_s32(p: *const impl Sized) -> [i32; 8];
+    /// `wmma.load.c.sync.aligned.row.m32n8k16.s32 r, [p];`
+    #[body = 52, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_s32(p: *const impl Sized) -> [i32; 8];
 }
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m16n16k16.s8 r, [p], stride;`
     #[body = 9, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.s8"]
@@ -1012,53 +1159,29 @@ functions! {
     /// `wmma.load.a.sync.aligned.row.m16n16k16.u8 r, [p], stride;`
     #[body = 17, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.u8"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_u8_stride(p: *const impl Sized, stride: u32) -> [U8x4; 2];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.s8 r, [p], stride;`
+    #[body = 35, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.s8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_s8_stride(p: *const impl Sized, stride: u32) -> [S8x4; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.u8 r, [p], stride;`
+    #[body = 41, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.u8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_u8_stride(p: *const impl Sized, stride: u32) -> [U8x4; 1];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.s8 r, [p], stride;`
     #[body = 9, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.s8"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_s8_stride(p: *const impl Sized, stride: u32) -> [S8x4; 2];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.u8 r, [p], stride;`
     #[body = 17, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.u8"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_u8_stride(p: *const impl Sized, stride: u32) -> [U8x4; 2];
-}
-
-functions! {
-    needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 r, [p];`
-    #[body = 12, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared.s8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_s8(p: Shared<impl Sized>) -> [S8x4; 2];
-    /// `wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 r, [p];`
-    #[body = 14, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared.u8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_u8(p: Shared<impl Sized>) -> [U8x4; 2];
-    /// `wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 r, [p];`
-    #[body = 12, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared.s8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_s8(p: Shared<impl Sized>) -> [S8x4; 2];
-    /// `wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 r, [p];`
-    #[body = 14, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared.u8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_u8(p: Shared<impl Sized>) -> [U8x4; 2];
-}
-
-functions! {
-    needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 r, [p], stride;`
-    #[body = 13, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared.s8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 2];
-    /// `wmma.load.a.sync.aligned.row.m16n16k16.shared.u8 r, [p], stride;`
-    #[body = 15, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared.u8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 2];
-    /// `wmma.load.b.sync.aligned.col.m16n16k16.shared.s8 r, [p], stride;`
-    #[body = 13, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared.s8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 2];
-    /// `wmma.load.b.sync.aligned.col.m16n16k16.shared.u8 r, [p], stride;`
-    #[body = 15, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared.u8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 2];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.s8 r, [p], stride;`
+    #[body = 35, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.s8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_s8_stride(p: *const impl Sized, stride: u32) -> [S8x4; 1];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.u8 r, [p], stride;`
+    #[body = 41, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.u8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_u8_stride(p: *const impl Sized, stride: u32) -> [U8x4; 1];
 }
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m16n16k16.shared::cta.s8 r, [p];`
     #[body = 12, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared::cta.s8"]
@@ -1066,17 +1189,47 @@ functions! {
     /// `wmma.load.a.sync.aligned.row.m16n16k16.shared::cta.u8 r, [p];`
     #[body = 14, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared::cta.u8"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_cta_u8(p: Shared<impl Sized>) -> [U8x4; 2];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.s8 r, [p];`
+    #[body = 24, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.s8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_s8(p: Shared<impl Sized>) -> [S8x4; 4];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.u8 r, [p];`
+    #[body = 26, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.u8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_u8(p: Shared<impl Sized>) -> [U8x4; 4];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.s8 r, [p];`
+    #[body = 36, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.s8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_s8(p: Shared<impl Sized>) -> [S8x4; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.u8 r, [p];`
+    #[body = 38, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.u8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_u8(p: Shared<impl Sized>) -> [U8x4; 1];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.shared::cta.s8 r, [p];`
     #[body = 12, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared::cta.s8"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_cta_s8(p: Shared<impl Sized>) -> [S8x4; 2];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.shared::cta.u8 r, [p];`
     #[body = 14, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared::cta.u8"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_cta_u8(p: Shared<impl Sized>) -> [U8x4; 2];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.s8 r, [p];`
+    #[body = 36, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.s8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_s8(p: Shared<impl Sized>) -> [S8x4; 1];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.u8 r, [p];`
+    #[body = 38, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.u8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_u8(p: Shared<impl Sized>) -> [U8x4; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.s8 r, [p];`
+    #[body = 24, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.s8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_s8(p: Shared<impl Sized>) -> [S8x4; 4];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.u8 r, [p];`
+    #[body = 26, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.u8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_u8(p: Shared<impl Sized>) -> [U8x4; 4];
+    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.s32 r, [p];`
+    #[body = 58, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_cta_s32(p: Shared<impl Sized>) -> [i32; 8];
+    /// `wmma.load.c.sync.aligned.row.m32n8k16.shared::cta.s32 r, [p];`
+    #[body = 58, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.shared::cta.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_cta_s32(p: Shared<impl Sized>) -> [i32; 8];
 }
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m16n16k16.shared::cta.s8 r, [p], stride;`
     #[body = 13, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared::cta.s8"]
@@ -1084,17 +1237,44 @@ functions! {
     /// `wmma.load.a.sync.aligned.row.m16n16k16.shared::cta.u8 r, [p], stride;`
     #[body = 15, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared::cta.u8"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_cta_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 2];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.s8 r, [p], stride;`
+    #[body = 25, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.s8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 4];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.u8 r, [p], stride;`
+    #[body = 27, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.u8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 4];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.s8 r, [p], stride;`
+    #[body = 37, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.s8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.u8 r, [p], stride;`
+    #[body = 39, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.u8"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 1];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.shared::cta.s8 r, [p], stride;`
     #[body = 13, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared::cta.s8"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_cta_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 2];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.shared::cta.u8 r, [p], stride;`
     #[body = 15, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared::cta.u8"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_cta_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 2];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.s8 r, [p], stride;`
+    #[body = 37, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.s8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 1];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.u8 r, [p], stride;`
+    #[body = 39, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.u8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.s8 r, [p], stride;`
+    #[body = 25, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.s8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 4];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.u8 r, [p], stride;`
+    #[body = 27, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.u8"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 4];
+    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.s32 r, [p], stride;`
+    #[body = 59, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_cta_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 8];
 }
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 37 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 19 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m32n8k16.f16 r, [p], stride;`
     #[body = 1, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.f16"]
@@ -1106,7 +1286,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 37 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 19 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m32n8k16.global.f16 r, [p], stride;`
     #[body = 3, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.global.f16"]
@@ -1118,25 +1298,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 to 31 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.global.s8 r, [p];`
-    #[body = 18, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.global.s8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_global_s8(p: Global<impl Sized>) -> [S8x4; 4];
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.global.u8 r, [p];`
-    #[body = 20, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.global.u8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_global_u8(p: Global<impl Sized>) -> [U8x4; 4];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.global.s8 r, [p];`
-    #[body = 18, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.global.s8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_global_s8(p: Global<impl Sized>) -> [S8x4; 4];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.global.u8 r, [p];`
-    #[body = 20, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.global.u8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_global_u8(p: Global<impl Sized>) -> [U8x4; 4];
-}
-
-functions! {
-    needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 38 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 19 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m32n8k16.global.s8 r, [p], stride;`
     #[body = 19, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.global.s8"]
@@ -1154,25 +1316,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 to 31 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.s8 r, [p];`
-    #[body = 22, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.s8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_s8(p: *const impl Sized) -> [S8x4; 4];
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.u8 r, [p];`
-    #[body = 28, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.u8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_u8(p: *const impl Sized) -> [U8x4; 4];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.s8 r, [p];`
-    #[body = 22, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.s8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_s8(p: *const impl Sized) -> [S8x4; 4];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.u8 r, [p];`
-    #[body = 28, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.u8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_u8(p: *const impl Sized) -> [U8x4; 4];
-}
-
-functions! {
-    needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 38 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 19 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m32n8k16.s8 r, [p], stride;`
     #[body = 23, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.s8"]
@@ -1190,127 +1334,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 to 31 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 r, [p], stride;`
-    #[body = 11, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared.f16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 r, [p], stride;`
-    #[body = 11, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared.f16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
-}
-
-functions! {
-    needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 r, [p];`
-    #[body = 24, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared.s8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_s8(p: Shared<impl Sized>) -> [S8x4; 4];
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 r, [p];`
-    #[body = 26, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared.u8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_u8(p: Shared<impl Sized>) -> [U8x4; 4];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 r, [p];`
-    #[body = 24, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared.s8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_s8(p: Shared<impl Sized>) -> [S8x4; 4];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 r, [p];`
-    #[body = 26, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared.u8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_u8(p: Shared<impl Sized>) -> [U8x4; 4];
-}
-
-functions! {
-    needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared.s8 r, [p], stride;`
-    #[body = 25, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared.s8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 4];
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared.u8 r, [p], stride;`
-    #[body = 27, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared.u8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 4];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.global.s8 r, [p], stride;`
-    #[body = 31, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.global.s8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_s8_stride(p: Global<impl Sized>, stride: u32) -> [S8x4; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.global.u8 r, [p], stride;`
-    #[body = 33, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.global.u8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_u8_stride(p: Global<impl Sized>, stride: u32) -> [U8x4; 1];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.global.s8 r, [p], stride;`
-    #[body = 31, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.global.s8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_s8_stride(p: Global<impl Sized>, stride: u32) -> [S8x4; 1];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.global.u8 r, [p], stride;`
-    #[body = 33, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.global.u8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_u8_stride(p: Global<impl Sized>, stride: u32) -> [U8x4; 1];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared.s8 r, [p], stride;`
-    #[body = 25, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared.s8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 4];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared.u8 r, [p], stride;`
-    #[body = 27, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared.u8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 4];
-}
-
-functions! {
-    needs = Needs2A0F0B1FE6;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 to 31 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.f16 r, [p], stride;`
-    #[body = 11, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.f16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.f16 r, [p], stride;`
-    #[body = 11, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.f16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 8];
-}
-
-functions! {
-    needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.s8 r, [p];`
-    #[body = 24, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.s8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_s8(p: Shared<impl Sized>) -> [S8x4; 4];
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.u8 r, [p];`
-    #[body = 26, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.u8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_u8(p: Shared<impl Sized>) -> [U8x4; 4];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.s8 r, [p];`
-    #[body = 24, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.s8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_s8(p: Shared<impl Sized>) -> [S8x4; 4];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.u8 r, [p];`
-    #[body = 26, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.u8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_u8(p: Shared<impl Sized>) -> [U8x4; 4];
-}
-
-functions! {
-    needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.s8 r, [p], stride;`
-    #[body = 25, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.s8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 4];
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.u8 r, [p], stride;`
-    #[body = 27, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.u8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 4];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.s8 r, [p], stride;`
-    #[body = 25, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.s8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 4];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.u8 r, [p], stride;`
-    #[body = 27, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.u8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 4];
-}
-
-functions! {
-    needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.f16 r, [p];`
-    #[body = 0, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.f16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_f16(p: *const impl Sized) -> [F16x2; 8];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.f16 r, [p];`
-    #[body = 0, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.f16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_f16(p: *const impl Sized) -> [F16x2; 8];
-}
-
-functions! {
-    needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m8n32k16.f16 r, [p], stride;`
     #[body = 1, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.f16"]
@@ -1321,140 +1345,8 @@ functions! {
 }
 
 functions! {
-    needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.global.s8 r, [p];`
-    #[body = 30, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.global.s8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_s8(p: Global<impl Sized>) -> [S8x4; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.global.u8 r, [p];`
-    #[body = 32, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.global.u8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_u8(p: Global<impl Sized>) -> [U8x4; 1];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.global.s8 r, [p];`
-    #[body = 30, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.global.s8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_s8(p: Global<impl Sized>) -> [S8x4; 1];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.global.u8 r, [p];`
-    #[body = 32, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.global.u8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_u8(p: Global<impl Sized>) -> [U8x4; 1];
-    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared.s32 r, [p];`
-    #[body = 58, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_s32(p: Shared<impl Sized>) -> [i32; 8];
-    /// `wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 r, [p];`
-    #[body = 58, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.shared.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_s32(p: Shared<impl Sized>) -> [i32; 8];
-}
-
-functions! {
-    needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.s8 r, [p];`
-    #[body = 34, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.s8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_s8(p: *const impl Sized) -> [S8x4; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.u8 r, [p];`
-    #[body = 40, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.u8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_u8(p: *const impl Sized) -> [U8x4; 1];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.s8 r, [p];`
-    #[body = 34, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.s8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_s8(p: *const impl Sized) -> [S8x4; 1];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.u8 r, [p];`
-    #[body = 40, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.u8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_u8(p: *const impl Sized) -> [U8x4; 1];
-}
-
-functions! {
-    needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.s8 r, [p], stride;`
-    #[body = 35, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.s8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_s8_stride(p: *const impl Sized, stride: u32) -> [S8x4; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.u8 r, [p], stride;`
-    #[body = 41, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.u8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_u8_stride(p: *const impl Sized, stride: u32) -> [U8x4; 1];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.s8 r, [p], stride;`
-    #[body = 35, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.s8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_s8_stride(p: *const impl Sized, stride: u32) -> [S8x4; 1];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.u8 r, [p], stride;`
-    #[body = 41, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.u8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_u8_stride(p: *const impl Sized, stride: u32) -> [U8x4; 1];
-}
-
-functions! {
-    needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 r, [p];`
-    #[body = 36, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared.s8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_s8(p: Shared<impl Sized>) -> [S8x4; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 r, [p];`
-    #[body = 38, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared.u8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_u8(p: Shared<impl Sized>) -> [U8x4; 1];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 r, [p];`
-    #[body = 36, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared.s8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_s8(p: Shared<impl Sized>) -> [S8x4; 1];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 r, [p];`
-    #[body = 38, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared.u8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_u8(p: Shared<impl Sized>) -> [U8x4; 1];
-}
-
-functions! {
-    needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared.s8 r, [p], stride;`
-    #[body = 37, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared.s8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared.u8 r, [p], stride;`
-    #[body = 39, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared.u8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 1];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared.s8 r, [p], stride;`
-    #[body = 37, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared.s8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 1];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared.u8 r, [p], stride;`
-    #[body = 39, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared.u8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 1];
-}
-
-functions! {
-    needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.s8 r, [p];`
-    #[body = 36, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.s8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_s8(p: Shared<impl Sized>) -> [S8x4; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.u8 r, [p];`
-    #[body = 38, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.u8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_u8(p: Shared<impl Sized>) -> [U8x4; 1];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.s8 r, [p];`
-    #[body = 36, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.s8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_s8(p: Shared<impl Sized>) -> [S8x4; 1];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.u8 r, [p];`
-    #[body = 38, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.u8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_u8(p: Shared<impl Sized>) -> [U8x4; 1];
-}
-
-functions! {
-    needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.s8 r, [p], stride;`
-    #[body = 37, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.s8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.u8 r, [p], stride;`
-    #[body = 39, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.u8"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 1];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.s8 r, [p], stride;`
-    #[body = 37, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.s8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_s8_stride(p: Shared<impl Sized>, stride: u32) -> [S8x4; 1];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.u8 r, [p], stride;`
-    #[body = 39, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.u8"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_u8_stride(p: Shared<impl Sized>, stride: u32) -> [U8x4; 1];
-}
-
-functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.f32 r, [p];`
     #[body = 44, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.f32"]
@@ -1469,7 +1361,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 41 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.f32 r, [p], stride;`
     #[body = 45, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.f32"]
@@ -1478,7 +1370,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.global.f32 r, [p];`
     #[body = 48, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.global.f32"]
@@ -1493,7 +1385,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 41 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.global.f32 r, [p], stride;`
     #[body = 49, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.global.f32"]
@@ -1502,7 +1394,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.global.s32 r, [p];`
     #[body = 50, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.global.s32"]
@@ -1514,7 +1406,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 41 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.global.s32 r, [p], stride;`
     #[body = 51, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.global.s32"]
@@ -1523,7 +1415,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.s32 r, [p];`
     #[body = 52, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.s32"]
@@ -1535,7 +1427,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 41 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.s32 r, [p], stride;`
     #[body = 53, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.s32"]
@@ -1544,7 +1436,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 r, [p];`
     #[body = 54, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.shared.f16"]
@@ -1559,7 +1451,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 r, [p], stride;`
     #[body = 55, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.shared.f16"]
@@ -1580,7 +1472,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 r, [p];`
     #[body = 56, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.shared.f32"]
@@ -1595,7 +1487,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 38 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 r, [p], stride;`
     #[body = 57, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.shared.f32"]
@@ -1604,7 +1496,19 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 38 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+
+    /// `wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 r, [p];`
+    #[body = 58, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.shared.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_s32(p: Shared<impl Sized>) -> [i32; 8];
+    /// `wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 r, [p];`
+    #[body = 58, spelling = "wmma.load.c.sync.aligned.col.m32n8k16.shared.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_s32(p: Shared<impl Sized>) -> [i32; 8];
+}
+
+functions! {
+    needs = NeedsEC276F06C8;
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 r, [p], stride;`
     #[body = 59, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.shared.s32"]
@@ -1613,7 +1517,7 @@ functions! {
 
 functions! {
     needs = Needs2A0F0B1FE6;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.shared::cta.f16 r, [p];`
     #[body = 54, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.shared::cta.f16"]
@@ -1628,7 +1532,7 @@ functions! {
 
 functions! {
     needs = Needs2A0F0B1FE6;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.shared::cta.f16 r, [p], stride;`
     #[body = 55, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.shared::cta.f16"]
@@ -1649,7 +1553,7 @@ functions! {
 
 functions! {
     needs = Needs2A0F0B1FE6;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.shared::cta.f32 r, [p];`
     #[body = 56, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.shared::cta.f32"]
@@ -1664,7 +1568,7 @@ functions! {
 
 functions! {
     needs = Needs2A0F0B1FE6;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 38 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.shared::cta.f32 r, [p], stride;`
     #[body = 57, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.shared::cta.f32"]
@@ -1673,7 +1577,7 @@ functions! {
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.shared::cta.s32 r, [p];`
     #[body = 58, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.shared::cta.s32"]
@@ -1685,7 +1589,7 @@ functions! {
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 38 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k16.shared::cta.s32 r, [p], stride;`
     #[body = 59, spelling = "wmma.load.c.sync.aligned.col.m16n16k16.shared::cta.s32"]
@@ -1694,7 +1598,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 35 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m32n8k16.f16 r, [p], stride;`
     #[body = 43, spelling = "wmma.load.c.sync.aligned.col.m32n8k16.f16"]
@@ -1706,19 +1610,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 35 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.col.m32n8k16.f32 r, [p], stride;`
-    #[body = 45, spelling = "wmma.load.c.sync.aligned.col.m32n8k16.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_f32_stride(p: *const impl Sized, stride: u32) -> [f32; 8];
-    /// `wmma.load.c.sync.aligned.row.m8n32k16.f32 r, [p], stride;`
-    #[body = 45, spelling = "wmma.load.c.sync.aligned.row.m8n32k16.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_f32_stride(p: *const impl Sized, stride: u32) -> [f32; 8];
-}
-
-functions! {
-    needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 35 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m32n8k16.global.f16 r, [p], stride;`
     #[body = 47, spelling = "wmma.load.c.sync.aligned.col.m32n8k16.global.f16"]
@@ -1729,20 +1621,17 @@ functions! {
 }
 
 functions! {
-    needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 35 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    needs = NeedsEC276F06C8;
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
-    /// `wmma.load.c.sync.aligned.col.m32n8k16.global.f32 r, [p], stride;`
-    #[body = 49, spelling = "wmma.load.c.sync.aligned.col.m32n8k16.global.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_global_f32_stride(p: Global<impl Sized>, stride: u32) -> [f32; 8];
-    /// `wmma.load.c.sync.aligned.row.m8n32k16.global.f32 r, [p], stride;`
-    #[body = 49, spelling = "wmma.load.c.sync.aligned.row.m8n32k16.global.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_global_f32_stride(p: Global<impl Sized>, stride: u32) -> [f32; 8];
+    /// `wmma.load.c.sync.aligned.col.m32n8k16.global.s32 r, [p], stride;`
+    #[body = 51, spelling = "wmma.load.c.sync.aligned.col.m32n8k16.global.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_global_s32_stride(p: Global<impl Sized>, stride: u32) -> [i32; 8];
 }
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 35 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m32n8k16.s32 r, [p], stride;`
     #[body = 53, spelling = "wmma.load.c.sync.aligned.col.m32n8k16.s32"]
@@ -1751,17 +1640,11 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 r, [p], stride;`
     #[body = 55, spelling = "wmma.load.c.sync.aligned.col.m32n8k16.shared.f16"]
     pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 4];
-    /// `wmma.load.c.sync.aligned.col.m8n32k16.global.f16 r, [p], stride;`
-    #[body = 47, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.global.f16"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_global_f16_stride(p: Global<impl Sized>, stride: u32) -> [F16x2; 4];
-    /// `wmma.load.c.sync.aligned.row.m32n8k16.global.f16 r, [p], stride;`
-    #[body = 47, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.global.f16"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_f16_stride(p: Global<impl Sized>, stride: u32) -> [F16x2; 4];
     /// `wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 r, [p], stride;`
     #[body = 55, spelling = "wmma.load.c.sync.aligned.row.m8n32k16.shared.f16"]
     pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 4];
@@ -1769,14 +1652,11 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 r, [p], stride;`
     #[body = 59, spelling = "wmma.load.c.sync.aligned.col.m32n8k16.shared.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 8];
-    /// `wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 r, [p], stride;`
-    #[body = 59, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.shared.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 8];
     /// `wmma.load.c.sync.aligned.row.m32n8k16.shared.s32 r, [p], stride;`
     #[body = 59, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.shared.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 8];
@@ -1784,7 +1664,7 @@ functions! {
 
 functions! {
     needs = Needs2A0F0B1FE6;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m32n8k16.shared::cta.f16 r, [p], stride;`
     #[body = 55, spelling = "wmma.load.c.sync.aligned.col.m32n8k16.shared::cta.f16"]
@@ -1796,14 +1676,11 @@ functions! {
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m32n8k16.shared::cta.s32 r, [p], stride;`
     #[body = 59, spelling = "wmma.load.c.sync.aligned.col.m32n8k16.shared::cta.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_cta_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 8];
-    /// `wmma.load.c.sync.aligned.col.m8n32k16.shared::cta.s32 r, [p], stride;`
-    #[body = 59, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.shared::cta.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_cta_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 8];
     /// `wmma.load.c.sync.aligned.row.m32n8k16.shared::cta.s32 r, [p], stride;`
     #[body = 59, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.shared::cta.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_cta_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 8];
@@ -1811,7 +1688,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m8n32k16.f16 r, [p], stride;`
     #[body = 43, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.f16"]
@@ -1823,7 +1700,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 38 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m8n32k16.f32 r, [p], stride;`
     #[body = 45, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.f32"]
@@ -1835,7 +1712,19 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 38 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+
+    /// `wmma.load.c.sync.aligned.col.m8n32k16.global.f16 r, [p], stride;`
+    #[body = 47, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.global.f16"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_global_f16_stride(p: Global<impl Sized>, stride: u32) -> [F16x2; 4];
+    /// `wmma.load.c.sync.aligned.row.m32n8k16.global.f16 r, [p], stride;`
+    #[body = 47, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.global.f16"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_f16_stride(p: Global<impl Sized>, stride: u32) -> [F16x2; 4];
+}
+
+functions! {
+    needs = NeedsE8EB48E51B;
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m8n32k16.global.f32 r, [p], stride;`
     #[body = 49, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.global.f32"]
@@ -1847,7 +1736,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_87: 15 to 30 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75: 15 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m8n32k16.global.s32 r, [p];`
     #[body = 50, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.global.s32"]
@@ -1856,19 +1745,16 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 38 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 33 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m8n32k16.global.s32 r, [p], stride;`
     #[body = 51, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.global.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_global_s32_stride(p: Global<impl Sized>, stride: u32) -> [i32; 8];
-    /// `wmma.load.c.sync.aligned.row.m32n8k16.global.s32 r, [p], stride;`
-    #[body = 51, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.global.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_s32_stride(p: Global<impl Sized>, stride: u32) -> [i32; 8];
 }
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_87: 15 to 30 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75: 15 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m8n32k16.s32 r, [p];`
     #[body = 52, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.s32"]
@@ -1877,19 +1763,16 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 38 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 33 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m8n32k16.s32 r, [p], stride;`
     #[body = 53, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_s32_stride(p: *const impl Sized, stride: u32) -> [i32; 8];
-    /// `wmma.load.c.sync.aligned.row.m32n8k16.s32 r, [p], stride;`
-    #[body = 53, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_s32_stride(p: *const impl Sized, stride: u32) -> [i32; 8];
 }
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m8n32k16.shared.f16 r, [p], stride;`
     #[body = 55, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.shared.f16"]
@@ -1901,7 +1784,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_87: 14 to 28 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75: 14 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 r, [p];`
     #[body = 58, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.shared.s32"]
@@ -1909,8 +1792,17 @@ functions! {
 }
 
 functions! {
+    needs = NeedsEC276F06C8;
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 26 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+
+    /// `wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 r, [p], stride;`
+    #[body = 59, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.shared.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 8];
+}
+
+functions! {
     needs = Needs2A0F0B1FE6;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m8n32k16.shared::cta.f16 r, [p], stride;`
     #[body = 55, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.shared::cta.f16"]
@@ -1922,7 +1814,7 @@ functions! {
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_87: 14 to 28 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75: 14 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m8n32k16.shared::cta.s32 r, [p];`
     #[body = 58, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.shared::cta.s32"]
@@ -1930,20 +1822,17 @@ functions! {
 }
 
 functions! {
-    needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    needs = Needs29A7F1516E;
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 26 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
-    /// `wmma.load.c.sync.aligned.row.m16n16k16.global.s32 r, [p];`
-    #[body = 50, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.global.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_global_s32(p: Global<impl Sized>) -> [i32; 8];
-    /// `wmma.load.c.sync.aligned.row.m32n8k16.global.s32 r, [p];`
-    #[body = 50, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.global.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_s32(p: Global<impl Sized>) -> [i32; 8];
+    /// `wmma.load.c.sync.aligned.col.m8n32k16.shared::cta.s32 r, [p], stride;`
+    #[body = 59, spelling = "wmma.load.c.sync.aligned.col.m8n32k16.shared::cta.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_cta_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 8];
 }
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.row.m16n16k16.global.s32 r, [p], stride;`
     #[body = 51, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.global.s32"]
@@ -1952,19 +1841,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.row.m16n16k16.s32 r, [p];`
-    #[body = 52, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_s32(p: *const impl Sized) -> [i32; 8];
-    /// `wmma.load.c.sync.aligned.row.m32n8k16.s32 r, [p];`
-    #[body = 52, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_s32(p: *const impl Sized) -> [i32; 8];
-}
-
-functions! {
-    needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.row.m16n16k16.s32 r, [p], stride;`
     #[body = 53, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.s32"]
@@ -1972,53 +1849,26 @@ functions! {
 }
 
 functions! {
-    needs = NeedsE8EB48E51B;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    needs = NeedsEC276F06C8;
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
-    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 r, [p], stride;`
-    #[body = 55, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared.f16"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 4];
-    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 r, [p], stride;`
-    #[body = 57, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_f32_stride(p: Shared<impl Sized>, stride: u32) -> [f32; 8];
-}
-
-functions! {
-    needs = Needs2A0F0B1FE6;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.f16 r, [p], stride;`
-    #[body = 55, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.f16"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_cta_f16_stride(p: Shared<impl Sized>, stride: u32) -> [F16x2; 4];
-    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.f32 r, [p], stride;`
-    #[body = 57, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_cta_f32_stride(p: Shared<impl Sized>, stride: u32) -> [f32; 8];
-}
-
-functions! {
-    needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.s32 r, [p];`
-    #[body = 58, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_cta_s32(p: Shared<impl Sized>) -> [i32; 8];
-    /// `wmma.load.c.sync.aligned.row.m32n8k16.shared::cta.s32 r, [p];`
-    #[body = 58, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.shared::cta.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_cta_s32(p: Shared<impl Sized>) -> [i32; 8];
-}
-
-functions! {
-    needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.s32 r, [p], stride;`
-    #[body = 59, spelling = "wmma.load.c.sync.aligned.row.m16n16k16.shared::cta.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_cta_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 8];
+    /// `wmma.load.c.sync.aligned.row.m32n8k16.global.s32 r, [p], stride;`
+    #[body = 51, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.global.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_s32_stride(p: Global<impl Sized>, stride: u32) -> [i32; 8];
 }
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+
+    /// `wmma.load.c.sync.aligned.row.m32n8k16.s32 r, [p], stride;`
+    #[body = 53, spelling = "wmma.load.c.sync.aligned.row.m32n8k16.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_s32_stride(p: *const impl Sized, stride: u32) -> [i32; 8];
+}
+
+functions! {
+    needs = NeedsEC276F06C8;
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.row.m8n32k16.global.s32 r, [p];`
     #[body = 50, spelling = "wmma.load.c.sync.aligned.row.m8n32k16.global.s32"]
@@ -2027,7 +1877,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 35 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.row.m8n32k16.global.s32 r, [p], stride;`
     #[body = 51, spelling = "wmma.load.c.sync.aligned.row.m8n32k16.global.s32"]
@@ -2036,7 +1886,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.row.m8n32k16.s32 r, [p];`
     #[body = 52, spelling = "wmma.load.c.sync.aligned.row.m8n32k16.s32"]
@@ -2045,7 +1895,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 35 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.row.m8n32k16.s32 r, [p], stride;`
     #[body = 53, spelling = "wmma.load.c.sync.aligned.row.m8n32k16.s32"]
@@ -2054,7 +1904,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 r, [p];`
     #[body = 58, spelling = "wmma.load.c.sync.aligned.row.m8n32k16.shared.s32"]
@@ -2063,7 +1913,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 r, [p], stride;`
     #[body = 59, spelling = "wmma.load.c.sync.aligned.row.m8n32k16.shared.s32"]
@@ -2072,7 +1922,7 @@ functions! {
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.row.m8n32k16.shared::cta.s32 r, [p];`
     #[body = 58, spelling = "wmma.load.c.sync.aligned.row.m8n32k16.shared::cta.s32"]
@@ -2081,7 +1931,7 @@ functions! {
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.row.m8n32k16.shared::cta.s32 r, [p], stride;`
     #[body = 59, spelling = "wmma.load.c.sync.aligned.row.m8n32k16.shared::cta.s32"]
@@ -2090,7 +1940,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 34 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.bf16 r, [p];`
     #[body = 60, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.bf16"]
@@ -2108,7 +1958,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 36 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.bf16 r, [p], stride;`
     #[body = 61, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.bf16"]
@@ -2120,7 +1970,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 34 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 r, [p];`
     #[body = 62, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.global.bf16"]
@@ -2138,7 +1988,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 36 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 r, [p], stride;`
     #[body = 63, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.global.bf16"]
@@ -2150,85 +2000,322 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 r, [p];`
     #[body = 64, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16"]
     pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 4];
+    /// `wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 r, [p];`
+    #[body = 70, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 8];
+    /// `wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 r, [p];`
+    #[body = 74, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.global.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_bf16(p: Global<impl Sized>) -> [Bf16x2; 2];
+    /// `wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 r, [p];`
+    #[body = 76, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 2];
+    /// `wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 r, [p];`
+    #[body = 62, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.global.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_global_bf16(p: Global<impl Sized>) -> [Bf16x2; 4];
     /// `wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 r, [p];`
     #[body = 64, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 4];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 r, [p];`
+    #[body = 70, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 8];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 r, [p];`
+    #[body = 74, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.global.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_bf16(p: Global<impl Sized>) -> [Bf16x2; 2];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 r, [p];`
+    #[body = 76, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 2];
+    /// `wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 r, [p];`
+    #[body = 62, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.global.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_global_bf16(p: Global<impl Sized>) -> [Bf16x2; 4];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 r, [p];`
     #[body = 64, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 4];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 r, [p];`
+    #[body = 74, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.global.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_bf16(p: Global<impl Sized>) -> [Bf16x2; 2];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 r, [p];`
+    #[body = 76, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 2];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 r, [p];`
+    #[body = 70, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 8];
     /// `wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 r, [p];`
     #[body = 64, spelling = "wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16"]
     pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 4];
+    /// `wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 r, [p];`
+    #[body = 74, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.global.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_bf16(p: Global<impl Sized>) -> [Bf16x2; 2];
+    /// `wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 r, [p];`
+    #[body = 76, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 2];
+    /// `wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 r, [p];`
+    #[body = 70, spelling = "wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 8];
+    /// `wmma.load.c.sync.aligned.row.m16n16k8.global.f32 r, [p];`
+    #[body = 48, spelling = "wmma.load.c.sync.aligned.row.m16n16k8.global.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_global_f32(p: Global<impl Sized>) -> [f32; 8];
+    /// `wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 r, [p];`
+    #[body = 56, spelling = "wmma.load.c.sync.aligned.row.m16n16k8.shared.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_shared_f32(p: Shared<impl Sized>) -> [f32; 8];
+    /// `wmma.load.a.sync.aligned.col.m8n8k4.global.f64 r, [p];`
+    #[body = 86, spelling = "wmma.load.a.sync.aligned.col.m8n8k4.global.f64"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_global_f64(p: Global<impl Sized>) -> [f64; 1];
+    /// `wmma.load.a.sync.aligned.col.m8n8k4.shared.f64 r, [p];`
+    #[body = 88, spelling = "wmma.load.a.sync.aligned.col.m8n8k4.shared.f64"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_shared_f64(p: Shared<impl Sized>) -> [f64; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n8k4.global.f64 r, [p];`
+    #[body = 86, spelling = "wmma.load.a.sync.aligned.row.m8n8k4.global.f64"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_global_f64(p: Global<impl Sized>) -> [f64; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n8k4.shared.f64 r, [p];`
+    #[body = 88, spelling = "wmma.load.a.sync.aligned.row.m8n8k4.shared.f64"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_shared_f64(p: Shared<impl Sized>) -> [f64; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n8k4.global.f64 r, [p];`
+    #[body = 86, spelling = "wmma.load.b.sync.aligned.col.m8n8k4.global.f64"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_global_f64(p: Global<impl Sized>) -> [f64; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n8k4.shared.f64 r, [p];`
+    #[body = 88, spelling = "wmma.load.b.sync.aligned.col.m8n8k4.shared.f64"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_shared_f64(p: Shared<impl Sized>) -> [f64; 1];
+    /// `wmma.load.b.sync.aligned.row.m8n8k4.global.f64 r, [p];`
+    #[body = 86, spelling = "wmma.load.b.sync.aligned.row.m8n8k4.global.f64"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_global_f64(p: Global<impl Sized>) -> [f64; 1];
+    /// `wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 r, [p];`
+    #[body = 88, spelling = "wmma.load.b.sync.aligned.row.m8n8k4.shared.f64"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_shared_f64(p: Shared<impl Sized>) -> [f64; 1];
+    /// `wmma.load.c.sync.aligned.col.m8n8k4.global.f64 r, [p];`
+    #[body = 92, spelling = "wmma.load.c.sync.aligned.col.m8n8k4.global.f64"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_global_f64(p: Global<impl Sized>) -> [f64; 2];
+    /// `wmma.load.c.sync.aligned.col.m8n8k4.shared.f64 r, [p];`
+    #[body = 94, spelling = "wmma.load.c.sync.aligned.col.m8n8k4.shared.f64"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_shared_f64(p: Shared<impl Sized>) -> [f64; 2];
+    /// `wmma.load.c.sync.aligned.row.m8n8k4.global.f64 r, [p];`
+    #[body = 92, spelling = "wmma.load.c.sync.aligned.row.m8n8k4.global.f64"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_global_f64(p: Global<impl Sized>) -> [f64; 2];
+    /// `wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 r, [p];`
+    #[body = 94, spelling = "wmma.load.c.sync.aligned.row.m8n8k4.shared.f64"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_shared_f64(p: Shared<impl Sized>) -> [f64; 2];
 }
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16 r, [p], stride;`
     #[body = 65, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.shared.bf16"]
     pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 4];
+    /// `wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 r, [p], stride;`
+    #[body = 71, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 8];
+    /// `wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 r, [p], stride;`
+    #[body = 77, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 2];
     /// `wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16 r, [p], stride;`
     #[body = 65, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared.bf16"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 4];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 r, [p], stride;`
+    #[body = 71, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 8];
     /// `wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 r, [p], stride;`
     #[body = 75, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.global.bf16"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_bf16_stride(p: Global<impl Sized>, stride: u32) -> [Bf16x2; 2];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 r, [p], stride;`
+    #[body = 77, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 2];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16 r, [p], stride;`
     #[body = 65, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared.bf16"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 4];
     /// `wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 r, [p], stride;`
     #[body = 75, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.global.bf16"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_bf16_stride(p: Global<impl Sized>, stride: u32) -> [Bf16x2; 2];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 r, [p], stride;`
+    #[body = 77, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 2];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 r, [p], stride;`
+    #[body = 71, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 8];
     /// `wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16 r, [p], stride;`
     #[body = 65, spelling = "wmma.load.b.sync.aligned.row.m16n16k16.shared.bf16"]
     pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 4];
+    /// `wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 r, [p], stride;`
+    #[body = 77, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 2];
+    /// `wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 r, [p], stride;`
+    #[body = 71, spelling = "wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 8];
+    /// `wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 r, [p], stride;`
+    #[body = 57, spelling = "wmma.load.c.sync.aligned.row.m16n16k8.shared.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_shared_f32_stride(p: Shared<impl Sized>, stride: u32) -> [f32; 8];
+    /// `wmma.load.a.sync.aligned.col.m8n8k4.global.f64 r, [p], stride;`
+    #[body = 87, spelling = "wmma.load.a.sync.aligned.col.m8n8k4.global.f64"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_global_f64_stride(p: Global<impl Sized>, stride: u32) -> [f64; 1];
+    /// `wmma.load.a.sync.aligned.col.m8n8k4.shared.f64 r, [p], stride;`
+    #[body = 89, spelling = "wmma.load.a.sync.aligned.col.m8n8k4.shared.f64"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_shared_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n8k4.global.f64 r, [p], stride;`
+    #[body = 87, spelling = "wmma.load.a.sync.aligned.row.m8n8k4.global.f64"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_global_f64_stride(p: Global<impl Sized>, stride: u32) -> [f64; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n8k4.shared.f64 r, [p], stride;`
+    #[body = 89, spelling = "wmma.load.a.sync.aligned.row.m8n8k4.shared.f64"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_shared_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n8k4.global.f64 r, [p], stride;`
+    #[body = 87, spelling = "wmma.load.b.sync.aligned.col.m8n8k4.global.f64"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_global_f64_stride(p: Global<impl Sized>, stride: u32) -> [f64; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n8k4.shared.f64 r, [p], stride;`
+    #[body = 89, spelling = "wmma.load.b.sync.aligned.col.m8n8k4.shared.f64"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_shared_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 1];
+    /// `wmma.load.b.sync.aligned.row.m8n8k4.global.f64 r, [p], stride;`
+    #[body = 87, spelling = "wmma.load.b.sync.aligned.row.m8n8k4.global.f64"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_global_f64_stride(p: Global<impl Sized>, stride: u32) -> [f64; 1];
+    /// `wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 r, [p], stride;`
+    #[body = 89, spelling = "wmma.load.b.sync.aligned.row.m8n8k4.shared.f64"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_shared_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 1];
+    /// `wmma.load.c.sync.aligned.col.m8n8k4.global.f64 r, [p], stride;`
+    #[body = 93, spelling = "wmma.load.c.sync.aligned.col.m8n8k4.global.f64"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_global_f64_stride(p: Global<impl Sized>, stride: u32) -> [f64; 2];
+    /// `wmma.load.c.sync.aligned.col.m8n8k4.shared.f64 r, [p], stride;`
+    #[body = 95, spelling = "wmma.load.c.sync.aligned.col.m8n8k4.shared.f64"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_shared_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 2];
+    /// `wmma.load.c.sync.aligned.row.m8n8k4.global.f64 r, [p], stride;`
+    #[body = 93, spelling = "wmma.load.c.sync.aligned.row.m8n8k4.global.f64"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_global_f64_stride(p: Global<impl Sized>, stride: u32) -> [f64; 2];
+    /// `wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 r, [p], stride;`
+    #[body = 95, spelling = "wmma.load.c.sync.aligned.row.m8n8k4.shared.f64"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_shared_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 2];
 }
 
 functions! {
     needs = Needs8CE034DEE5;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.shared::cta.bf16 r, [p];`
     #[body = 64, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.shared::cta.bf16"]
     pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 4];
+    /// `wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.bf16 r, [p];`
+    #[body = 70, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 8];
+    /// `wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.bf16 r, [p];`
+    #[body = 76, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 2];
     /// `wmma.load.a.sync.aligned.row.m16n16k16.shared::cta.bf16 r, [p];`
     #[body = 64, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared::cta.bf16"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 4];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.bf16 r, [p];`
+    #[body = 70, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 8];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.bf16 r, [p];`
+    #[body = 76, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 2];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.shared::cta.bf16 r, [p];`
     #[body = 64, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared::cta.bf16"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 4];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.bf16 r, [p];`
+    #[body = 76, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 2];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.bf16 r, [p];`
+    #[body = 70, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 8];
     /// `wmma.load.b.sync.aligned.row.m16n16k16.shared::cta.bf16 r, [p];`
     #[body = 64, spelling = "wmma.load.b.sync.aligned.row.m16n16k16.shared::cta.bf16"]
     pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 4];
+    /// `wmma.load.b.sync.aligned.row.m32n8k16.shared::cta.bf16 r, [p];`
+    #[body = 76, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.shared::cta.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 2];
+    /// `wmma.load.b.sync.aligned.row.m8n32k16.shared::cta.bf16 r, [p];`
+    #[body = 70, spelling = "wmma.load.b.sync.aligned.row.m8n32k16.shared::cta.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 8];
+    /// `wmma.load.c.sync.aligned.row.m16n16k8.shared::cta.f32 r, [p];`
+    #[body = 56, spelling = "wmma.load.c.sync.aligned.row.m16n16k8.shared::cta.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_shared_cta_f32(p: Shared<impl Sized>) -> [f32; 8];
+    /// `wmma.load.a.sync.aligned.col.m8n8k4.shared::cta.f64 r, [p];`
+    #[body = 88, spelling = "wmma.load.a.sync.aligned.col.m8n8k4.shared::cta.f64"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_shared_cta_f64(p: Shared<impl Sized>) -> [f64; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n8k4.shared::cta.f64 r, [p];`
+    #[body = 88, spelling = "wmma.load.a.sync.aligned.row.m8n8k4.shared::cta.f64"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_shared_cta_f64(p: Shared<impl Sized>) -> [f64; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n8k4.shared::cta.f64 r, [p];`
+    #[body = 88, spelling = "wmma.load.b.sync.aligned.col.m8n8k4.shared::cta.f64"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_shared_cta_f64(p: Shared<impl Sized>) -> [f64; 1];
+    /// `wmma.load.b.sync.aligned.row.m8n8k4.shared::cta.f64 r, [p];`
+    #[body = 88, spelling = "wmma.load.b.sync.aligned.row.m8n8k4.shared::cta.f64"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_shared_cta_f64(p: Shared<impl Sized>) -> [f64; 1];
+    /// `wmma.load.c.sync.aligned.col.m8n8k4.shared::cta.f64 r, [p];`
+    #[body = 94, spelling = "wmma.load.c.sync.aligned.col.m8n8k4.shared::cta.f64"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_shared_cta_f64(p: Shared<impl Sized>) -> [f64; 2];
+    /// `wmma.load.c.sync.aligned.row.m8n8k4.shared::cta.f64 r, [p];`
+    #[body = 94, spelling = "wmma.load.c.sync.aligned.row.m8n8k4.shared::cta.f64"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_shared_cta_f64(p: Shared<impl Sized>) -> [f64; 2];
 }
 
 functions! {
     needs = Needs8CE034DEE5;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k16.shared::cta.bf16 r, [p], stride;`
     #[body = 65, spelling = "wmma.load.a.sync.aligned.col.m16n16k16.shared::cta.bf16"]
     pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 4];
+    /// `wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.bf16 r, [p], stride;`
+    #[body = 71, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 8];
+    /// `wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.bf16 r, [p], stride;`
+    #[body = 77, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 2];
     /// `wmma.load.a.sync.aligned.row.m16n16k16.shared::cta.bf16 r, [p], stride;`
     #[body = 65, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.shared::cta.bf16"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 4];
+    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.bf16 r, [p], stride;`
+    #[body = 71, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 8];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.bf16 r, [p], stride;`
+    #[body = 77, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 2];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.shared::cta.bf16 r, [p], stride;`
     #[body = 65, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.shared::cta.bf16"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 4];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.bf16 r, [p], stride;`
+    #[body = 77, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 2];
+    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.bf16 r, [p], stride;`
+    #[body = 71, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 8];
     /// `wmma.load.b.sync.aligned.row.m16n16k16.shared::cta.bf16 r, [p], stride;`
     #[body = 65, spelling = "wmma.load.b.sync.aligned.row.m16n16k16.shared::cta.bf16"]
     pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 4];
+    /// `wmma.load.b.sync.aligned.row.m32n8k16.shared::cta.bf16 r, [p], stride;`
+    #[body = 77, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.shared::cta.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 2];
+    /// `wmma.load.b.sync.aligned.row.m8n32k16.shared::cta.bf16 r, [p], stride;`
+    #[body = 71, spelling = "wmma.load.b.sync.aligned.row.m8n32k16.shared::cta.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 8];
+    /// `wmma.load.c.sync.aligned.row.m16n16k8.shared::cta.f32 r, [p], stride;`
+    #[body = 57, spelling = "wmma.load.c.sync.aligned.row.m16n16k8.shared::cta.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_shared_cta_f32_stride(p: Shared<impl Sized>, stride: u32) -> [f32; 8];
+    /// `wmma.load.a.sync.aligned.col.m8n8k4.shared::cta.f64 r, [p], stride;`
+    #[body = 89, spelling = "wmma.load.a.sync.aligned.col.m8n8k4.shared::cta.f64"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_shared_cta_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n8k4.shared::cta.f64 r, [p], stride;`
+    #[body = 89, spelling = "wmma.load.a.sync.aligned.row.m8n8k4.shared::cta.f64"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_shared_cta_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n8k4.shared::cta.f64 r, [p], stride;`
+    #[body = 89, spelling = "wmma.load.b.sync.aligned.col.m8n8k4.shared::cta.f64"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_shared_cta_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 1];
+    /// `wmma.load.b.sync.aligned.row.m8n8k4.shared::cta.f64 r, [p], stride;`
+    #[body = 89, spelling = "wmma.load.b.sync.aligned.row.m8n8k4.shared::cta.f64"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_shared_cta_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 1];
+    /// `wmma.load.c.sync.aligned.col.m8n8k4.shared::cta.f64 r, [p], stride;`
+    #[body = 95, spelling = "wmma.load.c.sync.aligned.col.m8n8k4.shared::cta.f64"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_shared_cta_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 2];
+    /// `wmma.load.c.sync.aligned.row.m8n8k4.shared::cta.f64 r, [p], stride;`
+    #[body = 95, spelling = "wmma.load.c.sync.aligned.row.m8n8k4.shared::cta.f64"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_shared_cta_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 2];
 }
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 to 42 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 to 23 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m32n8k16.bf16 r, [p];`
     #[body = 66, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.bf16"]
@@ -2240,7 +2327,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 44 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 25 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m32n8k16.bf16 r, [p], stride;`
     #[body = 67, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.bf16"]
@@ -2252,7 +2339,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 to 42 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 to 23 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 r, [p];`
     #[body = 68, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.global.bf16"]
@@ -2264,7 +2351,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 44 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 25 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 r, [p], stride;`
     #[body = 69, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.global.bf16"]
@@ -2276,91 +2363,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 r, [p];`
-    #[body = 70, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 8];
-    /// `wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 r, [p];`
-    #[body = 74, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.global.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_bf16(p: Global<impl Sized>) -> [Bf16x2; 2];
-    /// `wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 r, [p];`
-    #[body = 62, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.global.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_global_bf16(p: Global<impl Sized>) -> [Bf16x2; 4];
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 r, [p];`
-    #[body = 70, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 8];
-    /// `wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 r, [p];`
-    #[body = 62, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.global.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_global_bf16(p: Global<impl Sized>) -> [Bf16x2; 4];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 r, [p];`
-    #[body = 70, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 8];
-    /// `wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 r, [p];`
-    #[body = 74, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.global.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_bf16(p: Global<impl Sized>) -> [Bf16x2; 2];
-    /// `wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 r, [p];`
-    #[body = 70, spelling = "wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 8];
-    /// `wmma.load.c.sync.aligned.row.m16n16k8.global.f32 r, [p];`
-    #[body = 48, spelling = "wmma.load.c.sync.aligned.row.m16n16k8.global.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_global_f32(p: Global<impl Sized>) -> [f32; 8];
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16 r, [p], stride;`
-    #[body = 71, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.shared.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 8];
-    /// `wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16 r, [p], stride;`
-    #[body = 71, spelling = "wmma.load.b.sync.aligned.row.m8n32k16.shared.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 8];
-    /// `wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 r, [p], stride;`
-    #[body = 57, spelling = "wmma.load.c.sync.aligned.row.m16n16k8.shared.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_shared_f32_stride(p: Shared<impl Sized>, stride: u32) -> [f32; 8];
-    /// `wmma.load.c.sync.aligned.col.m8n8k4.global.f64 r, [p], stride;`
-    #[body = 93, spelling = "wmma.load.c.sync.aligned.col.m8n8k4.global.f64"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_global_f64_stride(p: Global<impl Sized>, stride: u32) -> [f64; 2];
-}
-
-functions! {
-    needs = Needs8CE034DEE5;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.bf16 r, [p];`
-    #[body = 70, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 8];
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.bf16 r, [p];`
-    #[body = 70, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 8];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.bf16 r, [p];`
-    #[body = 70, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 8];
-    /// `wmma.load.b.sync.aligned.row.m8n32k16.shared::cta.bf16 r, [p];`
-    #[body = 70, spelling = "wmma.load.b.sync.aligned.row.m8n32k16.shared::cta.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 8];
-}
-
-functions! {
-    needs = Needs8CE034DEE5;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.bf16 r, [p], stride;`
-    #[body = 71, spelling = "wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 8];
-    /// `wmma.load.b.sync.aligned.row.m8n32k16.shared::cta.bf16 r, [p], stride;`
-    #[body = 71, spelling = "wmma.load.b.sync.aligned.row.m8n32k16.shared::cta.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 8];
-    /// `wmma.load.c.sync.aligned.row.m16n16k8.shared::cta.f32 r, [p], stride;`
-    #[body = 57, spelling = "wmma.load.c.sync.aligned.row.m16n16k8.shared::cta.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_shared_cta_f32_stride(p: Shared<impl Sized>, stride: u32) -> [f32; 8];
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m8n32k16.bf16 r, [p];`
     #[body = 72, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.bf16"]
@@ -2368,20 +2371,44 @@ functions! {
     /// `wmma.load.a.sync.aligned.row.m16n16k16.bf16 r, [p];`
     #[body = 60, spelling = "wmma.load.a.sync.aligned.row.m16n16k16.bf16"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_bf16(p: *const impl Sized) -> [Bf16x2; 4];
+    /// `wmma.load.a.sync.aligned.row.m8n32k16.bf16 r, [p];`
+    #[body = 72, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.bf16"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_bf16(p: *const impl Sized) -> [Bf16x2; 2];
     /// `wmma.load.b.sync.aligned.col.m16n16k16.bf16 r, [p];`
     #[body = 60, spelling = "wmma.load.b.sync.aligned.col.m16n16k16.bf16"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_bf16(p: *const impl Sized) -> [Bf16x2; 4];
+    /// `wmma.load.b.sync.aligned.col.m32n8k16.bf16 r, [p];`
+    #[body = 72, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.bf16"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_bf16(p: *const impl Sized) -> [Bf16x2; 2];
     /// `wmma.load.b.sync.aligned.row.m32n8k16.bf16 r, [p];`
     #[body = 72, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.bf16"]
     pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_bf16(p: *const impl Sized) -> [Bf16x2; 2];
     /// `wmma.load.c.sync.aligned.row.m16n16k8.f32 r, [p];`
     #[body = 44, spelling = "wmma.load.c.sync.aligned.row.m16n16k8.f32"]
     pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_f32(p: *const impl Sized) -> [f32; 8];
+    /// `wmma.load.a.sync.aligned.col.m8n8k4.f64 r, [p];`
+    #[body = 84, spelling = "wmma.load.a.sync.aligned.col.m8n8k4.f64"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_f64(p: *const impl Sized) -> [f64; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n8k4.f64 r, [p];`
+    #[body = 84, spelling = "wmma.load.a.sync.aligned.row.m8n8k4.f64"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_f64(p: *const impl Sized) -> [f64; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n8k4.f64 r, [p];`
+    #[body = 84, spelling = "wmma.load.b.sync.aligned.col.m8n8k4.f64"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_f64(p: *const impl Sized) -> [f64; 1];
+    /// `wmma.load.b.sync.aligned.row.m8n8k4.f64 r, [p];`
+    #[body = 84, spelling = "wmma.load.b.sync.aligned.row.m8n8k4.f64"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_f64(p: *const impl Sized) -> [f64; 1];
+    /// `wmma.load.c.sync.aligned.col.m8n8k4.f64 r, [p];`
+    #[body = 90, spelling = "wmma.load.c.sync.aligned.col.m8n8k4.f64"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_f64(p: *const impl Sized) -> [f64; 2];
+    /// `wmma.load.c.sync.aligned.row.m8n8k4.f64 r, [p];`
+    #[body = 90, spelling = "wmma.load.c.sync.aligned.row.m8n8k4.f64"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_f64(p: *const impl Sized) -> [f64; 2];
 }
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m8n32k16.bf16 r, [p], stride;`
     #[body = 73, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.bf16"]
@@ -2402,7 +2429,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 r, [p], stride;`
     #[body = 75, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.global.bf16"]
@@ -2423,100 +2450,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 r, [p];`
-    #[body = 76, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 2];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.global.bf16 r, [p];`
-    #[body = 74, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.global.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_bf16(p: Global<impl Sized>) -> [Bf16x2; 2];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 r, [p];`
-    #[body = 76, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 2];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.global.bf16 r, [p];`
-    #[body = 74, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.global.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_bf16(p: Global<impl Sized>) -> [Bf16x2; 2];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 r, [p];`
-    #[body = 76, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 2];
-    /// `wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 r, [p];`
-    #[body = 76, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_bf16(p: Shared<impl Sized>) -> [Bf16x2; 2];
-    /// `wmma.load.c.sync.aligned.row.m16n16k8.shared.f32 r, [p];`
-    #[body = 56, spelling = "wmma.load.c.sync.aligned.row.m16n16k8.shared.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_shared_f32(p: Shared<impl Sized>) -> [f32; 8];
-    /// `wmma.load.c.sync.aligned.col.m8n8k4.global.f64 r, [p];`
-    #[body = 92, spelling = "wmma.load.c.sync.aligned.col.m8n8k4.global.f64"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_global_f64(p: Global<impl Sized>) -> [f64; 2];
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16 r, [p], stride;`
-    #[body = 77, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 2];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16 r, [p], stride;`
-    #[body = 77, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 2];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16 r, [p], stride;`
-    #[body = 77, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 2];
-    /// `wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16 r, [p], stride;`
-    #[body = 77, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.shared.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 2];
-    /// `wmma.load.c.sync.aligned.col.m8n8k4.shared.f64 r, [p], stride;`
-    #[body = 95, spelling = "wmma.load.c.sync.aligned.col.m8n8k4.shared.f64"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_shared_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 2];
-}
-
-functions! {
-    needs = Needs8CE034DEE5;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.bf16 r, [p];`
-    #[body = 76, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 2];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.bf16 r, [p];`
-    #[body = 76, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 2];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.bf16 r, [p];`
-    #[body = 76, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 2];
-    /// `wmma.load.b.sync.aligned.row.m32n8k16.shared::cta.bf16 r, [p];`
-    #[body = 76, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.shared::cta.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_bf16(p: Shared<impl Sized>) -> [Bf16x2; 2];
-    /// `wmma.load.c.sync.aligned.row.m16n16k8.shared::cta.f32 r, [p];`
-    #[body = 56, spelling = "wmma.load.c.sync.aligned.row.m16n16k8.shared::cta.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_shared_cta_f32(p: Shared<impl Sized>) -> [f32; 8];
-}
-
-functions! {
-    needs = Needs8CE034DEE5;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.bf16 r, [p], stride;`
-    #[body = 77, spelling = "wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 2];
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.bf16 r, [p], stride;`
-    #[body = 77, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.shared::cta.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 2];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.bf16 r, [p], stride;`
-    #[body = 77, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.shared::cta.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 2];
-    /// `wmma.load.b.sync.aligned.row.m32n8k16.shared::cta.bf16 r, [p], stride;`
-    #[body = 77, spelling = "wmma.load.b.sync.aligned.row.m32n8k16.shared::cta.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 2];
-    /// `wmma.load.c.sync.aligned.col.m8n8k4.shared::cta.f64 r, [p], stride;`
-    #[body = 95, spelling = "wmma.load.c.sync.aligned.col.m8n8k4.shared::cta.f64"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_shared_cta_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 2];
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 37 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 19 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m32n8k16.bf16 r, [p], stride;`
     #[body = 67, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.bf16"]
@@ -2528,7 +2462,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 37 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 19 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 r, [p], stride;`
     #[body = 69, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.global.bf16"]
@@ -2540,46 +2474,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 to 31 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16 r, [p], stride;`
-    #[body = 71, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 8];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16 r, [p], stride;`
-    #[body = 71, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 8];
-}
-
-functions! {
-    needs = Needs8CE034DEE5;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 to 31 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.bf16 r, [p], stride;`
-    #[body = 71, spelling = "wmma.load.a.sync.aligned.row.m32n8k16.shared::cta.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 8];
-    /// `wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.bf16 r, [p], stride;`
-    #[body = 71, spelling = "wmma.load.b.sync.aligned.col.m8n32k16.shared::cta.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_bf16_stride(p: Shared<impl Sized>, stride: u32) -> [Bf16x2; 8];
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m8n32k16.bf16 r, [p];`
-    #[body = 72, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.bf16"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_bf16(p: *const impl Sized) -> [Bf16x2; 2];
-    /// `wmma.load.b.sync.aligned.col.m32n8k16.bf16 r, [p];`
-    #[body = 72, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.bf16"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_bf16(p: *const impl Sized) -> [Bf16x2; 2];
-    /// `wmma.load.c.sync.aligned.col.m8n8k4.f64 r, [p];`
-    #[body = 90, spelling = "wmma.load.c.sync.aligned.col.m8n8k4.f64"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_f64(p: *const impl Sized) -> [f64; 2];
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m8n32k16.bf16 r, [p], stride;`
     #[body = 73, spelling = "wmma.load.a.sync.aligned.row.m8n32k16.bf16"]
@@ -2587,11 +2482,29 @@ functions! {
     /// `wmma.load.b.sync.aligned.col.m32n8k16.bf16 r, [p], stride;`
     #[body = 73, spelling = "wmma.load.b.sync.aligned.col.m32n8k16.bf16"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_bf16_stride(p: *const impl Sized, stride: u32) -> [Bf16x2; 2];
+    /// `wmma.load.a.sync.aligned.col.m8n8k4.f64 r, [p], stride;`
+    #[body = 85, spelling = "wmma.load.a.sync.aligned.col.m8n8k4.f64"]
+    pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_f64_stride(p: *const impl Sized, stride: u32) -> [f64; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n8k4.f64 r, [p], stride;`
+    #[body = 85, spelling = "wmma.load.a.sync.aligned.row.m8n8k4.f64"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_f64_stride(p: *const impl Sized, stride: u32) -> [f64; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n8k4.f64 r, [p], stride;`
+    #[body = 85, spelling = "wmma.load.b.sync.aligned.col.m8n8k4.f64"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_f64_stride(p: *const impl Sized, stride: u32) -> [f64; 1];
+    /// `wmma.load.b.sync.aligned.row.m8n8k4.f64 r, [p], stride;`
+    #[body = 85, spelling = "wmma.load.b.sync.aligned.row.m8n8k4.f64"]
+    pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_f64_stride(p: *const impl Sized, stride: u32) -> [f64; 1];
+    /// `wmma.load.c.sync.aligned.col.m8n8k4.f64 r, [p], stride;`
+    #[body = 91, spelling = "wmma.load.c.sync.aligned.col.m8n8k4.f64"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_f64_stride(p: *const impl Sized, stride: u32) -> [f64; 2];
+    /// `wmma.load.c.sync.aligned.row.m8n8k4.f64 r, [p], stride;`
+    #[body = 91, spelling = "wmma.load.c.sync.aligned.row.m8n8k4.f64"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_f64_stride(p: *const impl Sized, stride: u32) -> [f64; 2];
 }
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 r, [p];`
     #[body = 78, spelling = "wmma.load.a.sync.aligned.col.m16n16k8.global.tf32"]
@@ -2617,14 +2530,11 @@ functions! {
     /// `wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 r, [p];`
     #[body = 80, spelling = "wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32"]
     pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k8_shared_tf32(p: Shared<impl Sized>) -> [Tf32; 4];
-    /// `wmma.load.c.sync.aligned.col.m16n16k8.global.f32 r, [p];`
-    #[body = 48, spelling = "wmma.load.c.sync.aligned.col.m16n16k8.global.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_global_f32(p: Global<impl Sized>) -> [f32; 8];
 }
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 36 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 r, [p], stride;`
     #[body = 79, spelling = "wmma.load.a.sync.aligned.col.m16n16k8.global.tf32"]
@@ -2654,7 +2564,7 @@ functions! {
 
 functions! {
     needs = Needs8CE034DEE5;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k8.shared::cta.tf32 r, [p];`
     #[body = 80, spelling = "wmma.load.a.sync.aligned.col.m16n16k8.shared::cta.tf32"]
@@ -2672,7 +2582,7 @@ functions! {
 
 functions! {
     needs = Needs8CE034DEE5;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 36 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k8.shared::cta.tf32 r, [p], stride;`
     #[body = 81, spelling = "wmma.load.a.sync.aligned.col.m16n16k8.shared::cta.tf32"]
@@ -2690,7 +2600,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k8.tf32 r, [p];`
     #[body = 82, spelling = "wmma.load.a.sync.aligned.col.m16n16k8.tf32"]
@@ -2704,14 +2614,11 @@ functions! {
     /// `wmma.load.b.sync.aligned.row.m16n16k8.tf32 r, [p];`
     #[body = 82, spelling = "wmma.load.b.sync.aligned.row.m16n16k8.tf32"]
     pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k8_tf32(p: *const impl Sized) -> [Tf32; 4];
-    /// `wmma.load.c.sync.aligned.col.m16n16k8.f32 r, [p];`
-    #[body = 44, spelling = "wmma.load.c.sync.aligned.col.m16n16k8.f32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_f32(p: *const impl Sized) -> [f32; 8];
 }
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 36 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.col.m16n16k8.tf32 r, [p], stride;`
     #[body = 83, spelling = "wmma.load.a.sync.aligned.col.m16n16k8.tf32"]
@@ -2729,7 +2636,16 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 41 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
+
+    /// `wmma.load.c.sync.aligned.col.m16n16k8.f32 r, [p];`
+    #[body = 44, spelling = "wmma.load.c.sync.aligned.col.m16n16k8.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_f32(p: *const impl Sized) -> [f32; 8];
+}
+
+functions! {
+    needs = Needs61B50DF015;
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k8.f32 r, [p], stride;`
     #[body = 45, spelling = "wmma.load.c.sync.aligned.col.m16n16k8.f32"]
@@ -2738,7 +2654,16 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 41 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+
+    /// `wmma.load.c.sync.aligned.col.m16n16k8.global.f32 r, [p];`
+    #[body = 48, spelling = "wmma.load.c.sync.aligned.col.m16n16k8.global.f32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_global_f32(p: Global<impl Sized>) -> [f32; 8];
+}
+
+functions! {
+    needs = Needs61B50DF015;
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k8.global.f32 r, [p], stride;`
     #[body = 49, spelling = "wmma.load.c.sync.aligned.col.m16n16k8.global.f32"]
@@ -2747,7 +2672,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k8.shared.f32 r, [p];`
     #[body = 56, spelling = "wmma.load.c.sync.aligned.col.m16n16k8.shared.f32"]
@@ -2756,7 +2681,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 38 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k8.shared.f32 r, [p], stride;`
     #[body = 57, spelling = "wmma.load.c.sync.aligned.col.m16n16k8.shared.f32"]
@@ -2765,7 +2690,7 @@ functions! {
 
 functions! {
     needs = Needs8CE034DEE5;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k8.shared::cta.f32 r, [p];`
     #[body = 56, spelling = "wmma.load.c.sync.aligned.col.m16n16k8.shared::cta.f32"]
@@ -2774,7 +2699,7 @@ functions! {
 
 functions! {
     needs = Needs8CE034DEE5;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 38 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.c.sync.aligned.col.m16n16k8.shared::cta.f32 r, [p], stride;`
     #[body = 57, spelling = "wmma.load.c.sync.aligned.col.m16n16k8.shared::cta.f32"]
@@ -2782,221 +2707,8 @@ functions! {
 }
 
 functions! {
-    needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m8n8k4.f64 r, [p];`
-    #[body = 84, spelling = "wmma.load.a.sync.aligned.col.m8n8k4.f64"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_f64(p: *const impl Sized) -> [f64; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n8k4.f64 r, [p];`
-    #[body = 84, spelling = "wmma.load.a.sync.aligned.row.m8n8k4.f64"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_f64(p: *const impl Sized) -> [f64; 1];
-    /// `wmma.load.b.sync.aligned.col.m8n8k4.f64 r, [p];`
-    #[body = 84, spelling = "wmma.load.b.sync.aligned.col.m8n8k4.f64"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_f64(p: *const impl Sized) -> [f64; 1];
-    /// `wmma.load.b.sync.aligned.row.m8n8k4.f64 r, [p];`
-    #[body = 84, spelling = "wmma.load.b.sync.aligned.row.m8n8k4.f64"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_f64(p: *const impl Sized) -> [f64; 1];
-    /// `wmma.load.c.sync.aligned.row.m8n8k4.f64 r, [p];`
-    #[body = 90, spelling = "wmma.load.c.sync.aligned.row.m8n8k4.f64"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_f64(p: *const impl Sized) -> [f64; 2];
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m8n8k4.f64 r, [p], stride;`
-    #[body = 85, spelling = "wmma.load.a.sync.aligned.col.m8n8k4.f64"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_f64_stride(p: *const impl Sized, stride: u32) -> [f64; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n8k4.f64 r, [p], stride;`
-    #[body = 85, spelling = "wmma.load.a.sync.aligned.row.m8n8k4.f64"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_f64_stride(p: *const impl Sized, stride: u32) -> [f64; 1];
-    /// `wmma.load.b.sync.aligned.col.m8n8k4.f64 r, [p], stride;`
-    #[body = 85, spelling = "wmma.load.b.sync.aligned.col.m8n8k4.f64"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_f64_stride(p: *const impl Sized, stride: u32) -> [f64; 1];
-    /// `wmma.load.b.sync.aligned.row.m8n8k4.f64 r, [p], stride;`
-    #[body = 85, spelling = "wmma.load.b.sync.aligned.row.m8n8k4.f64"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_f64_stride(p: *const impl Sized, stride: u32) -> [f64; 1];
-    /// `wmma.load.c.sync.aligned.row.m8n8k4.f64 r, [p], stride;`
-    #[body = 91, spelling = "wmma.load.c.sync.aligned.row.m8n8k4.f64"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_f64_stride(p: *const impl Sized, stride: u32) -> [f64; 2];
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m8n8k4.global.f64 r, [p];`
-    #[body = 86, spelling = "wmma.load.a.sync.aligned.col.m8n8k4.global.f64"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_global_f64(p: Global<impl Sized>) -> [f64; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n8k4.global.f64 r, [p];`
-    #[body = 86, spelling = "wmma.load.a.sync.aligned.row.m8n8k4.global.f64"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_global_f64(p: Global<impl Sized>) -> [f64; 1];
-    /// `wmma.load.b.sync.aligned.col.m8n8k4.global.f64 r, [p];`
-    #[body = 86, spelling = "wmma.load.b.sync.aligned.col.m8n8k4.global.f64"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_global_f64(p: Global<impl Sized>) -> [f64; 1];
-    /// `wmma.load.b.sync.aligned.row.m8n8k4.global.f64 r, [p];`
-    #[body = 86, spelling = "wmma.load.b.sync.aligned.row.m8n8k4.global.f64"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_global_f64(p: Global<impl Sized>) -> [f64; 1];
-    /// `wmma.load.c.sync.aligned.col.m8n8k4.shared.f64 r, [p];`
-    #[body = 94, spelling = "wmma.load.c.sync.aligned.col.m8n8k4.shared.f64"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_shared_f64(p: Shared<impl Sized>) -> [f64; 2];
-    /// `wmma.load.c.sync.aligned.row.m8n8k4.global.f64 r, [p];`
-    #[body = 92, spelling = "wmma.load.c.sync.aligned.row.m8n8k4.global.f64"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_global_f64(p: Global<impl Sized>) -> [f64; 2];
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m8n8k4.global.f64 r, [p], stride;`
-    #[body = 87, spelling = "wmma.load.a.sync.aligned.col.m8n8k4.global.f64"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_global_f64_stride(p: Global<impl Sized>, stride: u32) -> [f64; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n8k4.global.f64 r, [p], stride;`
-    #[body = 87, spelling = "wmma.load.a.sync.aligned.row.m8n8k4.global.f64"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_global_f64_stride(p: Global<impl Sized>, stride: u32) -> [f64; 1];
-    /// `wmma.load.b.sync.aligned.col.m8n8k4.global.f64 r, [p], stride;`
-    #[body = 87, spelling = "wmma.load.b.sync.aligned.col.m8n8k4.global.f64"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_global_f64_stride(p: Global<impl Sized>, stride: u32) -> [f64; 1];
-    /// `wmma.load.b.sync.aligned.row.m8n8k4.global.f64 r, [p], stride;`
-    #[body = 87, spelling = "wmma.load.b.sync.aligned.row.m8n8k4.global.f64"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_global_f64_stride(p: Global<impl Sized>, stride: u32) -> [f64; 1];
-    /// `wmma.load.c.sync.aligned.row.m8n8k4.global.f64 r, [p], stride;`
-    #[body = 93, spelling = "wmma.load.c.sync.aligned.row.m8n8k4.global.f64"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_global_f64_stride(p: Global<impl Sized>, stride: u32) -> [f64; 2];
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m8n8k4.shared.f64 r, [p];`
-    #[body = 88, spelling = "wmma.load.a.sync.aligned.col.m8n8k4.shared.f64"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_shared_f64(p: Shared<impl Sized>) -> [f64; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n8k4.shared.f64 r, [p];`
-    #[body = 88, spelling = "wmma.load.a.sync.aligned.row.m8n8k4.shared.f64"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_shared_f64(p: Shared<impl Sized>) -> [f64; 1];
-    /// `wmma.load.b.sync.aligned.col.m8n8k4.shared.f64 r, [p];`
-    #[body = 88, spelling = "wmma.load.b.sync.aligned.col.m8n8k4.shared.f64"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_shared_f64(p: Shared<impl Sized>) -> [f64; 1];
-    /// `wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 r, [p];`
-    #[body = 88, spelling = "wmma.load.b.sync.aligned.row.m8n8k4.shared.f64"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_shared_f64(p: Shared<impl Sized>) -> [f64; 1];
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m8n8k4.shared.f64 r, [p], stride;`
-    #[body = 89, spelling = "wmma.load.a.sync.aligned.col.m8n8k4.shared.f64"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_shared_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n8k4.shared.f64 r, [p], stride;`
-    #[body = 89, spelling = "wmma.load.a.sync.aligned.row.m8n8k4.shared.f64"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_shared_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 1];
-    /// `wmma.load.b.sync.aligned.col.m8n8k4.shared.f64 r, [p], stride;`
-    #[body = 89, spelling = "wmma.load.b.sync.aligned.col.m8n8k4.shared.f64"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_shared_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 1];
-    /// `wmma.load.b.sync.aligned.row.m8n8k4.shared.f64 r, [p], stride;`
-    #[body = 89, spelling = "wmma.load.b.sync.aligned.row.m8n8k4.shared.f64"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_shared_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 1];
-}
-
-functions! {
-    needs = Needs8CE034DEE5;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m8n8k4.shared::cta.f64 r, [p];`
-    #[body = 88, spelling = "wmma.load.a.sync.aligned.col.m8n8k4.shared::cta.f64"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_shared_cta_f64(p: Shared<impl Sized>) -> [f64; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n8k4.shared::cta.f64 r, [p];`
-    #[body = 88, spelling = "wmma.load.a.sync.aligned.row.m8n8k4.shared::cta.f64"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_shared_cta_f64(p: Shared<impl Sized>) -> [f64; 1];
-    /// `wmma.load.b.sync.aligned.col.m8n8k4.shared::cta.f64 r, [p];`
-    #[body = 88, spelling = "wmma.load.b.sync.aligned.col.m8n8k4.shared::cta.f64"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_shared_cta_f64(p: Shared<impl Sized>) -> [f64; 1];
-    /// `wmma.load.b.sync.aligned.row.m8n8k4.shared::cta.f64 r, [p];`
-    #[body = 88, spelling = "wmma.load.b.sync.aligned.row.m8n8k4.shared::cta.f64"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_shared_cta_f64(p: Shared<impl Sized>) -> [f64; 1];
-}
-
-functions! {
-    needs = Needs8CE034DEE5;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.col.m8n8k4.shared::cta.f64 r, [p], stride;`
-    #[body = 89, spelling = "wmma.load.a.sync.aligned.col.m8n8k4.shared::cta.f64"]
-    pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_shared_cta_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n8k4.shared::cta.f64 r, [p], stride;`
-    #[body = 89, spelling = "wmma.load.a.sync.aligned.row.m8n8k4.shared::cta.f64"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_shared_cta_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 1];
-    /// `wmma.load.b.sync.aligned.col.m8n8k4.shared::cta.f64 r, [p], stride;`
-    #[body = 89, spelling = "wmma.load.b.sync.aligned.col.m8n8k4.shared::cta.f64"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_shared_cta_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 1];
-    /// `wmma.load.b.sync.aligned.row.m8n8k4.shared::cta.f64 r, [p], stride;`
-    #[body = 89, spelling = "wmma.load.b.sync.aligned.row.m8n8k4.shared::cta.f64"]
-    pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_shared_cta_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 1];
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.col.m8n8k4.f64 r, [p], stride;`
-    #[body = 91, spelling = "wmma.load.c.sync.aligned.col.m8n8k4.f64"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_f64_stride(p: *const impl Sized, stride: u32) -> [f64; 2];
-}
-
-functions! {
-    needs = Needs8CE034DEE5;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.col.m8n8k4.shared::cta.f64 r, [p];`
-    #[body = 94, spelling = "wmma.load.c.sync.aligned.col.m8n8k4.shared::cta.f64"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_shared_cta_f64(p: Shared<impl Sized>) -> [f64; 2];
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 r, [p];`
-    #[body = 94, spelling = "wmma.load.c.sync.aligned.row.m8n8k4.shared.f64"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_shared_f64(p: Shared<impl Sized>) -> [f64; 2];
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.row.m8n8k4.shared.f64 r, [p], stride;`
-    #[body = 95, spelling = "wmma.load.c.sync.aligned.row.m8n8k4.shared.f64"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_shared_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 2];
-}
-
-functions! {
-    needs = Needs8CE034DEE5;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.row.m8n8k4.shared::cta.f64 r, [p];`
-    #[body = 94, spelling = "wmma.load.c.sync.aligned.row.m8n8k4.shared::cta.f64"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_shared_cta_f64(p: Shared<impl Sized>) -> [f64; 2];
-}
-
-functions! {
-    needs = Needs8CE034DEE5;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.row.m8n8k4.shared::cta.f64 r, [p], stride;`
-    #[body = 95, spelling = "wmma.load.c.sync.aligned.row.m8n8k4.shared::cta.f64"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_shared_cta_f64_stride(p: Shared<impl Sized>, stride: u32) -> [f64; 2];
-}
-
-functions! {
     needs = NeedsF4F9ADC195;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m8n8k32.global.s4 r, [p];`
     #[body = 96, spelling = "wmma.load.a.sync.aligned.row.m8n8k32.global.s4"]
@@ -3004,35 +2716,65 @@ functions! {
     /// `wmma.load.a.sync.aligned.row.m8n8k32.global.u4 r, [p];`
     #[body = 96, spelling = "wmma.load.a.sync.aligned.row.m8n8k32.global.u4"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_global_u4(p: Global<impl Sized>) -> [u32; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 r, [p];`
+    #[body = 100, spelling = "wmma.load.a.sync.aligned.row.m8n8k32.shared.s4"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_shared_s4(p: Shared<impl Sized>) -> [u32; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 r, [p];`
+    #[body = 100, spelling = "wmma.load.a.sync.aligned.row.m8n8k32.shared.u4"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_shared_u4(p: Shared<impl Sized>) -> [u32; 1];
     /// `wmma.load.b.sync.aligned.col.m8n8k32.global.s4 r, [p];`
     #[body = 96, spelling = "wmma.load.b.sync.aligned.col.m8n8k32.global.s4"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_global_s4(p: Global<impl Sized>) -> [u32; 1];
     /// `wmma.load.b.sync.aligned.col.m8n8k32.global.u4 r, [p];`
     #[body = 96, spelling = "wmma.load.b.sync.aligned.col.m8n8k32.global.u4"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_global_u4(p: Global<impl Sized>) -> [u32; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 r, [p];`
+    #[body = 100, spelling = "wmma.load.b.sync.aligned.col.m8n8k32.shared.s4"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_shared_s4(p: Shared<impl Sized>) -> [u32; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 r, [p];`
+    #[body = 100, spelling = "wmma.load.b.sync.aligned.col.m8n8k32.shared.u4"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_shared_u4(p: Shared<impl Sized>) -> [u32; 1];
+    /// `wmma.load.c.sync.aligned.col.m8n8k32.global.s32 r, [p];`
+    #[body = 102, spelling = "wmma.load.c.sync.aligned.col.m8n8k32.global.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_global_s32(p: Global<impl Sized>) -> [i32; 2];
     /// `wmma.load.c.sync.aligned.col.m8n8k32.shared.s32 r, [p];`
     #[body = 106, spelling = "wmma.load.c.sync.aligned.col.m8n8k32.shared.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_shared_s32(p: Shared<impl Sized>) -> [i32; 2];
     /// `wmma.load.c.sync.aligned.row.m8n8k32.global.s32 r, [p];`
     #[body = 102, spelling = "wmma.load.c.sync.aligned.row.m8n8k32.global.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_global_s32(p: Global<impl Sized>) -> [i32; 2];
+    /// `wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 r, [p];`
+    #[body = 106, spelling = "wmma.load.c.sync.aligned.row.m8n8k32.shared.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_shared_s32(p: Shared<impl Sized>) -> [i32; 2];
     /// `wmma.load.a.sync.aligned.row.m8n8k128.global.b1 r, [p];`
     #[body = 96, spelling = "wmma.load.a.sync.aligned.row.m8n8k128.global.b1"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k128_global_b1(p: Global<impl Sized>) -> [u32; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 r, [p];`
+    #[body = 100, spelling = "wmma.load.a.sync.aligned.row.m8n8k128.shared.b1"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k128_shared_b1(p: Shared<impl Sized>) -> [u32; 1];
     /// `wmma.load.b.sync.aligned.col.m8n8k128.global.b1 r, [p];`
     #[body = 96, spelling = "wmma.load.b.sync.aligned.col.m8n8k128.global.b1"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k128_global_b1(p: Global<impl Sized>) -> [u32; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 r, [p];`
+    #[body = 100, spelling = "wmma.load.b.sync.aligned.col.m8n8k128.shared.b1"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k128_shared_b1(p: Shared<impl Sized>) -> [u32; 1];
+    /// `wmma.load.c.sync.aligned.col.m8n8k128.global.s32 r, [p];`
+    #[body = 102, spelling = "wmma.load.c.sync.aligned.col.m8n8k128.global.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_global_s32(p: Global<impl Sized>) -> [i32; 2];
     /// `wmma.load.c.sync.aligned.col.m8n8k128.shared.s32 r, [p];`
     #[body = 106, spelling = "wmma.load.c.sync.aligned.col.m8n8k128.shared.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_shared_s32(p: Shared<impl Sized>) -> [i32; 2];
     /// `wmma.load.c.sync.aligned.row.m8n8k128.global.s32 r, [p];`
     #[body = 102, spelling = "wmma.load.c.sync.aligned.row.m8n8k128.global.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_global_s32(p: Global<impl Sized>) -> [i32; 2];
+    /// `wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 r, [p];`
+    #[body = 106, spelling = "wmma.load.c.sync.aligned.row.m8n8k128.shared.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_shared_s32(p: Shared<impl Sized>) -> [i32; 2];
 }
 
 functions! {
     needs = NeedsF4F9ADC195;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m8n8k32.global.s4 r, [p], stride;`
     #[body = 97, spelling = "wmma.load.a.sync.aligned.row.m8n8k32.global.s4"]
@@ -3040,35 +2782,65 @@ functions! {
     /// `wmma.load.a.sync.aligned.row.m8n8k32.global.u4 r, [p], stride;`
     #[body = 97, spelling = "wmma.load.a.sync.aligned.row.m8n8k32.global.u4"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_global_u4_stride(p: Global<impl Sized>, stride: u32) -> [u32; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 r, [p], stride;`
+    #[body = 101, spelling = "wmma.load.a.sync.aligned.row.m8n8k32.shared.s4"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_shared_s4_stride(p: Shared<impl Sized>, stride: u32) -> [u32; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 r, [p], stride;`
+    #[body = 101, spelling = "wmma.load.a.sync.aligned.row.m8n8k32.shared.u4"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_shared_u4_stride(p: Shared<impl Sized>, stride: u32) -> [u32; 1];
     /// `wmma.load.b.sync.aligned.col.m8n8k32.global.s4 r, [p], stride;`
     #[body = 97, spelling = "wmma.load.b.sync.aligned.col.m8n8k32.global.s4"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_global_s4_stride(p: Global<impl Sized>, stride: u32) -> [u32; 1];
     /// `wmma.load.b.sync.aligned.col.m8n8k32.global.u4 r, [p], stride;`
     #[body = 97, spelling = "wmma.load.b.sync.aligned.col.m8n8k32.global.u4"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_global_u4_stride(p: Global<impl Sized>, stride: u32) -> [u32; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 r, [p], stride;`
+    #[body = 101, spelling = "wmma.load.b.sync.aligned.col.m8n8k32.shared.s4"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_shared_s4_stride(p: Shared<impl Sized>, stride: u32) -> [u32; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 r, [p], stride;`
+    #[body = 101, spelling = "wmma.load.b.sync.aligned.col.m8n8k32.shared.u4"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_shared_u4_stride(p: Shared<impl Sized>, stride: u32) -> [u32; 1];
+    /// `wmma.load.c.sync.aligned.col.m8n8k32.global.s32 r, [p], stride;`
+    #[body = 103, spelling = "wmma.load.c.sync.aligned.col.m8n8k32.global.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_global_s32_stride(p: Global<impl Sized>, stride: u32) -> [i32; 2];
     /// `wmma.load.c.sync.aligned.col.m8n8k32.shared.s32 r, [p], stride;`
     #[body = 107, spelling = "wmma.load.c.sync.aligned.col.m8n8k32.shared.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_shared_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 2];
     /// `wmma.load.c.sync.aligned.row.m8n8k32.global.s32 r, [p], stride;`
     #[body = 103, spelling = "wmma.load.c.sync.aligned.row.m8n8k32.global.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_global_s32_stride(p: Global<impl Sized>, stride: u32) -> [i32; 2];
+    /// `wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 r, [p], stride;`
+    #[body = 107, spelling = "wmma.load.c.sync.aligned.row.m8n8k32.shared.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_shared_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 2];
     /// `wmma.load.a.sync.aligned.row.m8n8k128.global.b1 r, [p], stride;`
     #[body = 97, spelling = "wmma.load.a.sync.aligned.row.m8n8k128.global.b1"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k128_global_b1_stride(p: Global<impl Sized>, stride: u32) -> [u32; 1];
+    /// `wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 r, [p], stride;`
+    #[body = 101, spelling = "wmma.load.a.sync.aligned.row.m8n8k128.shared.b1"]
+    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k128_shared_b1_stride(p: Shared<impl Sized>, stride: u32) -> [u32; 1];
     /// `wmma.load.b.sync.aligned.col.m8n8k128.global.b1 r, [p], stride;`
     #[body = 97, spelling = "wmma.load.b.sync.aligned.col.m8n8k128.global.b1"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k128_global_b1_stride(p: Global<impl Sized>, stride: u32) -> [u32; 1];
+    /// `wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 r, [p], stride;`
+    #[body = 101, spelling = "wmma.load.b.sync.aligned.col.m8n8k128.shared.b1"]
+    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k128_shared_b1_stride(p: Shared<impl Sized>, stride: u32) -> [u32; 1];
+    /// `wmma.load.c.sync.aligned.col.m8n8k128.global.s32 r, [p], stride;`
+    #[body = 103, spelling = "wmma.load.c.sync.aligned.col.m8n8k128.global.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_global_s32_stride(p: Global<impl Sized>, stride: u32) -> [i32; 2];
     /// `wmma.load.c.sync.aligned.col.m8n8k128.shared.s32 r, [p], stride;`
     #[body = 107, spelling = "wmma.load.c.sync.aligned.col.m8n8k128.shared.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_shared_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 2];
     /// `wmma.load.c.sync.aligned.row.m8n8k128.global.s32 r, [p], stride;`
     #[body = 103, spelling = "wmma.load.c.sync.aligned.row.m8n8k128.global.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_global_s32_stride(p: Global<impl Sized>, stride: u32) -> [i32; 2];
+    /// `wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 r, [p], stride;`
+    #[body = 107, spelling = "wmma.load.c.sync.aligned.row.m8n8k128.shared.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_shared_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 2];
 }
 
 functions! {
     needs = NeedsF4F9ADC195;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m8n8k32.s4 r, [p];`
     #[body = 98, spelling = "wmma.load.a.sync.aligned.row.m8n8k32.s4"]
@@ -3082,6 +2854,9 @@ functions! {
     /// `wmma.load.b.sync.aligned.col.m8n8k32.u4 r, [p];`
     #[body = 98, spelling = "wmma.load.b.sync.aligned.col.m8n8k32.u4"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_u4(p: *const impl Sized) -> [u32; 1];
+    /// `wmma.load.c.sync.aligned.col.m8n8k32.s32 r, [p];`
+    #[body = 104, spelling = "wmma.load.c.sync.aligned.col.m8n8k32.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_s32(p: *const impl Sized) -> [i32; 2];
     /// `wmma.load.c.sync.aligned.row.m8n8k32.s32 r, [p];`
     #[body = 104, spelling = "wmma.load.c.sync.aligned.row.m8n8k32.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_s32(p: *const impl Sized) -> [i32; 2];
@@ -3091,6 +2866,9 @@ functions! {
     /// `wmma.load.b.sync.aligned.col.m8n8k128.b1 r, [p];`
     #[body = 98, spelling = "wmma.load.b.sync.aligned.col.m8n8k128.b1"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k128_b1(p: *const impl Sized) -> [u32; 1];
+    /// `wmma.load.c.sync.aligned.col.m8n8k128.s32 r, [p];`
+    #[body = 104, spelling = "wmma.load.c.sync.aligned.col.m8n8k128.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_s32(p: *const impl Sized) -> [i32; 2];
     /// `wmma.load.c.sync.aligned.row.m8n8k128.s32 r, [p];`
     #[body = 104, spelling = "wmma.load.c.sync.aligned.row.m8n8k128.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_s32(p: *const impl Sized) -> [i32; 2];
@@ -3098,7 +2876,7 @@ functions! {
 
 functions! {
     needs = NeedsF4F9ADC195;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m8n8k32.s4 r, [p], stride;`
     #[body = 99, spelling = "wmma.load.a.sync.aligned.row.m8n8k32.s4"]
@@ -3112,6 +2890,9 @@ functions! {
     /// `wmma.load.b.sync.aligned.col.m8n8k32.u4 r, [p], stride;`
     #[body = 99, spelling = "wmma.load.b.sync.aligned.col.m8n8k32.u4"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_u4_stride(p: *const impl Sized, stride: u32) -> [u32; 1];
+    /// `wmma.load.c.sync.aligned.col.m8n8k32.s32 r, [p], stride;`
+    #[body = 105, spelling = "wmma.load.c.sync.aligned.col.m8n8k32.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_s32_stride(p: *const impl Sized, stride: u32) -> [i32; 2];
     /// `wmma.load.c.sync.aligned.row.m8n8k32.s32 r, [p], stride;`
     #[body = 105, spelling = "wmma.load.c.sync.aligned.row.m8n8k32.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_s32_stride(p: *const impl Sized, stride: u32) -> [i32; 2];
@@ -3121,62 +2902,17 @@ functions! {
     /// `wmma.load.b.sync.aligned.col.m8n8k128.b1 r, [p], stride;`
     #[body = 99, spelling = "wmma.load.b.sync.aligned.col.m8n8k128.b1"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k128_b1_stride(p: *const impl Sized, stride: u32) -> [u32; 1];
+    /// `wmma.load.c.sync.aligned.col.m8n8k128.s32 r, [p], stride;`
+    #[body = 105, spelling = "wmma.load.c.sync.aligned.col.m8n8k128.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_s32_stride(p: *const impl Sized, stride: u32) -> [i32; 2];
     /// `wmma.load.c.sync.aligned.row.m8n8k128.s32 r, [p], stride;`
     #[body = 105, spelling = "wmma.load.c.sync.aligned.row.m8n8k128.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_s32_stride(p: *const impl Sized, stride: u32) -> [i32; 2];
 }
 
 functions! {
-    needs = NeedsF4F9ADC195;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 r, [p];`
-    #[body = 100, spelling = "wmma.load.a.sync.aligned.row.m8n8k32.shared.s4"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_shared_s4(p: Shared<impl Sized>) -> [u32; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 r, [p];`
-    #[body = 100, spelling = "wmma.load.a.sync.aligned.row.m8n8k32.shared.u4"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_shared_u4(p: Shared<impl Sized>) -> [u32; 1];
-    /// `wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 r, [p];`
-    #[body = 100, spelling = "wmma.load.b.sync.aligned.col.m8n8k32.shared.s4"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_shared_s4(p: Shared<impl Sized>) -> [u32; 1];
-    /// `wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 r, [p];`
-    #[body = 100, spelling = "wmma.load.b.sync.aligned.col.m8n8k32.shared.u4"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_shared_u4(p: Shared<impl Sized>) -> [u32; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 r, [p];`
-    #[body = 100, spelling = "wmma.load.a.sync.aligned.row.m8n8k128.shared.b1"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k128_shared_b1(p: Shared<impl Sized>) -> [u32; 1];
-    /// `wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 r, [p];`
-    #[body = 100, spelling = "wmma.load.b.sync.aligned.col.m8n8k128.shared.b1"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k128_shared_b1(p: Shared<impl Sized>) -> [u32; 1];
-}
-
-functions! {
-    needs = NeedsF4F9ADC195;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.a.sync.aligned.row.m8n8k32.shared.s4 r, [p], stride;`
-    #[body = 101, spelling = "wmma.load.a.sync.aligned.row.m8n8k32.shared.s4"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_shared_s4_stride(p: Shared<impl Sized>, stride: u32) -> [u32; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n8k32.shared.u4 r, [p], stride;`
-    #[body = 101, spelling = "wmma.load.a.sync.aligned.row.m8n8k32.shared.u4"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_shared_u4_stride(p: Shared<impl Sized>, stride: u32) -> [u32; 1];
-    /// `wmma.load.b.sync.aligned.col.m8n8k32.shared.s4 r, [p], stride;`
-    #[body = 101, spelling = "wmma.load.b.sync.aligned.col.m8n8k32.shared.s4"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_shared_s4_stride(p: Shared<impl Sized>, stride: u32) -> [u32; 1];
-    /// `wmma.load.b.sync.aligned.col.m8n8k32.shared.u4 r, [p], stride;`
-    #[body = 101, spelling = "wmma.load.b.sync.aligned.col.m8n8k32.shared.u4"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_shared_u4_stride(p: Shared<impl Sized>, stride: u32) -> [u32; 1];
-    /// `wmma.load.a.sync.aligned.row.m8n8k128.shared.b1 r, [p], stride;`
-    #[body = 101, spelling = "wmma.load.a.sync.aligned.row.m8n8k128.shared.b1"]
-    pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k128_shared_b1_stride(p: Shared<impl Sized>, stride: u32) -> [u32; 1];
-    /// `wmma.load.b.sync.aligned.col.m8n8k128.shared.b1 r, [p], stride;`
-    #[body = 101, spelling = "wmma.load.b.sync.aligned.col.m8n8k128.shared.b1"]
-    pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k128_shared_b1_stride(p: Shared<impl Sized>, stride: u32) -> [u32; 1];
-}
-
-functions! {
     needs = Needs8D4AC963F2;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 23 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m8n8k32.shared::cta.s4 r, [p];`
     #[body = 100, spelling = "wmma.load.a.sync.aligned.row.m8n8k32.shared::cta.s4"]
@@ -3190,17 +2926,29 @@ functions! {
     /// `wmma.load.b.sync.aligned.col.m8n8k32.shared::cta.u4 r, [p];`
     #[body = 100, spelling = "wmma.load.b.sync.aligned.col.m8n8k32.shared::cta.u4"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_shared_cta_u4(p: Shared<impl Sized>) -> [u32; 1];
+    /// `wmma.load.c.sync.aligned.col.m8n8k32.shared::cta.s32 r, [p];`
+    #[body = 106, spelling = "wmma.load.c.sync.aligned.col.m8n8k32.shared::cta.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_shared_cta_s32(p: Shared<impl Sized>) -> [i32; 2];
+    /// `wmma.load.c.sync.aligned.row.m8n8k32.shared::cta.s32 r, [p];`
+    #[body = 106, spelling = "wmma.load.c.sync.aligned.row.m8n8k32.shared::cta.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_shared_cta_s32(p: Shared<impl Sized>) -> [i32; 2];
     /// `wmma.load.a.sync.aligned.row.m8n8k128.shared::cta.b1 r, [p];`
     #[body = 100, spelling = "wmma.load.a.sync.aligned.row.m8n8k128.shared::cta.b1"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k128_shared_cta_b1(p: Shared<impl Sized>) -> [u32; 1];
     /// `wmma.load.b.sync.aligned.col.m8n8k128.shared::cta.b1 r, [p];`
     #[body = 100, spelling = "wmma.load.b.sync.aligned.col.m8n8k128.shared::cta.b1"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k128_shared_cta_b1(p: Shared<impl Sized>) -> [u32; 1];
+    /// `wmma.load.c.sync.aligned.col.m8n8k128.shared::cta.s32 r, [p];`
+    #[body = 106, spelling = "wmma.load.c.sync.aligned.col.m8n8k128.shared::cta.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_shared_cta_s32(p: Shared<impl Sized>) -> [i32; 2];
+    /// `wmma.load.c.sync.aligned.row.m8n8k128.shared::cta.s32 r, [p];`
+    #[body = 106, spelling = "wmma.load.c.sync.aligned.row.m8n8k128.shared::cta.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_shared_cta_s32(p: Shared<impl Sized>) -> [i32; 2];
 }
 
 functions! {
     needs = Needs8D4AC963F2;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
+    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
 
     /// `wmma.load.a.sync.aligned.row.m8n8k32.shared::cta.s4 r, [p], stride;`
     #[body = 101, spelling = "wmma.load.a.sync.aligned.row.m8n8k32.shared::cta.s4"]
@@ -3214,129 +2962,21 @@ functions! {
     /// `wmma.load.b.sync.aligned.col.m8n8k32.shared::cta.u4 r, [p], stride;`
     #[body = 101, spelling = "wmma.load.b.sync.aligned.col.m8n8k32.shared::cta.u4"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_shared_cta_u4_stride(p: Shared<impl Sized>, stride: u32) -> [u32; 1];
+    /// `wmma.load.c.sync.aligned.col.m8n8k32.shared::cta.s32 r, [p], stride;`
+    #[body = 107, spelling = "wmma.load.c.sync.aligned.col.m8n8k32.shared::cta.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_shared_cta_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 2];
+    /// `wmma.load.c.sync.aligned.row.m8n8k32.shared::cta.s32 r, [p], stride;`
+    #[body = 107, spelling = "wmma.load.c.sync.aligned.row.m8n8k32.shared::cta.s32"]
+    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_shared_cta_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 2];
     /// `wmma.load.a.sync.aligned.row.m8n8k128.shared::cta.b1 r, [p], stride;`
     #[body = 101, spelling = "wmma.load.a.sync.aligned.row.m8n8k128.shared::cta.b1"]
     pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k128_shared_cta_b1_stride(p: Shared<impl Sized>, stride: u32) -> [u32; 1];
     /// `wmma.load.b.sync.aligned.col.m8n8k128.shared::cta.b1 r, [p], stride;`
     #[body = 101, spelling = "wmma.load.b.sync.aligned.col.m8n8k128.shared::cta.b1"]
     pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k128_shared_cta_b1_stride(p: Shared<impl Sized>, stride: u32) -> [u32; 1];
-}
-
-functions! {
-    needs = NeedsF4F9ADC195;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.col.m8n8k32.global.s32 r, [p];`
-    #[body = 102, spelling = "wmma.load.c.sync.aligned.col.m8n8k32.global.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_global_s32(p: Global<impl Sized>) -> [i32; 2];
-    /// `wmma.load.c.sync.aligned.col.m8n8k128.global.s32 r, [p];`
-    #[body = 102, spelling = "wmma.load.c.sync.aligned.col.m8n8k128.global.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_global_s32(p: Global<impl Sized>) -> [i32; 2];
-}
-
-functions! {
-    needs = NeedsF4F9ADC195;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 31 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.col.m8n8k32.global.s32 r, [p], stride;`
-    #[body = 103, spelling = "wmma.load.c.sync.aligned.col.m8n8k32.global.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_global_s32_stride(p: Global<impl Sized>, stride: u32) -> [i32; 2];
-    /// `wmma.load.c.sync.aligned.col.m8n8k128.global.s32 r, [p], stride;`
-    #[body = 103, spelling = "wmma.load.c.sync.aligned.col.m8n8k128.global.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_global_s32_stride(p: Global<impl Sized>, stride: u32) -> [i32; 2];
-}
-
-functions! {
-    needs = NeedsF4F9ADC195;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.col.m8n8k32.s32 r, [p];`
-    #[body = 104, spelling = "wmma.load.c.sync.aligned.col.m8n8k32.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_s32(p: *const impl Sized) -> [i32; 2];
-    /// `wmma.load.c.sync.aligned.col.m8n8k128.s32 r, [p];`
-    #[body = 104, spelling = "wmma.load.c.sync.aligned.col.m8n8k128.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_s32(p: *const impl Sized) -> [i32; 2];
-}
-
-functions! {
-    needs = NeedsF4F9ADC195;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 31 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.col.m8n8k32.s32 r, [p], stride;`
-    #[body = 105, spelling = "wmma.load.c.sync.aligned.col.m8n8k32.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_s32_stride(p: *const impl Sized, stride: u32) -> [i32; 2];
-    /// `wmma.load.c.sync.aligned.col.m8n8k128.s32 r, [p], stride;`
-    #[body = 105, spelling = "wmma.load.c.sync.aligned.col.m8n8k128.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_s32_stride(p: *const impl Sized, stride: u32) -> [i32; 2];
-}
-
-functions! {
-    needs = Needs8D4AC963F2;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.col.m8n8k32.shared::cta.s32 r, [p];`
-    #[body = 106, spelling = "wmma.load.c.sync.aligned.col.m8n8k32.shared::cta.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_shared_cta_s32(p: Shared<impl Sized>) -> [i32; 2];
-    /// `wmma.load.c.sync.aligned.col.m8n8k128.shared::cta.s32 r, [p];`
-    #[body = 106, spelling = "wmma.load.c.sync.aligned.col.m8n8k128.shared::cta.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_shared_cta_s32(p: Shared<impl Sized>) -> [i32; 2];
-}
-
-functions! {
-    needs = Needs8D4AC963F2;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.col.m8n8k32.shared::cta.s32 r, [p], stride;`
-    #[body = 107, spelling = "wmma.load.c.sync.aligned.col.m8n8k32.shared::cta.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_shared_cta_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 2];
     /// `wmma.load.c.sync.aligned.col.m8n8k128.shared::cta.s32 r, [p], stride;`
     #[body = 107, spelling = "wmma.load.c.sync.aligned.col.m8n8k128.shared::cta.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_shared_cta_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 2];
-}
-
-functions! {
-    needs = NeedsF4F9ADC195;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 r, [p];`
-    #[body = 106, spelling = "wmma.load.c.sync.aligned.row.m8n8k32.shared.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_shared_s32(p: Shared<impl Sized>) -> [i32; 2];
-    /// `wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 r, [p];`
-    #[body = 106, spelling = "wmma.load.c.sync.aligned.row.m8n8k128.shared.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_shared_s32(p: Shared<impl Sized>) -> [i32; 2];
-}
-
-functions! {
-    needs = NeedsF4F9ADC195;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.row.m8n8k32.shared.s32 r, [p], stride;`
-    #[body = 107, spelling = "wmma.load.c.sync.aligned.row.m8n8k32.shared.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_shared_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 2];
-    /// `wmma.load.c.sync.aligned.row.m8n8k128.shared.s32 r, [p], stride;`
-    #[body = 107, spelling = "wmma.load.c.sync.aligned.row.m8n8k128.shared.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_shared_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 2];
-}
-
-functions! {
-    needs = Needs8D4AC963F2;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.row.m8n8k32.shared::cta.s32 r, [p];`
-    #[body = 106, spelling = "wmma.load.c.sync.aligned.row.m8n8k32.shared::cta.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_shared_cta_s32(p: Shared<impl Sized>) -> [i32; 2];
-    /// `wmma.load.c.sync.aligned.row.m8n8k128.shared::cta.s32 r, [p];`
-    #[body = 106, spelling = "wmma.load.c.sync.aligned.row.m8n8k128.shared::cta.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_shared_cta_s32(p: Shared<impl Sized>) -> [i32; 2];
-}
-
-functions! {
-    needs = Needs8D4AC963F2;
-    about = "Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: reads memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to read, with no write racing.";
-
-    /// `wmma.load.c.sync.aligned.row.m8n8k32.shared::cta.s32 r, [p], stride;`
-    #[body = 107, spelling = "wmma.load.c.sync.aligned.row.m8n8k32.shared::cta.s32"]
-    pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_shared_cta_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 2];
     /// `wmma.load.c.sync.aligned.row.m8n8k128.shared::cta.s32 r, [p], stride;`
     #[body = 107, spelling = "wmma.load.c.sync.aligned.row.m8n8k128.shared::cta.s32"]
     pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_shared_cta_s32_stride(p: Shared<impl Sized>, stride: u32) -> [i32; 2];
@@ -3344,7 +2984,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.f16 [p], r;`
     #[body = 108, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.f16"]
@@ -3359,7 +2999,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 35 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.f16 [p], r, stride;`
     #[body = 109, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.f16"]
@@ -3374,7 +3014,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.f32 [p], r;`
     #[body = 110, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.f32"]
@@ -3389,7 +3029,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 41 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.f32 [p], r, stride;`
     #[body = 111, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.f32"]
@@ -3398,31 +3038,22 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [p], r;`
     #[body = 112, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.global.f16"]
     pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_f16(p: Global<impl Sized>, r: [F16x2; 4]);
-    /// `wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [p], r;`
-    #[body = 118, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.shared.f32"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_f32(p: Shared<impl Sized>, r: [f32; 8]);
     /// `wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [p], r;`
     #[body = 112, spelling = "wmma.store.d.sync.aligned.col.m32n8k16.global.f16"]
     pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_f16(p: Global<impl Sized>, r: [F16x2; 4]);
-    /// `wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [p], r;`
-    #[body = 118, spelling = "wmma.store.d.sync.aligned.col.m32n8k16.shared.f32"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_f32(p: Shared<impl Sized>, r: [f32; 8]);
     /// `wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [p], r;`
     #[body = 112, spelling = "wmma.store.d.sync.aligned.row.m8n32k16.global.f16"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_f16(p: Global<impl Sized>, r: [F16x2; 4]);
-    /// `wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [p], r;`
-    #[body = 118, spelling = "wmma.store.d.sync.aligned.row.m8n32k16.shared.f32"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_f32(p: Shared<impl Sized>, r: [f32; 8]);
 }
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 35 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [p], r, stride;`
     #[body = 113, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.global.f16"]
@@ -3437,7 +3068,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [p], r;`
     #[body = 114, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.global.f32"]
@@ -3452,7 +3083,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 41 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [p], r, stride;`
     #[body = 115, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.global.f32"]
@@ -3461,7 +3092,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [p], r;`
     #[body = 114, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.global.s32"]
@@ -3473,7 +3104,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 41 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.global.s32 [p], r, stride;`
     #[body = 115, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.global.s32"]
@@ -3482,7 +3113,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.s32 [p], r;`
     #[body = 110, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.s32"]
@@ -3494,7 +3125,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 41 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.s32 [p], r, stride;`
     #[body = 111, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.s32"]
@@ -3503,7 +3134,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [p], r;`
     #[body = 116, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.shared.f16"]
@@ -3518,14 +3149,11 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [p], r, stride;`
     #[body = 117, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.shared.f16"]
     pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_f16_stride(p: Shared<impl Sized>, r: [F16x2; 4], stride: u32);
-    /// `wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [p], r, stride;`
-    #[body = 113, spelling = "wmma.store.d.sync.aligned.col.m32n8k16.global.f16"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_f16_stride(p: Global<impl Sized>, r: [F16x2; 4], stride: u32);
     /// `wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [p], r, stride;`
     #[body = 119, spelling = "wmma.store.d.sync.aligned.col.m32n8k16.shared.f32"]
     pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_f32_stride(p: Shared<impl Sized>, r: [f32; 8], stride: u32);
@@ -3535,9 +3163,6 @@ functions! {
     /// `wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [p], r, stride;`
     #[body = 119, spelling = "wmma.store.d.sync.aligned.row.m32n8k16.shared.f32"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_f32_stride(p: Shared<impl Sized>, r: [f32; 8], stride: u32);
-    /// `wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [p], r, stride;`
-    #[body = 113, spelling = "wmma.store.d.sync.aligned.row.m8n32k16.global.f16"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_f16_stride(p: Global<impl Sized>, r: [F16x2; 4], stride: u32);
     /// `wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [p], r, stride;`
     #[body = 119, spelling = "wmma.store.d.sync.aligned.row.m8n32k16.shared.f32"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_f32_stride(p: Shared<impl Sized>, r: [f32; 8], stride: u32);
@@ -3545,7 +3170,22 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 38 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+
+    /// `wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [p], r;`
+    #[body = 118, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.shared.f32"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_f32(p: Shared<impl Sized>, r: [f32; 8]);
+    /// `wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [p], r;`
+    #[body = 118, spelling = "wmma.store.d.sync.aligned.col.m32n8k16.shared.f32"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_f32(p: Shared<impl Sized>, r: [f32; 8]);
+    /// `wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [p], r;`
+    #[body = 118, spelling = "wmma.store.d.sync.aligned.row.m8n32k16.shared.f32"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_f32(p: Shared<impl Sized>, r: [f32; 8]);
+}
+
+functions! {
+    needs = NeedsE8EB48E51B;
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [p], r, stride;`
     #[body = 119, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.shared.f32"]
@@ -3554,7 +3194,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [p], r;`
     #[body = 118, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.shared.s32"]
@@ -3566,7 +3206,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 38 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [p], r, stride;`
     #[body = 119, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.shared.s32"]
@@ -3575,7 +3215,7 @@ functions! {
 
 functions! {
     needs = Needs2A0F0B1FE6;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.f16 [p], r;`
     #[body = 116, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.f16"]
@@ -3590,7 +3230,7 @@ functions! {
 
 functions! {
     needs = Needs2A0F0B1FE6;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.f16 [p], r, stride;`
     #[body = 117, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.f16"]
@@ -3611,7 +3251,7 @@ functions! {
 
 functions! {
     needs = Needs2A0F0B1FE6;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.f32 [p], r;`
     #[body = 118, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.f32"]
@@ -3626,7 +3266,7 @@ functions! {
 
 functions! {
     needs = Needs2A0F0B1FE6;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 38 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.f32 [p], r, stride;`
     #[body = 119, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.f32"]
@@ -3635,7 +3275,7 @@ functions! {
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.s32 [p], r;`
     #[body = 118, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.s32"]
@@ -3647,7 +3287,7 @@ functions! {
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 38 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.s32 [p], r, stride;`
     #[body = 119, spelling = "wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.s32"]
@@ -3656,7 +3296,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m32n8k16.f16 [p], r, stride;`
     #[body = 109, spelling = "wmma.store.d.sync.aligned.col.m32n8k16.f16"]
@@ -3667,8 +3307,20 @@ functions! {
 }
 
 functions! {
+    needs = NeedsE8EB48E51B;
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+
+    /// `wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [p], r, stride;`
+    #[body = 113, spelling = "wmma.store.d.sync.aligned.col.m32n8k16.global.f16"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_f16_stride(p: Global<impl Sized>, r: [F16x2; 4], stride: u32);
+    /// `wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [p], r, stride;`
+    #[body = 113, spelling = "wmma.store.d.sync.aligned.row.m8n32k16.global.f16"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_f16_stride(p: Global<impl Sized>, r: [F16x2; 4], stride: u32);
+}
+
+functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 35 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m32n8k16.global.s32 [p], r, stride;`
     #[body = 115, spelling = "wmma.store.d.sync.aligned.col.m32n8k16.global.s32"]
@@ -3677,7 +3329,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 35 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m32n8k16.s32 [p], r, stride;`
     #[body = 111, spelling = "wmma.store.d.sync.aligned.col.m32n8k16.s32"]
@@ -3686,17 +3338,11 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [p], r, stride;`
     #[body = 117, spelling = "wmma.store.d.sync.aligned.col.m32n8k16.shared.f16"]
     pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_f16_stride(p: Shared<impl Sized>, r: [F16x2; 4], stride: u32);
-    /// `wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [p], r, stride;`
-    #[body = 113, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.global.f16"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_f16_stride(p: Global<impl Sized>, r: [F16x2; 4], stride: u32);
-    /// `wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [p], r, stride;`
-    #[body = 113, spelling = "wmma.store.d.sync.aligned.row.m32n8k16.global.f16"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_f16_stride(p: Global<impl Sized>, r: [F16x2; 4], stride: u32);
     /// `wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [p], r, stride;`
     #[body = 117, spelling = "wmma.store.d.sync.aligned.row.m8n32k16.shared.f16"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_f16_stride(p: Shared<impl Sized>, r: [F16x2; 4], stride: u32);
@@ -3704,14 +3350,11 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [p], r, stride;`
     #[body = 119, spelling = "wmma.store.d.sync.aligned.col.m32n8k16.shared.s32"]
     pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_s32_stride(p: Shared<impl Sized>, r: [i32; 8], stride: u32);
-    /// `wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [p], r, stride;`
-    #[body = 119, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.shared.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_s32_stride(p: Shared<impl Sized>, r: [i32; 8], stride: u32);
     /// `wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [p], r, stride;`
     #[body = 119, spelling = "wmma.store.d.sync.aligned.row.m32n8k16.shared.s32"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_s32_stride(p: Shared<impl Sized>, r: [i32; 8], stride: u32);
@@ -3719,7 +3362,7 @@ functions! {
 
 functions! {
     needs = Needs2A0F0B1FE6;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m32n8k16.shared::cta.f16 [p], r, stride;`
     #[body = 117, spelling = "wmma.store.d.sync.aligned.col.m32n8k16.shared::cta.f16"]
@@ -3731,14 +3374,11 @@ functions! {
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m32n8k16.shared::cta.s32 [p], r, stride;`
     #[body = 119, spelling = "wmma.store.d.sync.aligned.col.m32n8k16.shared::cta.s32"]
     pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_cta_s32_stride(p: Shared<impl Sized>, r: [i32; 8], stride: u32);
-    /// `wmma.store.d.sync.aligned.col.m8n32k16.shared::cta.s32 [p], r, stride;`
-    #[body = 119, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.shared::cta.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_cta_s32_stride(p: Shared<impl Sized>, r: [i32; 8], stride: u32);
     /// `wmma.store.d.sync.aligned.row.m32n8k16.shared::cta.s32 [p], r, stride;`
     #[body = 119, spelling = "wmma.store.d.sync.aligned.row.m32n8k16.shared::cta.s32"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_cta_s32_stride(p: Shared<impl Sized>, r: [i32; 8], stride: u32);
@@ -3746,7 +3386,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m8n32k16.f16 [p], r;`
     #[body = 108, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.f16"]
@@ -3770,7 +3410,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m8n32k16.f16 [p], r, stride;`
     #[body = 109, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.f16"]
@@ -3782,7 +3422,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 38 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m8n32k16.f32 [p], r, stride;`
     #[body = 111, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.f32"]
@@ -3794,7 +3434,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [p], r;`
     #[body = 112, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.global.f16"]
@@ -3802,23 +3442,53 @@ functions! {
     /// `wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [p], r;`
     #[body = 114, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.global.f32"]
     pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_f32(p: Global<impl Sized>, r: [f32; 8]);
+    /// `wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [p], r;`
+    #[body = 116, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.shared.f16"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_f16(p: Shared<impl Sized>, r: [F16x2; 4]);
+    /// `wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [p], r;`
+    #[body = 118, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.shared.f32"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_f32(p: Shared<impl Sized>, r: [f32; 8]);
     /// `wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [p], r;`
     #[body = 112, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.global.f16"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_global_f16(p: Global<impl Sized>, r: [F16x2; 4]);
     /// `wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [p], r;`
     #[body = 114, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.global.f32"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_global_f32(p: Global<impl Sized>, r: [f32; 8]);
+    /// `wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [p], r;`
+    #[body = 116, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.shared.f16"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_f16(p: Shared<impl Sized>, r: [F16x2; 4]);
+    /// `wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [p], r;`
+    #[body = 118, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.shared.f32"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_f32(p: Shared<impl Sized>, r: [f32; 8]);
     /// `wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [p], r;`
     #[body = 112, spelling = "wmma.store.d.sync.aligned.row.m32n8k16.global.f16"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_f16(p: Global<impl Sized>, r: [F16x2; 4]);
     /// `wmma.store.d.sync.aligned.row.m32n8k16.global.f32 [p], r;`
     #[body = 114, spelling = "wmma.store.d.sync.aligned.row.m32n8k16.global.f32"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_f32(p: Global<impl Sized>, r: [f32; 8]);
+    /// `wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [p], r;`
+    #[body = 116, spelling = "wmma.store.d.sync.aligned.row.m32n8k16.shared.f16"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_f16(p: Shared<impl Sized>, r: [F16x2; 4]);
+    /// `wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [p], r;`
+    #[body = 118, spelling = "wmma.store.d.sync.aligned.row.m32n8k16.shared.f32"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_f32(p: Shared<impl Sized>, r: [f32; 8]);
 }
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 38 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+
+    /// `wmma.store.d.sync.aligned.col.m8n32k16.global.f16 [p], r, stride;`
+    #[body = 113, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.global.f16"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_f16_stride(p: Global<impl Sized>, r: [F16x2; 4], stride: u32);
+    /// `wmma.store.d.sync.aligned.row.m32n8k16.global.f16 [p], r, stride;`
+    #[body = 113, spelling = "wmma.store.d.sync.aligned.row.m32n8k16.global.f16"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_f16_stride(p: Global<impl Sized>, r: [F16x2; 4], stride: u32);
+}
+
+functions! {
+    needs = NeedsE8EB48E51B;
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m8n32k16.global.f32 [p], r, stride;`
     #[body = 115, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.global.f32"]
@@ -3830,7 +3500,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_87: 15 to 29 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75: 15 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [p], r;`
     #[body = 114, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.global.s32"]
@@ -3839,19 +3509,16 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 38 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 33 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [p], r, stride;`
     #[body = 115, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.global.s32"]
     pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_s32_stride(p: Global<impl Sized>, r: [i32; 8], stride: u32);
-    /// `wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [p], r, stride;`
-    #[body = 115, spelling = "wmma.store.d.sync.aligned.row.m32n8k16.global.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_s32_stride(p: Global<impl Sized>, r: [i32; 8], stride: u32);
 }
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_87: 15 to 29 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75: 15 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m8n32k16.s32 [p], r;`
     #[body = 110, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.s32"]
@@ -3860,43 +3527,16 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 38 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 33 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m8n32k16.s32 [p], r, stride;`
     #[body = 111, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.s32"]
     pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_s32_stride(p: *const impl Sized, r: [i32; 8], stride: u32);
-    /// `wmma.store.d.sync.aligned.row.m32n8k16.s32 [p], r, stride;`
-    #[body = 111, spelling = "wmma.store.d.sync.aligned.row.m32n8k16.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_s32_stride(p: *const impl Sized, r: [i32; 8], stride: u32);
 }
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [p], r;`
-    #[body = 116, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.shared.f16"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_f16(p: Shared<impl Sized>, r: [F16x2; 4]);
-    /// `wmma.store.d.sync.aligned.col.m8n32k16.shared.f32 [p], r;`
-    #[body = 118, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.shared.f32"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_f32(p: Shared<impl Sized>, r: [f32; 8]);
-    /// `wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [p], r;`
-    #[body = 116, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.shared.f16"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_f16(p: Shared<impl Sized>, r: [F16x2; 4]);
-    /// `wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [p], r;`
-    #[body = 118, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.shared.f32"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_f32(p: Shared<impl Sized>, r: [f32; 8]);
-    /// `wmma.store.d.sync.aligned.row.m32n8k16.shared.f16 [p], r;`
-    #[body = 116, spelling = "wmma.store.d.sync.aligned.row.m32n8k16.shared.f16"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_f16(p: Shared<impl Sized>, r: [F16x2; 4]);
-    /// `wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [p], r;`
-    #[body = 118, spelling = "wmma.store.d.sync.aligned.row.m32n8k16.shared.f32"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_f32(p: Shared<impl Sized>, r: [f32; 8]);
-}
-
-functions! {
-    needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m8n32k16.shared.f16 [p], r, stride;`
     #[body = 117, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.shared.f16"]
@@ -3908,7 +3548,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_87: 14 to 28 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75: 14 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [p], r;`
     #[body = 118, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.shared.s32"]
@@ -3916,8 +3556,17 @@ functions! {
 }
 
 functions! {
+    needs = NeedsEC276F06C8;
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 26 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+
+    /// `wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [p], r, stride;`
+    #[body = 119, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.shared.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_s32_stride(p: Shared<impl Sized>, r: [i32; 8], stride: u32);
+}
+
+functions! {
     needs = Needs2A0F0B1FE6;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m8n32k16.shared::cta.f16 [p], r;`
     #[body = 116, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.shared::cta.f16"]
@@ -3941,7 +3590,7 @@ functions! {
 
 functions! {
     needs = Needs2A0F0B1FE6;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 32 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m8n32k16.shared::cta.f16 [p], r, stride;`
     #[body = 117, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.shared::cta.f16"]
@@ -3953,7 +3602,7 @@ functions! {
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_87: 14 to 28 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75: 14 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m8n32k16.shared::cta.s32 [p], r;`
     #[body = 118, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.shared::cta.s32"]
@@ -3961,8 +3610,17 @@ functions! {
 }
 
 functions! {
+    needs = Needs29A7F1516E;
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 26 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+
+    /// `wmma.store.d.sync.aligned.col.m8n32k16.shared::cta.s32 [p], r, stride;`
+    #[body = 119, spelling = "wmma.store.d.sync.aligned.col.m8n32k16.shared::cta.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_cta_s32_stride(p: Shared<impl Sized>, r: [i32; 8], stride: u32);
+}
+
+functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 31 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m16n16k16.f16 [p], r, stride;`
     #[body = 109, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.f16"]
@@ -3974,7 +3632,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 31 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m16n16k16.global.f16 [p], r, stride;`
     #[body = 113, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.global.f16"]
@@ -3986,19 +3644,25 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [p], r;`
     #[body = 114, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.global.s32"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_global_s32(p: Global<impl Sized>, r: [i32; 8]);
+    /// `wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [p], r;`
+    #[body = 118, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.shared.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_s32(p: Shared<impl Sized>, r: [i32; 8]);
     /// `wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [p], r;`
     #[body = 114, spelling = "wmma.store.d.sync.aligned.row.m32n8k16.global.s32"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_s32(p: Global<impl Sized>, r: [i32; 8]);
+    /// `wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [p], r;`
+    #[body = 118, spelling = "wmma.store.d.sync.aligned.row.m32n8k16.shared.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_s32(p: Shared<impl Sized>, r: [i32; 8]);
 }
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 31 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [p], r, stride;`
     #[body = 115, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.global.s32"]
@@ -4007,7 +3671,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m16n16k16.s32 [p], r;`
     #[body = 110, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.s32"]
@@ -4019,7 +3683,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 31 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m16n16k16.s32 [p], r, stride;`
     #[body = 111, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.s32"]
@@ -4028,7 +3692,7 @@ functions! {
 
 functions! {
     needs = NeedsE8EB48E51B;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m16n16k16.shared.f16 [p], r, stride;`
     #[body = 117, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.shared.f16"]
@@ -4040,19 +3704,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [p], r;`
-    #[body = 118, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.shared.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_s32(p: Shared<impl Sized>, r: [i32; 8]);
-    /// `wmma.store.d.sync.aligned.row.m32n8k16.shared.s32 [p], r;`
-    #[body = 118, spelling = "wmma.store.d.sync.aligned.row.m32n8k16.shared.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_s32(p: Shared<impl Sized>, r: [i32; 8]);
-}
-
-functions! {
-    needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m16n16k16.shared.s32 [p], r, stride;`
     #[body = 119, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.shared.s32"]
@@ -4061,7 +3713,7 @@ functions! {
 
 functions! {
     needs = Needs2A0F0B1FE6;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_70 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m16n16k16.shared::cta.f16 [p], r, stride;`
     #[body = 117, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.shared::cta.f16"]
@@ -4073,7 +3725,7 @@ functions! {
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m16n16k16.shared::cta.s32 [p], r;`
     #[body = 118, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.shared::cta.s32"]
@@ -4085,7 +3737,7 @@ functions! {
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m16n16k16.shared::cta.s32 [p], r, stride;`
     #[body = 119, spelling = "wmma.store.d.sync.aligned.row.m16n16k16.shared::cta.s32"]
@@ -4094,7 +3746,25 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+
+    /// `wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [p], r, stride;`
+    #[body = 115, spelling = "wmma.store.d.sync.aligned.row.m32n8k16.global.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_s32_stride(p: Global<impl Sized>, r: [i32; 8], stride: u32);
+}
+
+functions! {
+    needs = NeedsEC276F06C8;
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+
+    /// `wmma.store.d.sync.aligned.row.m32n8k16.s32 [p], r, stride;`
+    #[body = 111, spelling = "wmma.store.d.sync.aligned.row.m32n8k16.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_s32_stride(p: *const impl Sized, r: [i32; 8], stride: u32);
+}
+
+functions! {
+    needs = NeedsEC276F06C8;
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [p], r;`
     #[body = 114, spelling = "wmma.store.d.sync.aligned.row.m8n32k16.global.s32"]
@@ -4103,7 +3773,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 35 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m8n32k16.global.s32 [p], r, stride;`
     #[body = 115, spelling = "wmma.store.d.sync.aligned.row.m8n32k16.global.s32"]
@@ -4112,7 +3782,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m8n32k16.s32 [p], r;`
     #[body = 110, spelling = "wmma.store.d.sync.aligned.row.m8n32k16.s32"]
@@ -4121,7 +3791,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 35 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m8n32k16.s32 [p], r, stride;`
     #[body = 111, spelling = "wmma.store.d.sync.aligned.row.m8n32k16.s32"]
@@ -4130,7 +3800,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [p], r;`
     #[body = 118, spelling = "wmma.store.d.sync.aligned.row.m8n32k16.shared.s32"]
@@ -4139,7 +3809,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [p], r, stride;`
     #[body = 119, spelling = "wmma.store.d.sync.aligned.row.m8n32k16.shared.s32"]
@@ -4148,7 +3818,7 @@ functions! {
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m8n32k16.shared::cta.s32 [p], r;`
     #[body = 118, spelling = "wmma.store.d.sync.aligned.row.m8n32k16.shared::cta.s32"]
@@ -4157,7 +3827,7 @@ functions! {
 
 functions! {
     needs = Needs29A7F1516E;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.\n\n</div>\n\n- Floors: sm_72 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m8n32k16.shared::cta.s32 [p], r, stride;`
     #[body = 119, spelling = "wmma.store.d.sync.aligned.row.m8n32k16.shared::cta.s32"]
@@ -4166,31 +3836,67 @@ functions! {
 
 functions! {
     needs = NeedsF4F9ADC195;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m8n8k128.global.s32 [p], r;`
     #[body = 120, spelling = "wmma.store.d.sync.aligned.col.m8n8k128.global.s32"]
     pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_global_s32(p: Global<impl Sized>, r: [i32; 2]);
+    /// `wmma.store.d.sync.aligned.col.m8n8k128.shared.s32 [p], r;`
+    #[body = 124, spelling = "wmma.store.d.sync.aligned.col.m8n8k128.shared.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_shared_s32(p: Shared<impl Sized>, r: [i32; 2]);
     /// `wmma.store.d.sync.aligned.col.m8n8k32.global.s32 [p], r;`
     #[body = 120, spelling = "wmma.store.d.sync.aligned.col.m8n8k32.global.s32"]
     pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_global_s32(p: Global<impl Sized>, r: [i32; 2]);
+    /// `wmma.store.d.sync.aligned.col.m8n8k32.shared.s32 [p], r;`
+    #[body = 124, spelling = "wmma.store.d.sync.aligned.col.m8n8k32.shared.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_shared_s32(p: Shared<impl Sized>, r: [i32; 2]);
+    /// `wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [p], r;`
+    #[body = 120, spelling = "wmma.store.d.sync.aligned.row.m8n8k128.global.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_global_s32(p: Global<impl Sized>, r: [i32; 2]);
+    /// `wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [p], r;`
+    #[body = 124, spelling = "wmma.store.d.sync.aligned.row.m8n8k128.shared.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_shared_s32(p: Shared<impl Sized>, r: [i32; 2]);
+    /// `wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [p], r;`
+    #[body = 120, spelling = "wmma.store.d.sync.aligned.row.m8n8k32.global.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_global_s32(p: Global<impl Sized>, r: [i32; 2]);
+    /// `wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [p], r;`
+    #[body = 124, spelling = "wmma.store.d.sync.aligned.row.m8n8k32.shared.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_shared_s32(p: Shared<impl Sized>, r: [i32; 2]);
 }
 
 functions! {
     needs = NeedsF4F9ADC195;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m8n8k128.global.s32 [p], r, stride;`
     #[body = 121, spelling = "wmma.store.d.sync.aligned.col.m8n8k128.global.s32"]
     pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_global_s32_stride(p: Global<impl Sized>, r: [i32; 2], stride: u32);
+    /// `wmma.store.d.sync.aligned.col.m8n8k128.shared.s32 [p], r, stride;`
+    #[body = 125, spelling = "wmma.store.d.sync.aligned.col.m8n8k128.shared.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_shared_s32_stride(p: Shared<impl Sized>, r: [i32; 2], stride: u32);
     /// `wmma.store.d.sync.aligned.col.m8n8k32.global.s32 [p], r, stride;`
     #[body = 121, spelling = "wmma.store.d.sync.aligned.col.m8n8k32.global.s32"]
     pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_global_s32_stride(p: Global<impl Sized>, r: [i32; 2], stride: u32);
+    /// `wmma.store.d.sync.aligned.col.m8n8k32.shared.s32 [p], r, stride;`
+    #[body = 125, spelling = "wmma.store.d.sync.aligned.col.m8n8k32.shared.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_shared_s32_stride(p: Shared<impl Sized>, r: [i32; 2], stride: u32);
+    /// `wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [p], r, stride;`
+    #[body = 121, spelling = "wmma.store.d.sync.aligned.row.m8n8k128.global.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_global_s32_stride(p: Global<impl Sized>, r: [i32; 2], stride: u32);
+    /// `wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [p], r, stride;`
+    #[body = 125, spelling = "wmma.store.d.sync.aligned.row.m8n8k128.shared.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_shared_s32_stride(p: Shared<impl Sized>, r: [i32; 2], stride: u32);
+    /// `wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [p], r, stride;`
+    #[body = 121, spelling = "wmma.store.d.sync.aligned.row.m8n8k32.global.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_global_s32_stride(p: Global<impl Sized>, r: [i32; 2], stride: u32);
+    /// `wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [p], r, stride;`
+    #[body = 125, spelling = "wmma.store.d.sync.aligned.row.m8n8k32.shared.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_shared_s32_stride(p: Shared<impl Sized>, r: [i32; 2], stride: u32);
 }
 
 functions! {
     needs = NeedsF4F9ADC195;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m8n8k128.s32 [p], r;`
     #[body = 122, spelling = "wmma.store.d.sync.aligned.col.m8n8k128.s32"]
@@ -4198,96 +3904,6 @@ functions! {
     /// `wmma.store.d.sync.aligned.col.m8n8k32.s32 [p], r;`
     #[body = 122, spelling = "wmma.store.d.sync.aligned.col.m8n8k32.s32"]
     pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_s32(p: *const impl Sized, r: [i32; 2]);
-}
-
-functions! {
-    needs = NeedsF4F9ADC195;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.col.m8n8k128.s32 [p], r, stride;`
-    #[body = 123, spelling = "wmma.store.d.sync.aligned.col.m8n8k128.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_s32_stride(p: *const impl Sized, r: [i32; 2], stride: u32);
-    /// `wmma.store.d.sync.aligned.col.m8n8k32.s32 [p], r, stride;`
-    #[body = 123, spelling = "wmma.store.d.sync.aligned.col.m8n8k32.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_s32_stride(p: *const impl Sized, r: [i32; 2], stride: u32);
-}
-
-functions! {
-    needs = NeedsF4F9ADC195;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.col.m8n8k128.shared.s32 [p], r;`
-    #[body = 124, spelling = "wmma.store.d.sync.aligned.col.m8n8k128.shared.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_shared_s32(p: Shared<impl Sized>, r: [i32; 2]);
-    /// `wmma.store.d.sync.aligned.col.m8n8k32.shared.s32 [p], r;`
-    #[body = 124, spelling = "wmma.store.d.sync.aligned.col.m8n8k32.shared.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_shared_s32(p: Shared<impl Sized>, r: [i32; 2]);
-}
-
-functions! {
-    needs = NeedsF4F9ADC195;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.col.m8n8k128.shared.s32 [p], r, stride;`
-    #[body = 125, spelling = "wmma.store.d.sync.aligned.col.m8n8k128.shared.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_shared_s32_stride(p: Shared<impl Sized>, r: [i32; 2], stride: u32);
-    /// `wmma.store.d.sync.aligned.col.m8n8k32.shared.s32 [p], r, stride;`
-    #[body = 125, spelling = "wmma.store.d.sync.aligned.col.m8n8k32.shared.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_shared_s32_stride(p: Shared<impl Sized>, r: [i32; 2], stride: u32);
-}
-
-functions! {
-    needs = Needs8D4AC963F2;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.col.m8n8k128.shared::cta.s32 [p], r;`
-    #[body = 124, spelling = "wmma.store.d.sync.aligned.col.m8n8k128.shared::cta.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_shared_cta_s32(p: Shared<impl Sized>, r: [i32; 2]);
-    /// `wmma.store.d.sync.aligned.col.m8n8k32.shared::cta.s32 [p], r;`
-    #[body = 124, spelling = "wmma.store.d.sync.aligned.col.m8n8k32.shared::cta.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_shared_cta_s32(p: Shared<impl Sized>, r: [i32; 2]);
-}
-
-functions! {
-    needs = Needs8D4AC963F2;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.col.m8n8k128.shared::cta.s32 [p], r, stride;`
-    #[body = 125, spelling = "wmma.store.d.sync.aligned.col.m8n8k128.shared::cta.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_shared_cta_s32_stride(p: Shared<impl Sized>, r: [i32; 2], stride: u32);
-    /// `wmma.store.d.sync.aligned.col.m8n8k32.shared::cta.s32 [p], r, stride;`
-    #[body = 125, spelling = "wmma.store.d.sync.aligned.col.m8n8k32.shared::cta.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_shared_cta_s32_stride(p: Shared<impl Sized>, r: [i32; 2], stride: u32);
-}
-
-functions! {
-    needs = NeedsF4F9ADC195;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [p], r;`
-    #[body = 120, spelling = "wmma.store.d.sync.aligned.row.m8n8k128.global.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_global_s32(p: Global<impl Sized>, r: [i32; 2]);
-    /// `wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [p], r;`
-    #[body = 120, spelling = "wmma.store.d.sync.aligned.row.m8n8k32.global.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_global_s32(p: Global<impl Sized>, r: [i32; 2]);
-}
-
-functions! {
-    needs = NeedsF4F9ADC195;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.row.m8n8k128.global.s32 [p], r, stride;`
-    #[body = 121, spelling = "wmma.store.d.sync.aligned.row.m8n8k128.global.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_global_s32_stride(p: Global<impl Sized>, r: [i32; 2], stride: u32);
-    /// `wmma.store.d.sync.aligned.row.m8n8k32.global.s32 [p], r, stride;`
-    #[body = 121, spelling = "wmma.store.d.sync.aligned.row.m8n8k32.global.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_global_s32_stride(p: Global<impl Sized>, r: [i32; 2], stride: u32);
-}
-
-functions! {
-    needs = NeedsF4F9ADC195;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
     /// `wmma.store.d.sync.aligned.row.m8n8k128.s32 [p], r;`
     #[body = 122, spelling = "wmma.store.d.sync.aligned.row.m8n8k128.s32"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_s32(p: *const impl Sized, r: [i32; 2]);
@@ -4298,8 +3914,14 @@ functions! {
 
 functions! {
     needs = NeedsF4F9ADC195;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
+    /// `wmma.store.d.sync.aligned.col.m8n8k128.s32 [p], r, stride;`
+    #[body = 123, spelling = "wmma.store.d.sync.aligned.col.m8n8k128.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_s32_stride(p: *const impl Sized, r: [i32; 2], stride: u32);
+    /// `wmma.store.d.sync.aligned.col.m8n8k32.s32 [p], r, stride;`
+    #[body = 123, spelling = "wmma.store.d.sync.aligned.col.m8n8k32.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_s32_stride(p: *const impl Sized, r: [i32; 2], stride: u32);
     /// `wmma.store.d.sync.aligned.row.m8n8k128.s32 [p], r, stride;`
     #[body = 123, spelling = "wmma.store.d.sync.aligned.row.m8n8k128.s32"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_s32_stride(p: *const impl Sized, r: [i32; 2], stride: u32);
@@ -4309,33 +3931,15 @@ functions! {
 }
 
 functions! {
-    needs = NeedsF4F9ADC195;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [p], r;`
-    #[body = 124, spelling = "wmma.store.d.sync.aligned.row.m8n8k128.shared.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_shared_s32(p: Shared<impl Sized>, r: [i32; 2]);
-    /// `wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [p], r;`
-    #[body = 124, spelling = "wmma.store.d.sync.aligned.row.m8n8k32.shared.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_shared_s32(p: Shared<impl Sized>, r: [i32; 2]);
-}
-
-functions! {
-    needs = NeedsF4F9ADC195;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.row.m8n8k128.shared.s32 [p], r, stride;`
-    #[body = 125, spelling = "wmma.store.d.sync.aligned.row.m8n8k128.shared.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_shared_s32_stride(p: Shared<impl Sized>, r: [i32; 2], stride: u32);
-    /// `wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [p], r, stride;`
-    #[body = 125, spelling = "wmma.store.d.sync.aligned.row.m8n8k32.shared.s32"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_shared_s32_stride(p: Shared<impl Sized>, r: [i32; 2], stride: u32);
-}
-
-functions! {
     needs = Needs8D4AC963F2;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 25 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
+    /// `wmma.store.d.sync.aligned.col.m8n8k128.shared::cta.s32 [p], r;`
+    #[body = 124, spelling = "wmma.store.d.sync.aligned.col.m8n8k128.shared::cta.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_shared_cta_s32(p: Shared<impl Sized>, r: [i32; 2]);
+    /// `wmma.store.d.sync.aligned.col.m8n8k32.shared::cta.s32 [p], r;`
+    #[body = 124, spelling = "wmma.store.d.sync.aligned.col.m8n8k32.shared::cta.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_shared_cta_s32(p: Shared<impl Sized>, r: [i32; 2]);
     /// `wmma.store.d.sync.aligned.row.m8n8k128.shared::cta.s32 [p], r;`
     #[body = 124, spelling = "wmma.store.d.sync.aligned.row.m8n8k128.shared::cta.s32"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_shared_cta_s32(p: Shared<impl Sized>, r: [i32; 2]);
@@ -4346,8 +3950,14 @@ functions! {
 
 functions! {
     needs = Needs8D4AC963F2;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_75 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
+    /// `wmma.store.d.sync.aligned.col.m8n8k128.shared::cta.s32 [p], r, stride;`
+    #[body = 125, spelling = "wmma.store.d.sync.aligned.col.m8n8k128.shared::cta.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_shared_cta_s32_stride(p: Shared<impl Sized>, r: [i32; 2], stride: u32);
+    /// `wmma.store.d.sync.aligned.col.m8n8k32.shared::cta.s32 [p], r, stride;`
+    #[body = 125, spelling = "wmma.store.d.sync.aligned.col.m8n8k32.shared::cta.s32"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_shared_cta_s32_stride(p: Shared<impl Sized>, r: [i32; 2], stride: u32);
     /// `wmma.store.d.sync.aligned.row.m8n8k128.shared::cta.s32 [p], r, stride;`
     #[body = 125, spelling = "wmma.store.d.sync.aligned.row.m8n8k128.shared::cta.s32"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_shared_cta_s32_stride(p: Shared<impl Sized>, r: [i32; 2], stride: u32);
@@ -4358,7 +3968,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k8.f32 [p], r;`
     #[body = 110, spelling = "wmma.store.d.sync.aligned.col.m16n16k8.f32"]
@@ -4367,7 +3977,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 41 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k8.f32 [p], r, stride;`
     #[body = 111, spelling = "wmma.store.d.sync.aligned.col.m16n16k8.f32"]
@@ -4376,7 +3986,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 34 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [p], r;`
     #[body = 114, spelling = "wmma.store.d.sync.aligned.col.m16n16k8.global.f32"]
@@ -4385,7 +3995,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 41 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [p], r, stride;`
     #[body = 115, spelling = "wmma.store.d.sync.aligned.col.m16n16k8.global.f32"]
@@ -4394,7 +4004,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [p], r;`
     #[body = 118, spelling = "wmma.store.d.sync.aligned.col.m16n16k8.shared.f32"]
@@ -4403,7 +4013,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 38 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [p], r, stride;`
     #[body = 119, spelling = "wmma.store.d.sync.aligned.col.m16n16k8.shared.f32"]
@@ -4412,7 +4022,7 @@ functions! {
 
 functions! {
     needs = Needs8CE034DEE5;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 33 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k8.shared::cta.f32 [p], r;`
     #[body = 118, spelling = "wmma.store.d.sync.aligned.col.m16n16k8.shared::cta.f32"]
@@ -4421,7 +4031,7 @@ functions! {
 
 functions! {
     needs = Needs8CE034DEE5;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 38 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.col.m16n16k8.shared::cta.f32 [p], r, stride;`
     #[body = 119, spelling = "wmma.store.d.sync.aligned.col.m16n16k8.shared::cta.f32"]
@@ -4430,16 +4040,22 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m16n16k8.f32 [p], r;`
     #[body = 110, spelling = "wmma.store.d.sync.aligned.row.m16n16k8.f32"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_f32(p: *const impl Sized, r: [f32; 8]);
+    /// `wmma.store.d.sync.aligned.col.m8n8k4.f64 [p], r;`
+    #[body = 126, spelling = "wmma.store.d.sync.aligned.col.m8n8k4.f64"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_f64(p: *const impl Sized, r: [f64; 2]);
+    /// `wmma.store.d.sync.aligned.row.m8n8k4.f64 [p], r;`
+    #[body = 126, spelling = "wmma.store.d.sync.aligned.row.m8n8k4.f64"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_f64(p: *const impl Sized, r: [f64; 2]);
 }
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 31 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m16n16k8.f32 [p], r, stride;`
     #[body = 111, spelling = "wmma.store.d.sync.aligned.row.m16n16k8.f32"]
@@ -4448,16 +4064,31 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 29 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [p], r;`
     #[body = 114, spelling = "wmma.store.d.sync.aligned.row.m16n16k8.global.f32"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_global_f32(p: Global<impl Sized>, r: [f32; 8]);
+    /// `wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [p], r;`
+    #[body = 118, spelling = "wmma.store.d.sync.aligned.row.m16n16k8.shared.f32"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_shared_f32(p: Shared<impl Sized>, r: [f32; 8]);
+    /// `wmma.store.d.sync.aligned.col.m8n8k4.global.f64 [p], r;`
+    #[body = 128, spelling = "wmma.store.d.sync.aligned.col.m8n8k4.global.f64"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_global_f64(p: Global<impl Sized>, r: [f64; 2]);
+    /// `wmma.store.d.sync.aligned.col.m8n8k4.shared.f64 [p], r;`
+    #[body = 130, spelling = "wmma.store.d.sync.aligned.col.m8n8k4.shared.f64"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_shared_f64(p: Shared<impl Sized>, r: [f64; 2]);
+    /// `wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [p], r;`
+    #[body = 128, spelling = "wmma.store.d.sync.aligned.row.m8n8k4.global.f64"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_global_f64(p: Global<impl Sized>, r: [f64; 2]);
+    /// `wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [p], r;`
+    #[body = 130, spelling = "wmma.store.d.sync.aligned.row.m8n8k4.shared.f64"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_shared_f64(p: Shared<impl Sized>, r: [f64; 2]);
 }
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 31 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [p], r, stride;`
     #[body = 115, spelling = "wmma.store.d.sync.aligned.row.m16n16k8.global.f32"]
@@ -4466,19 +4097,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [p], r;`
-    #[body = 118, spelling = "wmma.store.d.sync.aligned.row.m16n16k8.shared.f32"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_shared_f32(p: Shared<impl Sized>, r: [f32; 8]);
-    /// `wmma.store.d.sync.aligned.col.m8n8k4.global.f64 [p], r;`
-    #[body = 128, spelling = "wmma.store.d.sync.aligned.col.m8n8k4.global.f64"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_global_f64(p: Global<impl Sized>, r: [f64; 2]);
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
     /// `wmma.store.d.sync.aligned.row.m16n16k8.shared.f32 [p], r, stride;`
     #[body = 119, spelling = "wmma.store.d.sync.aligned.row.m16n16k8.shared.f32"]
@@ -4486,123 +4105,12 @@ functions! {
     /// `wmma.store.d.sync.aligned.col.m8n8k4.global.f64 [p], r, stride;`
     #[body = 129, spelling = "wmma.store.d.sync.aligned.col.m8n8k4.global.f64"]
     pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_global_f64_stride(p: Global<impl Sized>, r: [f64; 2], stride: u32);
-}
-
-functions! {
-    needs = Needs8CE034DEE5;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.row.m16n16k8.shared::cta.f32 [p], r;`
-    #[body = 118, spelling = "wmma.store.d.sync.aligned.row.m16n16k8.shared::cta.f32"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_shared_cta_f32(p: Shared<impl Sized>, r: [f32; 8]);
-}
-
-functions! {
-    needs = Needs8CE034DEE5;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.row.m16n16k8.shared::cta.f32 [p], r, stride;`
-    #[body = 119, spelling = "wmma.store.d.sync.aligned.row.m16n16k8.shared::cta.f32"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_shared_cta_f32_stride(p: Shared<impl Sized>, r: [f32; 8], stride: u32);
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.col.m8n8k4.f64 [p], r;`
-    #[body = 126, spelling = "wmma.store.d.sync.aligned.col.m8n8k4.f64"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_f64(p: *const impl Sized, r: [f64; 2]);
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 30 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.col.m8n8k4.f64 [p], r, stride;`
-    #[body = 127, spelling = "wmma.store.d.sync.aligned.col.m8n8k4.f64"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_f64_stride(p: *const impl Sized, r: [f64; 2], stride: u32);
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.col.m8n8k4.shared.f64 [p], r;`
-    #[body = 130, spelling = "wmma.store.d.sync.aligned.col.m8n8k4.shared.f64"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_shared_f64(p: Shared<impl Sized>, r: [f64; 2]);
-    /// `wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [p], r;`
-    #[body = 128, spelling = "wmma.store.d.sync.aligned.row.m8n8k4.global.f64"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_global_f64(p: Global<impl Sized>, r: [f64; 2]);
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
     /// `wmma.store.d.sync.aligned.col.m8n8k4.shared.f64 [p], r, stride;`
     #[body = 131, spelling = "wmma.store.d.sync.aligned.col.m8n8k4.shared.f64"]
     pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_shared_f64_stride(p: Shared<impl Sized>, r: [f64; 2], stride: u32);
-}
-
-functions! {
-    needs = Needs8CE034DEE5;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.col.m8n8k4.shared::cta.f64 [p], r;`
-    #[body = 130, spelling = "wmma.store.d.sync.aligned.col.m8n8k4.shared::cta.f64"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_shared_cta_f64(p: Shared<impl Sized>, r: [f64; 2]);
-}
-
-functions! {
-    needs = Needs8CE034DEE5;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 28 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.col.m8n8k4.shared::cta.f64 [p], r, stride;`
-    #[body = 131, spelling = "wmma.store.d.sync.aligned.col.m8n8k4.shared::cta.f64"]
-    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_shared_cta_f64_stride(p: Shared<impl Sized>, r: [f64; 2], stride: u32);
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.row.m8n8k4.f64 [p], r;`
-    #[body = 126, spelling = "wmma.store.d.sync.aligned.row.m8n8k4.f64"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_f64(p: *const impl Sized, r: [f64; 2]);
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.row.m8n8k4.f64 [p], r, stride;`
-    #[body = 127, spelling = "wmma.store.d.sync.aligned.row.m8n8k4.f64"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_f64_stride(p: *const impl Sized, r: [f64; 2], stride: u32);
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 27 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
     /// `wmma.store.d.sync.aligned.row.m8n8k4.global.f64 [p], r, stride;`
     #[body = 129, spelling = "wmma.store.d.sync.aligned.row.m8n8k4.global.f64"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_global_f64_stride(p: Global<impl Sized>, r: [f64; 2], stride: u32);
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
-    /// `wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [p], r;`
-    #[body = 130, spelling = "wmma.store.d.sync.aligned.row.m8n8k4.shared.f64"]
-    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_shared_f64(p: Shared<impl Sized>, r: [f64; 2]);
-}
-
-functions! {
-    needs = Needs61B50DF015;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
-
     /// `wmma.store.d.sync.aligned.row.m8n8k4.shared.f64 [p], r, stride;`
     #[body = 131, spelling = "wmma.store.d.sync.aligned.row.m8n8k4.shared.f64"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_shared_f64_stride(p: Shared<impl Sized>, r: [f64; 2], stride: u32);
@@ -4610,8 +4118,14 @@ functions! {
 
 functions! {
     needs = Needs8CE034DEE5;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
+    /// `wmma.store.d.sync.aligned.row.m16n16k8.shared::cta.f32 [p], r;`
+    #[body = 118, spelling = "wmma.store.d.sync.aligned.row.m16n16k8.shared::cta.f32"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_shared_cta_f32(p: Shared<impl Sized>, r: [f32; 8]);
+    /// `wmma.store.d.sync.aligned.col.m8n8k4.shared::cta.f64 [p], r;`
+    #[body = 130, spelling = "wmma.store.d.sync.aligned.col.m8n8k4.shared::cta.f64"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_shared_cta_f64(p: Shared<impl Sized>, r: [f64; 2]);
     /// `wmma.store.d.sync.aligned.row.m8n8k4.shared::cta.f64 [p], r;`
     #[body = 130, spelling = "wmma.store.d.sync.aligned.row.m8n8k4.shared::cta.f64"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_shared_cta_f64(p: Shared<impl Sized>, r: [f64; 2]);
@@ -4619,16 +4133,34 @@ functions! {
 
 functions! {
     needs = Needs8CE034DEE5;
-    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_87: 26 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_80 and later from PTX 7.8\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
 
+    /// `wmma.store.d.sync.aligned.row.m16n16k8.shared::cta.f32 [p], r, stride;`
+    #[body = 119, spelling = "wmma.store.d.sync.aligned.row.m16n16k8.shared::cta.f32"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_shared_cta_f32_stride(p: Shared<impl Sized>, r: [f32; 8], stride: u32);
+    /// `wmma.store.d.sync.aligned.col.m8n8k4.shared::cta.f64 [p], r, stride;`
+    #[body = 131, spelling = "wmma.store.d.sync.aligned.col.m8n8k4.shared::cta.f64"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_shared_cta_f64_stride(p: Shared<impl Sized>, r: [f64; 2], stride: u32);
     /// `wmma.store.d.sync.aligned.row.m8n8k4.shared::cta.f64 [p], r, stride;`
     #[body = 131, spelling = "wmma.store.d.sync.aligned.row.m8n8k4.shared::cta.f64"]
     pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_shared_cta_f64_stride(p: Shared<impl Sized>, r: [f64; 2], stride: u32);
 }
 
 functions! {
+    needs = Needs61B50DF015;
+    about = "Stores a warp's `wmma` accumulator tile to memory.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: writes memory, convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `p` must be the same in all threads, and every row or column of the tile must start at a multiple of the fragment's size in bytes.\n- `p` must point into global or shared memory.\n- `stride` must be the same in all threads, and at least the number of elements in a row (`.row`) or a column (`.col`).\n- The whole tile at `p` must be valid to write, with no access racing.\n- `r` must be an accumulator fragment of this shape and type.";
+
+    /// `wmma.store.d.sync.aligned.col.m8n8k4.f64 [p], r, stride;`
+    #[body = 127, spelling = "wmma.store.d.sync.aligned.col.m8n8k4.f64"]
+    pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_f64_stride(p: *const impl Sized, r: [f64; 2], stride: u32);
+    /// `wmma.store.d.sync.aligned.row.m8n8k4.f64 [p], r, stride;`
+    #[body = 127, spelling = "wmma.store.d.sync.aligned.row.m8n8k4.f64"]
+    pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_f64_stride(p: *const impl Sized, r: [f64; 2], stride: u32);
+}
+
+functions! {
     needs = NeedsE8EB48E51B;
-    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
+    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n- Floors: sm_70 and later from PTX 6.3\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
 
     /// `wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16 d, a, b, c;`
     #[body = 132, spelling = "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16"]
@@ -4777,8 +4309,8 @@ functions! {
 }
 
 functions! {
-    needs = NeedsEA17D9471B;
-    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n- Floors: sm_75 from PTX 6.3 to 6.4\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
+    needs = NeedsF8C1E8A25C;
+    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n- Floors: sm_70 to sm_75 from PTX 6.3 to 6.4\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
 
     /// `wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16.satfinite d, a, b, c;`
     #[body = 132, spelling = "wmma.mma.sync.aligned.col.col.m16n16k16.f16.f16.satfinite"]
@@ -4928,7 +4460,7 @@ functions! {
 
 functions! {
     needs = NeedsEC276F06C8;
-    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
+    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n- Floors: sm_72 and later from PTX 6.3\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
 
     /// `wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32 d, a, b, c;`
     #[body = 136, spelling = "wmma.mma.sync.aligned.col.col.m16n16k16.s32.s8.s8.s32"]
@@ -5078,7 +4610,7 @@ functions! {
 
 functions! {
     needs = Needs61B50DF015;
-    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
+    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n- Floors: sm_80 and later from PTX 7.0\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
 
     /// `wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32 d, a, b, c;`
     #[body = 139, spelling = "wmma.mma.sync.aligned.col.col.m16n16k16.f32.bf16.bf16.f32"]
@@ -5192,7 +4724,7 @@ functions! {
 
 functions! {
     needs = NeedsF4F9ADC195;
-    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 64 to 65 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
+    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 64 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
 
     /// `wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32 d, a, b, c;`
     #[body = 143, spelling = "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32"]
@@ -5201,7 +4733,7 @@ functions! {
 
 functions! {
     needs = NeedsF4F9ADC195;
-    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 66 to 75 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
+    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 66 to 74 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
 
     /// `wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite d, a, b, c;`
     #[body = 143, spelling = "wmma.mma.sync.aligned.row.col.m8n8k32.s32.s4.s4.s32.satfinite"]
@@ -5210,7 +4742,7 @@ functions! {
 
 functions! {
     needs = NeedsF4F9ADC195;
-    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 10 to 11 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
+    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 10 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
 
     /// `wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32 d, a, b, c;`
     #[body = 143, spelling = "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32"]
@@ -5219,7 +4751,7 @@ functions! {
 
 functions! {
     needs = NeedsF4F9ADC195;
-    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 12 to 21 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
+    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 12 to 20 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
 
     /// `wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite d, a, b, c;`
     #[body = 143, spelling = "wmma.mma.sync.aligned.row.col.m8n8k32.s32.u4.u4.s32.satfinite"]
@@ -5228,7 +4760,7 @@ functions! {
 
 functions! {
     needs = Needs641A8147EA;
-    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 28 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
+    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 instructions.\n\n</div>\n\n- Floors: sm_80 and later from PTX 7.1\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
 
     /// `wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 d, a, b, c;`
     #[body = 143, spelling = "wmma.mma.and.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32"]
@@ -5237,7 +4769,7 @@ functions! {
 
 functions! {
     needs = NeedsF4F9ADC195;
-    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 7 to 62 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: convergent; unsafe\n- Evidence: assembles\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
+    about = "Multiplies two tiles and adds a third, across a warp, on fragments from `wmma.load`.\n\n<div class=\"warning\">\n\nEmulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 6 to 59 instructions.\n\n</div>\n\n- Floors: sm_75 and later from PTX 6.3\n- Contract: convergent; unsafe\n- Evidence: validated\n- Manual: [section 9.7.16.4.5](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-mma)\n\n# Safety\n\n- All 32 threads of the warp must execute this same statement, and none may have exited.\n- `a`, `b` and `c` must be fragments of this shape, these layouts and these types.";
 
     /// `wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32 d, a, b, c;`
     #[body = 143, spelling = "wmma.mma.xor.popc.sync.aligned.row.col.m8n8k128.s32.b1.b1.s32"]

@@ -3,7 +3,7 @@
 mod bits;
 mod compare;
 mod convert;
-mod findings;
+
 mod float;
 mod integer;
 #[cfg(test)]
@@ -13,8 +13,8 @@ mod video;
 use anyhow::{Result, ensure};
 
 use super::form::Form;
+use super::no_reference;
 use super::number::{Kind, Type};
-use super::{executes, no_reference};
 use crate::bundle::Outcome;
 use crate::trial::Trial;
 
@@ -73,13 +73,9 @@ impl Want {
 }
 
 pub fn compute(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
-    match (try_inputs(form, trial, |name, word| within_domain(form, name, word)), findings::finding(form)) {
-        (Err(_), Some(finding)) => try_inputs(form, trial, findings::tame).and_then(|_| executes(finding)),
-        (outcome, _) => outcome,
-    }
-}
-
-fn try_inputs(form: &Form<'_>, trial: &mut Trial<'_>, restrict: impl Fn(&str, u64) -> u64) -> Result<Outcome> {
+    let is_tame = trial.is_tame;
+    let restrict =
+        |name: &str, word: u64| if is_tame { tame(form, name, word) } else { within_domain(form, name, word) };
     let case = trial.case;
     let mut draw = |_| {
         let mut words: Vec<(&str, Vec<u64>)> = Vec::new();
@@ -151,4 +147,14 @@ fn within_domain(form: &Form<'_>, name: &str, word: u64) -> u64 {
         }
         _ => word,
     }
+}
+
+/// A small whole number, with `a` the greater.
+fn tame(form: &Form<'_>, name: &str, word: u64) -> u64 {
+    let value = match name {
+        "a" => 16 + word % 16,
+        "b" => word % 3,
+        _ => word % 64,
+    };
+    form.last_type().pack(|_| form.last_type().nearest(value as f64))
 }
