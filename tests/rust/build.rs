@@ -71,16 +71,7 @@ fn a_build_script_can_call_the_builder() {
 fn a_build_that_names_no_target_is_told_what_to_set() {
     let folder = kernel_crate("untargeted", &SMALL, "pub fn f() -> i32 { ptx::add_s32(1, 2) }");
     let builder = builder(&folder, "87").env("PTX_TARGET", "");
-    let sysroot = builder
-        .clone()
-        .build()
-        .map(|_| fs::read_dir(scratch("cache/sysroots")).unwrap().next().unwrap().unwrap().path())
-        .unwrap();
-    let flags = if sysroot.join("lib/rustlib/nvptx64-nvidia-cuda/lib/libcore.rlib").exists() {
-        format!("--sysroot={}", sysroot.display())
-    } else {
-        String::new()
-    };
+    let flags = crate::sysroot_flag();
     assert_has(
         &builder.env("CARGO_ENCODED_RUSTFLAGS", flags).build().unwrap_err().to_string(),
         &["names no target", "PTX_TARGET", "target-cpu"],

@@ -1,4 +1,4 @@
-//! A collective between two branches on one condition must stay one statement.
+//! A collective between two branches on one condition must stay one statement, and one in each arm must stay two.
 
 use std::fs;
 use std::path::Path;
@@ -22,10 +22,23 @@ kernel fn inlined(p: *mut u32, t: u32) {
     let low = if t < 16 { p.write_volatile(7); true } else { false };
     let got = helper(t);
     if low { p.add(1).write_volatile(got); }
+}
+
+#[inline(always)]
+unsafe fn count(step: u32) -> u32 { ptx::bar_warp_sync(!0); ptx::redux_sync_add_u32(step, !0) + ptx::bar_red_popc_u32(1, true) }
+
+kernel fn split(p: *mut u32, t: u32) {
+    let step = if t < 16 { p.write_volatile(7); 1 } else { p.add(1).read_volatile(); 2 };
+    let total = count(step);
+    p.add(2).write_volatile(total);
+}
+
+kernel fn apart(p: *mut u32, t: u32) {
+    if t < 16 { *p = ptx::shfl_sync_down_b32(t, 1, 31, 0xffff) + 1 } else { p.write_volatile(ptx::shfl_sync_down_b32(t, 1, 31, 0xffff)) }
 }";
 
 /// For release, incremental and debug builds: how often each collective stands in the module.
-fn copies(name: &str, ptx: &Path, flags: &[&str]) -> [[usize; 3]; 3] {
+fn copies(name: &str, ptx: &Path, flags: &[&str]) -> [[usize; 4]; 3] {
     let folder = kernel_crate(name, ptx, KERNELS);
     [("release", "0"), ("release", "1"), ("dev", "1")].map(|(profile, incremental)| {
         let builder = builder(&folder, "80")
@@ -33,7 +46,7 @@ fn copies(name: &str, ptx: &Path, flags: &[&str]) -> [[usize; 3]; 3] {
             .env("CARGO_INCREMENTAL", incremental)
             .target_dir(scratch(&format!("build-{name}")));
         let module = flags.iter().fold(builder, |builder, flag| builder.rustc_flag(*flag)).build().unwrap();
-        ["/* collective activemask", "/* collective bar.sync", "/* collective shfl"]
+        ["/* collective activemask", "/* collective bar.sync", "/* collective redux", "/* collective shfl.sync.down"]
             .map(|mark| module.ptx.matches(mark).count())
     })
 }
@@ -52,14 +65,38 @@ fn weakened(name: &str, file: &str, text: &str, replacement: &str) -> std::path:
 }
 
 #[test]
-fn no_build_copies_a_collective() {
-    assert_eq!(copies("protected", &SMALL, &[]), [[1; 3]; 3]);
+fn no_build_copies_or_merges_a_collective() {
+    assert_eq!(copies("protected", &SMALL, &[]), [[1, 1, 1, 2]; 3]);
 }
 
 #[test]
-fn without_the_intrinsic_llvm_copies_it() {
+fn without_the_intrinsic_llvm_merges_two() {
     let ptx = weakened("no-intrinsic", "ptx/src/private.rs", "        activemask();", "");
-    assert!(copies("unfenced", &ptx, &[])[0][0] > 1);
+    assert_eq!(copies("unfenced", &ptx, &[])[0][3], 1);
+}
+
+#[test]
+fn without_either_llvm_flag_it_copies_a_helper() {
+    let folder = kernel_crate("early", &SMALL, KERNELS);
+    let sysroot = crate::sysroot_flag();
+    for (kept, copied) in
+        [("-opt-disable=callsite-splitting", "bar.sync"), ("-simplifycfg-max-small-block-size=-1", "redux.sync")]
+    {
+        let flags = [
+            "-Ctarget-cpu=sm_80",
+            "-Zmir-enable-passes=-JumpThreading",
+            "-Zinline-mir=no",
+            &format!("-Cllvm-args={kept}"),
+            &sysroot,
+        ]
+        .join("\x1f");
+        let module = builder(&folder, "80")
+            .target_dir(scratch("build-early"))
+            .env("CARGO_ENCODED_RUSTFLAGS", flags)
+            .build()
+            .unwrap();
+        assert!(count(&module, copied) > 1, "{copied}");
+    }
 }
 
 #[test]
@@ -68,10 +105,10 @@ fn without_the_flag_rustc_copies_it_and_so_the_crate_refuses() {
     let refused = builder(&kernel_crate("unflagged", &SMALL, KERNELS), "86").rustc_flag(flag).build().unwrap_err();
     assert_has(
         &refused.to_string(),
-        &["activemask.b32 is among the convergent forms", "-Zmir-enable-passes=-JumpThreading"],
+        &["\"activemask.b32\" is among the convergent forms", "-Zmir-enable-passes=-JumpThreading"],
     );
     let ptx = weakened("no-check", "ptx/build/build.rs", "if flags.threads_jumps()", "if !flags.threads_jumps()");
-    assert!(copies("threaded", &ptx, &[flag]).iter().flatten().any(|&copies| copies > 1));
+    assert!(copies("threaded", &ptx, &[flag]).iter().any(|copies| copies[..3] != [1; 3]));
 }
 
 #[test]

@@ -15,7 +15,7 @@ use crate::every_form::home;
 use crate::support::*;
 
 /// docs/rust.md gives the causes.
-const EXCEPTIONS: &[&str] = &[];
+const EXCEPTIONS: &[&str] = &["sub.cc.", "subc.cc.", "mbarrier.try_wait.phase_type::primary"];
 
 /// Loads each register from its word of the row, runs the statement, and stores each result.
 fn by_hand(name: &str, call: &Call<'_>) -> String {

@@ -74,3 +74,12 @@ fn count(module: &Module, spelling: &str) -> usize {
         .flat_map(|part| part.split_once("*/").map_or(part, |it| it.1).matches(spelling))
         .count()
 }
+
+/// What a plain cargo build needs to find `core`.
+fn sysroot_flag() -> String {
+    static BUILT: std::sync::Once = std::sync::Once::new();
+    BUILT.call_once(|| drop(builder(&kernel_crate("first", &SMALL, "kernel fn k() {}"), "80").build().unwrap()));
+    let folder = fs::read_dir(scratch("cache/sysroots")).unwrap().next().unwrap().unwrap().path();
+    let has_core = folder.join("lib/rustlib/nvptx64-nvidia-cuda/lib/libcore.rlib").exists();
+    if has_core { format!("--sysroot={}", folder.display()) } else { "-Cdebuginfo=0".to_owned() }
+}

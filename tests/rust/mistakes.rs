@@ -29,7 +29,7 @@ fn types_keep_spaces_directions_carries_and_results_in_flight_apart() {
         let loaded: [u32; 1] = ptx::ptx!(\"tcgen05.ld.sync.aligned.32x32b.x1.b32\", ptx::Tmem::from_bits(x));
         let (_, least): ([u32; 2], u32) = ptx::ptx!(\"tcgen05.ld.red.sync.aligned.32x32b.x2.min.u32\", ptx::Tmem::from_bits(x)).wait();
         ptx::Accumulator::<f32, 4>::zeroed().0[0];";
-    let errors = refusal("types", "100f", body);
+    let errors = refusal("types", "107a", body);
     assert_has(
         &errors,
         &[
@@ -60,7 +60,10 @@ fn an_unsafe_form_needs_unsafe_and_an_immediate_its_range() {
 #[test]
 fn a_missing_floor_names_the_form_what_it_needs_and_what_the_build_has() {
     let errors = refusal("floors", "80", "ptx::add_f32x2(Default::default(), Default::default());");
-    assert_has(&errors, &["add.f32x2 needs sm_100 and later from PTX 8.6, but this build is for sm_80 with PTX 8.7"]);
+    assert_has(
+        &errors,
+        &["\"add.f32x2\" needs sm_100 and later from PTX 8.6, but this build is for sm_80 with PTX 8.7"],
+    );
     assert_has(
         &refusal("floors", "80", "ptx::ptx!(\"clmad.lo.u64\", 1, 2, 3);"),
         &["`clmad.lo.u64` needs", "from PTX 9.3", "PTX_VERSION"],

@@ -14,11 +14,16 @@ pub struct Build {
     pub version: Version,
     /// Why convergent forms cannot be kept from being copied or merged, and the cure.
     pub unprotected: Option<String>,
+    /// The flags that it lacks of [`LLVM_FLAGS`].
+    pub missing_flags: Vec<&'static str>,
 }
 
 /// The protection calls `activemask`, which came with these.
 const FIRST_PROTECTED_TARGET: &str = "sm_30";
 const FIRST_PROTECTED_VERSION: Version = (6, 2);
+
+/// They keep LLVM from copying a call to a helper before it inlines the helper, and sees the collective in it.
+const LLVM_FLAGS: [&str; 2] = ["-simplifycfg-max-small-block-size=-1", "-opt-disable=callsite-splitting"];
 
 impl Build {
     /// `None` if nothing names a target.
@@ -42,7 +47,9 @@ impl Build {
         if version < first {
             return Err(format!("{} needs PTX {} or later: raise PTX_VERSION", target.name, target.since));
         }
-        let mut build = Self { target, version, unprotected: None };
+        let is_missing = |flag: &&str| !flags.values("llvm-args").any(|given| given.contains(flag));
+        let missing_flags = LLVM_FLAGS.into_iter().filter(is_missing).collect();
+        let mut build = Self { target, version, unprotected: None, missing_flags };
         build.unprotected = build.protection_fault(&flags);
         Ok(Some(build))
     }

@@ -27,6 +27,9 @@ fn configure() -> Result<(), String> {
     if let Some(fault) = build.as_ref().and_then(|build| build.unprotected.as_ref()) {
         println!("cargo::warning=convergent forms cannot be used in this build: {fault}");
     }
+    for flag in build.iter().flat_map(|build| &build.missing_flags) {
+        println!("cargo::warning=LLVM could copy a helper that holds a collective; add `-Cllvm-args={flag}` to RUSTFLAGS");
+    }
     let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
     let write = || {
         fs::write(folder.join("needs.rs"), needs::source(build.as_ref()))?;

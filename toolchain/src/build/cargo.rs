@@ -12,9 +12,12 @@ use super::compiler::{Compiler, TRIPLE, cannot_start, output_of};
 use super::sysroot::{PANIC_CRATE, Sysroot};
 use super::{BuildError, Builder, files};
 
-const RUSTC_FLAGS: [&str; 5] = [
+const RUSTC_FLAGS: [&str; 7] = [
     // It copies collectives into the arms of a branch, which splits the warp that was to run them together.
     "-Zmir-enable-passes=-JumpThreading",
+    // These two passes run before inlining, so they would do the same to a call of a helper that holds one.
+    "-Cllvm-args=-simplifycfg-max-small-block-size=-1",
+    "-Cllvm-args=-opt-disable=callsite-splitting",
     // A loop over an accumulator must be unrolled for it to stay in registers.
     "-Cllvm-args=-unroll-threshold=5000",
     // Otherwise turning a 128-bit integer into a float calls a library that LLVM does not have.

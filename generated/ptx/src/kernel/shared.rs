@@ -2,7 +2,6 @@
 //! Arrays in shared memory.
 
 use core::marker::PhantomData;
-use core::mem::transmute_copy;
 
 use crate::__private::device;
 use crate::Shared;
@@ -137,7 +136,7 @@ impl<T: Copy> Shared<T> {
                 ($bits:ident, $class:ident, $text:literal) => {{
                     let value: $bits;
                     core::arch::asm!($text, out($class) value, in(reg32) self.0, options(pure, readonly, nostack));
-                    transmute_copy(&value)
+                    core::mem::transmute_copy(&value)
                 }};
             }
             // SAFETY: the caller's.
@@ -163,7 +162,7 @@ impl<T: Copy> Shared<T> {
         device! {
             macro_rules! store {
                 ($bits:ident as $wide:ident, $class:ident, $text:literal) => {{
-                    let bits = $wide::from(transmute_copy::<T, $bits>(&value));
+                    let bits = $wide::from(core::mem::transmute_copy::<T, $bits>(&value));
                     core::arch::asm!($text, in(reg32) self.0, in($class) bits, options(nostack))
                 }};
             }
