@@ -11,7 +11,7 @@ use crate::{PTXAS, SMALL, builder, kernel_crate};
 fn the_examples_assemble_and_the_gemm_has_no_stack_and_no_warning() {
     for name in ["vector-add", "reduction", "mma-tile", "gemm"] {
         let folder = root().join("examples").join(name);
-        let builder = builder(&folder, "90a").ptx("9.4".parse().unwrap()).target_dir(scratch("lane-sm_90a-9.4"));
+        let builder = builder(&folder, "90a");
         let module = builder.build().unwrap();
         let assembly = module.assemble(&PTXAS, module.target).unwrap();
         assert_eq!([module.warnings, assembly.warnings], [[""; 0]; 2], "{name}");
@@ -48,6 +48,12 @@ fn plain_rust_with_panics_calls_and_memcmp_builds_for_a_target_that_llvm_lacks()
     );
     assert_has(&fails(build("107a").arg("--ptx=8.7")), &["needs PTX 9.4"]);
     assert_has(&fails(ptxgen(out.path()).args(["build", "nowhere", "--target=80", "--out=k.ptx"])), &["no Cargo.toml"]);
+}
+
+#[test]
+fn a_function_that_is_reached_under_another_name_is_found() {
+    let source = "use ptx as wrappers; kernel fn k(p: *mut u32) { *p = wrappers::lop3_b32::<128>(*p, 1, 2); }";
+    assert_has(&builder(&kernel_crate("renamed", &SMALL, source), "80").build().unwrap().ptx, &["lop3.b32"]);
 }
 
 #[test]

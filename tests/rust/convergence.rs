@@ -76,27 +76,11 @@ fn without_the_intrinsic_llvm_merges_two() {
 }
 
 #[test]
-fn without_either_llvm_flag_it_copies_a_helper() {
-    let folder = kernel_crate("early", &SMALL, KERNELS);
-    let sysroot = crate::sysroot_flag();
-    for (kept, copied) in
-        [("-opt-disable=callsite-splitting", "bar.sync"), ("-simplifycfg-max-small-block-size=-1", "redux.sync")]
-    {
-        let flags = [
-            "-Ctarget-cpu=sm_80",
-            "-Zmir-enable-passes=-JumpThreading",
-            "-Zinline-mir=no",
-            &format!("-Cllvm-args={kept}"),
-            &sysroot,
-        ]
-        .join("\x1f");
-        let module = builder(&folder, "80")
-            .target_dir(scratch("build-early"))
-            .env("CARGO_ENCODED_RUSTFLAGS", flags)
-            .build()
-            .unwrap();
-        assert!(count(&module, copied) > 1, "{copied}");
-    }
+fn without_the_llvm_flag_it_copies_a_helper() {
+    let flags = ["-Ctarget-cpu=sm_80", "-Zmir-enable-passes=-JumpThreading", "-Zinline-mir=no", &crate::sysroot_flag()];
+    let builder = builder(&kernel_crate("early", &SMALL, KERNELS), "80").target_dir(scratch("build-early"));
+    let module = builder.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")).build().unwrap();
+    assert_eq!([count(&module, "bar.sync"), count(&module, "redux.sync")], [2, 2]);
 }
 
 #[test]
@@ -117,5 +101,5 @@ fn a_collective_in_a_function_that_is_not_inlined_gets_a_warning() {
         .build()
         .unwrap();
     assert_has(&module.warnings.concat(), &["`outlined::helper` was not inlined", "bar.sync, shfl.sync.up.b32"]);
-    assert_eq!(count(&module, "bar.sync"), 1);
+    assert_eq!([count(&module, "bar.sync"), count(&module, "call.uni")], [1, 2]);
 }

@@ -85,10 +85,13 @@ impl<'a> FormName<'a> {
     }
 }
 
+/// A form's spelling, and the shape of its operands.
+type Key = (String, String);
+
 /// One version's forms, by what they are known by.
 struct Side<'a> {
-    by_key: FxHashMap<(String, String), &'a Form>,
-    by_anchor: FxHashMap<&'a str, Vec<((String, String), &'a Form)>>,
+    by_key: FxHashMap<Key, &'a Form>,
+    by_anchor: FxHashMap<&'a str, Vec<(Key, &'a Form)>>,
 }
 
 impl<'a> Side<'a> {

@@ -18,10 +18,13 @@ pub(super) struct Needs {
     pub floors: String,
 }
 
+/// A form's floors, and whether it is convergent.
+type Key = (*const Floors, bool);
+
 pub(super) struct AllNeeds<'a> {
     manual: &'a Manual,
     /// Each entry holds what its key points to, so no address is reused.
-    known: FxHashMap<(*const Floors, bool), (Arc<Floors>, Arc<Needs>)>,
+    known: FxHashMap<Key, (Arc<Floors>, Arc<Needs>)>,
     by_name: BTreeMap<String, Arc<Needs>>,
 }
 

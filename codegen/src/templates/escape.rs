@@ -43,7 +43,7 @@ pub fn markdown(text: &str) -> String {
 /// Like [`markdown`], but what stands between a pair of backticks is shown as code, as curated text intends.
 pub fn prose(text: &str) -> String {
     let parts = text.split('`').collect_vec();
-    if parts.len() % 2 == 0 || parts[1..].iter().rev().skip(1).any(|part| part.is_empty()) {
+    if parts.len().is_multiple_of(2) || parts[1..].iter().rev().skip(1).any(|part| part.is_empty()) {
         return markdown(text);
     }
     let around = |part: &str| {

@@ -29,7 +29,8 @@ fn fault(table: &Table, parts: &[&str]) -> String {
     let unknown = (1..parts.len()).find(|&place| !qualifiers.contains(&parts[place]));
     let suspects: Vec<_> = unknown.map_or_else(|| (1..parts.len()).rev().collect(), |place| vec![place]);
     let mut cures: Vec<_> = suspects.into_iter().filter_map(|place| cure(table, parts, place, &qualifiers)).collect();
-    let fits = |qualifier: &&str| (1..=parts.len()).any(|at| table.has(&[&parts[..at], &[qualifier], &parts[at..]].concat()));
+    let fits =
+        |qualifier: &&str| (1..=parts.len()).any(|at| table.has(&[&parts[..at], &[qualifier], &parts[at..]].concat()));
     let missing: Vec<_> = qualifiers.iter().copied().filter(|_| unknown.is_none()).filter(fits).collect();
     if !missing.is_empty() {
         cures.insert(0, format!("a qualifier is missing: add {}", list(&missing)));
@@ -41,7 +42,9 @@ fn fault(table: &Table, parts: &[&str]) -> String {
     let (length, next) = table.longest_start(parts);
     let start = parts[..length].join(".");
     match parts.get(length) {
-        Some(wrong) if next.is_empty() => format!("`.{wrong}` cannot follow `{start}`, and nor can any other qualifier"),
+        Some(wrong) if next.is_empty() => {
+            format!("`.{wrong}` cannot follow `{start}`, and nor can any other qualifier")
+        }
         Some(wrong) => format!("`.{wrong}` cannot follow `{start}`; what can is {}", list(&next)),
         None => format!("qualifiers are missing; `{start}` goes on with {}", list(&next)),
     }
@@ -50,7 +53,8 @@ fn fault(table: &Table, parts: &[&str]) -> String {
 /// The changes to one qualifier that give a form, if there are any.
 fn cure(table: &Table, parts: &[&str], place: usize, qualifiers: &[&'static str]) -> Option<String> {
     let (before, wrong, after) = (&parts[..place], parts[place], &parts[place + 1..]);
-    let mut others: Vec<_> = qualifiers.iter().copied().filter(|&q| table.has(&[before, &[q], after].concat())).collect();
+    let mut others: Vec<_> =
+        qualifiers.iter().copied().filter(|&q| table.has(&[before, &[q], after].concat())).collect();
     others.sort_by_cached_key(|other| distance(other, wrong));
     let cure = match (others.is_empty(), table.has(&[before, after].concat())) {
         (true, false) => return None,

@@ -43,7 +43,8 @@ pub fn expand(call: Call) -> Result<TokenStream, Error> {
         arguments = arguments.then(&guard[..]);
     }
 
-    let name = format!("ptx_{}", found.spelling.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+    let name =
+        format!("ptx_{}", found.spelling.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
     let module = Tokens::new("use").then(&[call.root][..]).text("::__private::*;");
     let module = module.text(&format!("self::require! {{ {needs} {:?} }}", found.spelling));
     let module = module.text(&function.source(&name, &found.spelling));
@@ -65,7 +66,8 @@ fn choose<'a>(found: &'a Found, call: &Call) -> Result<&'a (Binding, &'static st
         let usages: Vec<_> = found.forms.iter().map(|(binding, _)| binding.usage(&found.spelling)).collect();
         let how_many = if fitting.is_empty() { "no" } else { "more than one" };
         let (form, count) = (&call.form.text, call.operands.len());
-        call.form.error(format!("`{form}` has {how_many} form with {count} operand(s); write\n{}", usages.join("\nor ")))
+        call.form
+            .error(format!("`{form}` has {how_many} form with {count} operand(s); write\n{}", usages.join("\nor ")))
     })
 }
 

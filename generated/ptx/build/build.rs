@@ -14,16 +14,16 @@ pub struct Build {
     pub version: Version,
     /// Why convergent forms cannot be kept from being copied or merged, and the cure.
     pub unprotected: Option<String>,
-    /// The flags that it lacks of [`LLVM_FLAGS`].
-    pub missing_flags: Vec<&'static str>,
+    /// Whether it has [`HELPER_FLAG`].
+    pub protects_helpers: bool,
 }
 
 /// The protection calls `activemask`, which came with these.
 const FIRST_PROTECTED_TARGET: &str = "sm_30";
 const FIRST_PROTECTED_VERSION: Version = (6, 2);
 
-/// They keep LLVM from copying a call to a helper before it inlines the helper, and sees the collective in it.
-const LLVM_FLAGS: [&str; 2] = ["-simplifycfg-max-small-block-size=-1", "-opt-disable=callsite-splitting"];
+/// Keeps LLVM from copying a call to a helper before it has seen the collective in it.
+pub const HELPER_FLAG: &str = "-force-attribute=convergent";
 
 impl Build {
     /// `None` if nothing names a target.
@@ -47,9 +47,8 @@ impl Build {
         if version < first {
             return Err(format!("{} needs PTX {} or later: raise PTX_VERSION", target.name, target.since));
         }
-        let is_missing = |flag: &&str| !flags.values("llvm-args").any(|given| given.contains(flag));
-        let missing_flags = LLVM_FLAGS.into_iter().filter(is_missing).collect();
-        let mut build = Self { target, version, unprotected: None, missing_flags };
+        let protects_helpers = flags.values("llvm-args").any(|given| given.contains(HELPER_FLAG));
+        let mut build = Self { target, version, unprotected: None, protects_helpers };
         build.unprotected = build.protection_fault(&flags);
         Ok(Some(build))
     }
@@ -130,7 +129,7 @@ fn find_target(name: &str) -> Option<&'static Target> {
     TARGETS.iter().find(|target| target.name.strip_prefix("sm_") == Some(short))
 }
 
-fn variable(name: &str) -> Option<String> {
+pub fn variable(name: &str) -> Option<String> {
     println!("cargo::rerun-if-env-changed={name}");
     env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }

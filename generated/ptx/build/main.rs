@@ -9,7 +9,7 @@ mod needs;
 use std::path::PathBuf;
 use std::{env, fs};
 
-use build::Build;
+use build::{Build, HELPER_FLAG};
 
 fn main() {
     println!("cargo::rerun-if-changed=build");
@@ -27,13 +27,16 @@ fn configure() -> Result<(), String> {
     if let Some(fault) = build.as_ref().and_then(|build| build.unprotected.as_ref()) {
         println!("cargo::warning=convergent forms cannot be used in this build: {fault}");
     }
-    for flag in build.iter().flat_map(|build| &build.missing_flags) {
-        println!("cargo::warning=LLVM could copy a helper that holds a collective; add `-Cllvm-args={flag}` to RUSTFLAGS");
+    if build.as_ref().is_some_and(|build| !build.protects_helpers) {
+        println!(
+            "cargo::warning=LLVM could copy a helper that holds a collective; add `-Cllvm-args={HELPER_FLAG}` to RUSTFLAGS"
+        );
     }
     let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
+    let only = build::variable("PTX_OPCODES");
     let write = || {
         fs::write(folder.join("needs.rs"), needs::source(build.as_ref()))?;
-        fs::write(folder.join("functions.rs"), functions::source(&needs::available(build.as_ref()))?)
+        fs::write(folder.join("functions.rs"), functions::source(&needs::available(build.as_ref()), only.as_deref())?)
     };
     write().map_err(|error| format!("cannot write the functions in {}: {error}", folder.display()))
 }

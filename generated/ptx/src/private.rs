@@ -22,7 +22,7 @@ pub const fn within(value: i64, mut runs: &[(i64, i64, i64)], message: &'static 
 #[cfg(target_arch = "nvptx64")]
 mod platform {
     /// What `build/needs.rs` wrote for this build.
-    
+
     pub mod needs {
         include!(concat!(env!("OUT_DIR"), "/needs.rs"));
     }
@@ -59,7 +59,9 @@ mod platform {
     #[doc(hidden)]
     #[macro_export]
     macro_rules! __either {
-        ($device:tt $host:tt) => { $device };
+        ($device:tt $host:tt) => {
+            $device
+        };
     }
 
     pub use needs::{has, require};
@@ -82,7 +84,11 @@ mod platform {
     #[doc(hidden)]
     #[macro_export]
     macro_rules! __asm {
-        ($($arguments:tt)*) => { loop { $crate::__private::host_asm() } };
+        ($($arguments:tt)*) => {
+            loop {
+                $crate::__private::host_asm()
+            }
+        };
     }
 
     #[doc(hidden)]
@@ -94,13 +100,17 @@ mod platform {
     #[doc(hidden)]
     #[macro_export]
     macro_rules! __either {
-        ($device:tt $host:tt) => { $host };
+        ($device:tt $host:tt) => {
+            $host
+        };
     }
 
     #[doc(hidden)]
     #[macro_export]
     macro_rules! __has {
-        ($feature:tt $yes:tt $no:tt) => { $yes };
+        ($feature:tt $yes:tt $no:tt) => {
+            $yes
+        };
     }
 
     pub use {__asm as asm, __either as either, __has as has, __nothing as global_asm, __nothing as require};

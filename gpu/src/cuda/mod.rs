@@ -2,7 +2,7 @@
 
 mod images;
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::ffi::{CString, c_void};
 use std::mem::zeroed;
 use std::path::{Path, PathBuf};
@@ -199,8 +199,8 @@ impl Device for Gpu {
     }
 
     fn image(&mut self, image: Image, levels: &[Vec<u8>]) -> Result<u64> {
-        if !self.images.contains_key(&image) {
-            self.images.insert(image, images::Object::new(image).context("the driver refuses the image")?);
+        if let Entry::Vacant(place) = self.images.entry(image) {
+            place.insert(images::Object::new(image).context("the driver refuses the image")?);
         }
         self.images[&image].fill(levels)
     }

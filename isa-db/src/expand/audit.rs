@@ -9,6 +9,8 @@ use crate::curated::Curated;
 use crate::expr::Candidate;
 use crate::model::{Isa, SectionKind};
 
+type RuleOrQualifier<'a> = Result<usize, &'a str>;
+
 /// Each instruction, rule and qualifier value of a verified ISA that has no accepted form, and for
 /// which no curated rule says why. What a `forbid` rule prunes has that rule's reason.
 pub fn unexplained_losses(isa: &Isa, curated: &Curated) -> Vec<String> {
@@ -18,14 +20,17 @@ pub fn unexplained_losses(isa: &Isa, curated: &Curated) -> Vec<String> {
     let curations: Vec<_> = manual.sections.iter().map(|section| curated.of(&section.anchor, manual.version)).collect();
 
     // For each rule and each qualifier of a section: whether any candidate is accepted, and whether all are excused.
-    let mut fates: BTreeMap<(usize, Result<usize, &str>), (bool, bool)> = BTreeMap::new();
+    let mut fates: BTreeMap<(usize, RuleOrQualifier), (bool, bool)> = BTreeMap::new();
     let (candidates, _) = candidates(manual, curated);
     for (form, shape) in &candidates {
         let is_accepted = accepted.contains(&(form.spelling.as_str(), shape.to_string()));
         let is_excused = || {
             let mut excuses = curations[form.rule.section].all(|block| &block.refused);
             excuses.retain(|excuse| excuse.when.holds(&Candidate::of(form), &curated.vocabulary) == Ok(true));
-            excuses.iter().map(|excuse| excuse.used()).count() > 0
+            for excuse in &excuses {
+                excuse.used();
+            }
+            !excuses.is_empty()
         };
         let is_excused = !is_accepted && is_excused();
         let parts = std::iter::once(form.spelling.opcode()).chain(form.spelling.qualifiers());

@@ -44,7 +44,7 @@ impl Isa {
         let Self { manual, mut forms, registers, refused } = self;
         forms.extend(registers.into_iter().chain(refused));
         // Each entry holds its verdict, so that no address in a key is reused.
-        let mut settled: FxHashMap<(*const Verdict, *const Floors), (Arc<Verdict>, Arc<Floors>)> = FxHashMap::default();
+        let mut settled: FxHashMap<_, (Arc<Verdict>, Arc<Floors>)> = FxHashMap::default();
         for form in &mut forms {
             let Some(verdict) = verdict_of(form) else { continue };
             let (_, floors) = settled

@@ -38,11 +38,13 @@ pub struct Page {
     pub json: Value,
 }
 
+/// How a format writes a heading, plain text and a table.
+type Markup = (fn(&str, bool) -> String, fn(&str) -> String, fn(&Table) -> String);
+
 impl Page {
     pub fn print(self, format: Format) -> io::Result<()> {
         let Self { title, summary, before, main, after, json } = self;
-        let (heading, text, table): (fn(&str, bool) -> String, fn(&str) -> String, fn(&Table) -> String) = match format
-        {
+        let (heading, text, table): Markup = match format {
             Format::Json => return writeln!(io::stdout(), "{json}"),
             Format::Csv => {
                 let mut rows = Rows::new(output::Format::Csv, main.columns);

@@ -10,14 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use super::compiler::{Compiler, TRIPLE, cannot_start, output_of};
 use super::sysroot::{PANIC_CRATE, Sysroot};
-use super::{BuildError, Builder, files};
+use super::{BuildError, Builder, files, opcodes};
 
-const RUSTC_FLAGS: [&str; 7] = [
+const RUSTC_FLAGS: [&str; 6] = [
     // It copies collectives into the arms of a branch, which splits the warp that was to run them together.
     "-Zmir-enable-passes=-JumpThreading",
-    // These two passes run before inlining, so they would do the same to a call of a helper that holds one.
-    "-Cllvm-args=-simplifycfg-max-small-block-size=-1",
-    "-Cllvm-args=-opt-disable=callsite-splitting",
+    // LLVM would do the same to a call of a helper that holds one. It takes the mark off the functions that hold none.
+    "-Cllvm-args=-force-attribute=convergent",
     // A loop over an accumulator must be unrolled for it to stay in registers.
     "-Cllvm-args=-unroll-threshold=5000",
     // Otherwise turning a 128-bit integer into a float calls a library that LLVM does not have.
@@ -30,7 +29,6 @@ const RUSTC_FLAGS: [&str; 7] = [
 
 const PROFILE: [&str; 4] = ["lto='fat'", "codegen-units=1", "panic='abort'", "debug=false"];
 
-const WRAPPERS: &str = "ptx-intrinsics";
 const PROGRESS: [&str; 5] = ["Compiling", "Downloading", "Downloaded", "Updating", "Blocking"];
 
 /// Failures whose own words do not name the cure.
@@ -65,6 +63,8 @@ pub(super) struct Compiled {
 struct Brings {
     panic_handler: bool,
     abi_feature: bool,
+    /// Calls of named functions that [`opcodes::guess`] misses.
+    unguessed_calls: bool,
 }
 
 #[derive(Deserialize)]
@@ -135,11 +135,6 @@ impl Cargo<'_> {
         cargo.args(["rustc", "--lib", "--crate-type=staticlib", "--target", TRIPLE, "--message-format=json"]);
         cargo.args(["--color=never", "-Zlockfile-path", &format!("--profile={profile}")]);
         cargo.args(PROFILE.map(|setting| format!("--config=profile.{profile}.{setting}")));
-        // The wrappers are tens of thousands of small functions, which rustc can check side by side.
-        cargo.args([
-            "-Zprofile-rustflags",
-            &format!("--config=profile.{profile}.package.{WRAPPERS}.rustflags=['-Zthreads=0']"),
-        ]);
         cargo.args(features.iter().map(|feature| format!("--features={feature}")));
         cargo.args((!self.builder.default_features).then_some("--no-default-features"));
         cargo.env("CARGO_TARGET_DIR", &self.target_dir).env("CARGO_BUILD_BUILD_DIR", &self.target_dir);
@@ -148,6 +143,8 @@ impl Cargo<'_> {
         cargo.env("CARGO_INCREMENTAL", "0").env("CARGO_TERM_PROGRESS_WHEN", "never");
         cargo.env("CARGO_ENCODED_RUSTFLAGS", flags);
         cargo.env("PTX_TARGET", target.to_string()).env("PTX_VERSION", version.to_string());
+        let guess = opcodes::guess(&self.folder).filter(|_| !brings.unguessed_calls);
+        cargo.env("PTX_OPCODES", guess.unwrap_or_default());
         cargo.envs(self.builder.variables.iter().cloned()).arg("--");
         if !brings.abi_feature {
             cargo.arg("-Zcrate-attr=feature(abi_ptx)");
@@ -199,6 +196,9 @@ impl Brings {
             self.abi_feature = true;
         } else if error.contains("\"ptx-kernel\" ABI is experimental") {
             self.abi_feature = false;
+        } else if ["cannot find", "unresolved import", "failed to resolve"].iter().any(|words| error.starts_with(words))
+        {
+            self.unguessed_calls = true;
         }
         self
     }

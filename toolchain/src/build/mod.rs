@@ -15,6 +15,7 @@ mod compiler;
 mod error;
 mod files;
 mod module;
+mod opcodes;
 mod sysroot;
 mod version;
 

@@ -20,7 +20,9 @@ pub fn expand(input: TokenStream) -> Result<TokenStream, Error> {
         let [TokenTree::Ident(keyword), TokenTree::Group(_), places @ ..] = argument else { continue };
         let arrow = places.windows(2).position(|pair| is_punct(&pair[0], "=") && is_punct(&pair[1], ">"));
         let (read, written) = match (keyword.to_string().as_str(), arrow) {
-            ("options", _) => return Err(Error::new(keyword.span(), "`ptx_raw!` takes no options: it assumes the worst")),
+            ("options", _) => {
+                return Err(Error::new(keyword.span(), "`ptx_raw!` takes no options: it assumes the worst"));
+            }
             ("in", _) => (places, &[][..]),
             ("out" | "lateout", _) => (&[][..], places),
             ("inout" | "inlateout", Some(arrow)) => (&places[..arrow], &places[arrow + 2..]),
@@ -37,7 +39,8 @@ pub fn expand(input: TokenStream) -> Result<TokenStream, Error> {
 
     let text = Tokens::new("\"/* collective ptx_raw! */\",").then(arguments);
     let device = private("require! { Protection \"ptx_raw!\" }").then(private("converge();"));
-    let device = device.then(private("asm!")).group(Delimiter::Parenthesis, text).text(";").then(private("converge();"));
+    let device =
+        device.then(private("asm!")).group(Delimiter::Parenthesis, text).text(";").then(private("converge();"));
     let both = Tokens::default().group(Delimiter::Brace, device).group(Delimiter::Brace, host);
     Ok(private("either!").group(Delimiter::Brace, both).0)
 }

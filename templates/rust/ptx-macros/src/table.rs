@@ -138,7 +138,8 @@ impl Table {
     }
 
     fn mnemonic(&self, spelling: &str) -> Option<&'static str> {
-        let starts = |name: &&str| spelling.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        let starts =
+            |name: &&str| spelling.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
         self.mnemonics.iter().copied().filter(starts).max_by_key(|name| name.len())
     }
 }

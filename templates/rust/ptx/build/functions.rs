@@ -6,15 +6,21 @@ use std::{fs, io};
 
 const PRELUDE: &str = "use crate::__private::*;\n";
 
-/// `available` has the names of the needs that this build meets.
-pub fn source(available: &HashSet<&str>) -> io::Result<String> {
+/// `available` has the names of the needs that this build meets. With `only`, a list of opcodes with commas between,
+/// the modules of the others are empty.
+pub fn source(available: &HashSet<&str>, only: Option<&str>) -> io::Result<String> {
     let mut source = "#[allow(warnings, clippy::all)] pub mod sreg {\n".to_owned();
     module(Path::new("src/sreg.rs"), available, &mut source)?;
     source += "}\n#[allow(warnings, clippy::all)] pub mod opcodes {\n";
     let mut all = String::new();
-    for name in fs::read_to_string("src/opcodes.rs")?.lines().filter_map(|line| line.strip_prefix("pub mod ")?.strip_suffix(';')) {
+    for name in fs::read_to_string("src/opcodes.rs")?
+        .lines()
+        .filter_map(|line| line.strip_prefix("pub mod ")?.strip_suffix(';'))
+    {
         source += &format!("pub mod {name} {{\n");
-        module(&Path::new("src/opcodes").join(name).with_extension("rs"), available, &mut source)?;
+        if only.is_none_or(|only| only.split(',').any(|opcode| opcode.trim() == name.trim_end_matches('_'))) {
+            module(&Path::new("src/opcodes").join(name).with_extension("rs"), available, &mut source)?;
+        }
         source += "}\n";
         all += &format!("pub use super::{name}::*;\n");
     }
@@ -43,7 +49,15 @@ fn module(path: &Path, available: &HashSet<&str>, source: &mut String) -> io::Re
             source.extend(["#[inline(always)] ", signature, " { unsafe ", &body.join(spelling), " }\n"]);
         } else {
             // Nothing implements the bound. Its lifetime keeps rustc from seeing that until the function is called.
-            source.extend(["#[inline] ", signature, " where for<'a> &'a Build: needs::", needs, "<\"", spelling, "\"> { loop {} }\n"]);
+            source.extend([
+                "#[inline] ",
+                signature,
+                " where for<'a> &'a Build: needs::",
+                needs,
+                "<\"",
+                spelling,
+                "\"> { loop {} }\n",
+            ]);
         }
     }
     Ok(())
