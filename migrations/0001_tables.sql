@@ -173,16 +173,33 @@ CREATE TABLE lowering_set (
     PRIMARY KEY (isa, id)
 ) WITHOUT ROWID;
 
-CREATE TABLE lowering (
-    isa       TEXT NOT NULL,
-    owner     INTEGER NOT NULL,
-    target    TEXT NOT NULL,
-    class     TEXT NOT NULL,
-    count     INTEGER NOT NULL,
-    slow_path INTEGER NOT NULL,
-    opcodes   TEXT NOT NULL, -- JSON
+CREATE TABLE target_set (
+    isa TEXT NOT NULL REFERENCES manual,
+    id  INTEGER NOT NULL,
+    PRIMARY KEY (isa, id)
+) WITHOUT ROWID;
+
+CREATE TABLE target_member (
+    isa    TEXT NOT NULL,
+    owner  INTEGER NOT NULL,
+    target TEXT NOT NULL,
     PRIMARY KEY (isa, owner, target),
+    FOREIGN KEY (isa, owner) REFERENCES target_set
+) WITHOUT ROWID;
+
+-- One row for all the targets that agree.
+CREATE TABLE lowering (
+    isa        TEXT NOT NULL,
+    owner      INTEGER NOT NULL,
+    targets_id INTEGER NOT NULL,
+    class      TEXT NOT NULL,
+    count      INTEGER NOT NULL,
+    slow_path  INTEGER NOT NULL,
+    opcodes    TEXT NOT NULL, -- JSON
+    PRIMARY KEY (isa, owner, targets_id),
+    FOREIGN KEY (isa, targets_id) REFERENCES target_set,
     FOREIGN KEY (isa, owner) REFERENCES lowering_set
+
 ) WITHOUT ROWID;
 
 CREATE TABLE gpu_run (
@@ -237,7 +254,7 @@ CREATE TABLE form_group (
     FOREIGN KEY (isa, proof_id) REFERENCES proof
 ) WITHOUT ROWID;
 
--- Kept in the order of the spellings, so that an opcode or a prefix is one run of rows and no index is needed.
+-- Kept in the order of the spellings, so that an opcode or a prefix is one run of rows.
 CREATE TABLE candidate (
     isa        TEXT NOT NULL,
     spelling   TEXT NOT NULL,
@@ -247,3 +264,5 @@ CREATE TABLE candidate (
     PRIMARY KEY (isa, spelling, group_id),
     FOREIGN KEY (isa, group_id) REFERENCES form_group
 ) WITHOUT ROWID;
+
+CREATE INDEX candidate_by_parts ON candidate (isa, parts_hash);

@@ -121,9 +121,11 @@ CROSS JOIN assembler a ON a.isa = v.isa AND a.id = v.assembler_id
 WHERE c.kind = 'refusal';
 
 CREATE VIEW lowerings AS
-SELECT c.isa, c.spelling, c.shape, l.target, l.class, l.count,
+SELECT c.isa, c.spelling, c.shape, m.target, l.class, l.count,
        (SELECT group_concat(value, ' ') FROM json_each(l.opcodes)) AS opcodes, l.slow_path
 FROM _candidates c CROSS JOIN lowering l ON l.isa = c.isa AND l.owner = c.lowerings_id
+CROSS JOIN target_member m ON m.isa = l.isa AND m.owner = l.targets_id
+
 WHERE c.kind = 'form';
 
 CREATE VIEW gpu_results AS

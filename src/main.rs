@@ -12,6 +12,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+/// Expanding a manual makes millions of small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The PTX ISA as a database, measured by ptxas, and the Rust wrappers generated from it.
 #[derive(Debug, Parser)]
 #[command(version, after_help = EXAMPLES)]

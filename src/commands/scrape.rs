@@ -54,6 +54,7 @@ pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
     let (isa, unexpanded) = expand(manual, &curated);
     problems.extend(unexpanded);
     let mut isa = results.lend_to(isa);
+    rayon::spawn(|| drop(results));
     ptxgen_codegen::rust::mark_outdated(&mut isa);
     let changed = database.save(&isa)?;
 
@@ -62,6 +63,7 @@ pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
     }
     let outcome = if changed { "Wrote" } else { "Nothing changed in" };
     writeln!(std::io::stdout(), "{}\n{outcome} {}.", summary(&isa), database.path().display())?;
+    rayon::spawn(|| drop(isa));
     if args.strict && !problems.is_empty() {
         bail!(
             "{} line(s) could not be read, and the rest is stored; data/curated/ takes errata for them",

@@ -1,4 +1,4 @@
-//! The built-in snapshot as a database. Expanding it takes a second or so, so the result is kept in the cache folder.
+//! The built-in snapshot as a database. Expanding it takes a few seconds, so the result is kept in the cache folder.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -74,7 +74,9 @@ fn build(path: Option<&Path>) -> Result<(Store, Version)> {
             remove_old(path);
         }
     }
-    Ok((store, isa.manual.version))
+    let version = isa.manual.version;
+    rayon::spawn(|| drop(isa));
+    Ok((store, version))
 }
 
 /// The file's name changes with the data, and with the program that expands it.

@@ -101,3 +101,5 @@ byId("ptx").append(...DATA.releases.map(({ version, cuda }) =>
   h("option", { value: version }, `PTX ${version}`, cuda.length > 0 && ` (CUDA ${cuda[0]})`)).reverse());
 addEventListener("hashchange", () => render());
 render();
+// The browser compiles the search on its first run, which is better done before the first key.
+search("a.s", {});

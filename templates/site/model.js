@@ -29,6 +29,7 @@ for (const entry of DATA.entries) {
     group.lower = group.spellings.map((spelling) => spelling.toLowerCase());
     group.letters = group.products.join(" ").toLowerCase().replace(/[{},]/g, " ");
   }
+  entry.letters = [...new Set(entry.groups.flatMap((group) => group.letters.split(" ")))].join(" ");
 }
 
 const versionOrder = (version) => version.split(".").reduce((sum, part) => sum * 100 + Number(part), 0);
@@ -41,9 +42,10 @@ function allows(floor, version) {
 
 function passes(group, { target, ptx, disposition, evidence }) {
   if ((disposition && group.disposition !== disposition) || (evidence && group.evidence !== evidence)) return false;
+    if (!target && !ptx) return true;
   const on = DATA.floors[group.floors].on;
   const floors = target ? (Object.hasOwn(on, target) ? [on[target]] : []) : Object.values(on);
-  return (!target && !ptx) || floors.some((floor) => !ptx || allows(floor, ptx));
+  return floors.some((floor) => !ptx || allows(floor, ptx));
 }
 
 const countForms = (groups) => groups.reduce((sum, group) => sum + group.spellings.length, 0);
@@ -66,7 +68,7 @@ function search(query, filters) {
   const terms = text.match(/\.?[^\s.]+/g) ?? [];
   const found = [];
   for (const entry of DATA.entries) {
-    const spelled = terms.filter((term) => entry.groups.some((group) => group.letters.includes(term)));
+    const spelled = terms.filter((term) => entry.letters.includes(term));
     if (!terms.every((term) => spelled.includes(term) || entry.words.includes(term))) continue;
     const hit = { entry, count: 0, forms: [], rank: spelled.length < terms.length ? 3 : 2 };
     for (const group of entry.groups) {

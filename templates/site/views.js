@@ -46,6 +46,9 @@ function formLinks(entry, forms, state) {
     h("li", null, h("a", { href: entryAddress(entry, state, { form }) }, h("code", null, form)))));
 }
 
+/** Laying out more would make typing lag. */
+const FIRST_HITS = 20;
+
 function searchView(state) {
   const hits = search(state.q ?? "", state);
   const item = ({ entry, count, forms }) => h("li", null,
@@ -54,13 +57,16 @@ function searchView(state) {
     h("div", null, prose(entry.summary)),
     forms.length > 0 && formLinks(entry, forms, state));
   const list = (some) => h("ul", { class: "hits" }, some.map(item));
+    const first = state.all ? hits : hits.slice(0, FIRST_HITS);
+  const more = first.length < hits.length && h("p", null,
+    h("a", { id: "more", href: address("", state, { q: state.q, all: "1" }) }, `Show all ${hits.length} sections`));
   const total = hits.reduce((sum, hit) => sum + hit.count, 0);
   return {
     title: state.q || "Instructions",
     body: [
       h("p", { id: "count", role: "status" }, `${counted(total, "form")} in ${counted(hits.length, "section")}`),
       !hits.length && h("p", null, "Nothing matches. Try fewer words, or loosen the filters."),
-      state.q ? list(hits)
+      state.q ? [list(first), more]
         : groupBy(hits, (hit) => hit.entry.category).map(([name, some]) => [h("h2", null, inWords(name)), list(some)]),
     ],
   };

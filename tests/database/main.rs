@@ -11,7 +11,7 @@ use std::sync::Arc;
 use ptxgen::builtin;
 use ptxgen_isa_db::store::{Schema, Selection, Store, StoreError};
 use ptxgen_isa_db::{Assembler, Form, Isa, Lowering, LoweringClass, Target, Verdict, Version};
-use support::ISA as SNAPSHOT;
+use support::{ISA as SNAPSHOT, ptxgen, succeeds};
 
 fn schema() -> Schema {
     Schema::new(builtin::migration_files()).unwrap()
@@ -51,7 +51,7 @@ fn judged(form: &Form, floors: &[&str]) -> Form {
 }
 
 fn emulated(form: Form, on: &str) -> Form {
-    let opcodes = vec!["IMMA".to_owned(), "LOP3".to_owned()];
+    let opcodes = ["IMMA".to_owned(), "LOP3".to_owned()].into();
     let lowering = Lowering { class: LoweringClass::Emulated, count: 74, opcodes, slow_path: false };
     Form { lowering: Some(Arc::new([(target(on), lowering)].into())), ..form }
 }

@@ -3,13 +3,20 @@ use std::fs;
 use ptxgen_isa_db::store::{Selection, Store, StoreError, Unit};
 use ptxgen_isa_db::{Form, Isa, Version};
 
-use crate::{SNAPSHOT, create, emulated, judged, load, part, schema};
+use crate::{SNAPSHOT, create, emulated, judged, load, part, ptxgen, schema, succeeds};
 
 #[test]
 fn the_whole_snapshot_loads_as_it_was_saved() {
     let mut store = Store::in_memory(&schema()).unwrap();
     assert!(store.save(&SNAPSHOT).unwrap());
     assert!(load(&mut store, SNAPSHOT.manual.version, Selection::default()) == *SNAPSHOT);
+}
+
+#[test]
+fn every_foreign_key_of_the_snapshot_holds() {
+    let folder = tempfile::tempdir().unwrap();
+    let broken = "SELECT count(*) AS broken FROM pragma_foreign_key_check";
+    assert_eq!(succeeds(ptxgen(folder.path()).args(["sql", "--format=csv", broken])).trim(), "broken\n0");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ptxgen_isa_db::{Form, Isa, Proof};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
@@ -27,8 +28,13 @@ impl BindingHashes {
 
 /// Marks the proofs of bindings that have changed since their run, which takes their evidence away.
 pub fn mark_outdated(isa: &mut Isa) {
+    let of_one_rule = isa.forms.par_chunk_by_mut(|a, b| a.rule == b.rule);
+    of_one_rule.chain([&mut isa.registers[..]]).for_each(mark_some);
+}
+
+fn mark_some(forms: &mut [Form]) {
     let mut hashes = BindingHashes::default();
-    for form in isa.forms.iter_mut().chain(&mut isa.registers) {
+    for form in forms {
         let Some(proof) = &form.proof else { continue };
         let outdated = hashes.of(form) != Some(&proof.binding);
         if outdated != proof.outdated {

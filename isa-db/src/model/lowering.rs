@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +21,7 @@ pub struct Lowering {
     /// The number of machine instructions run.
     pub count: u32,
     /// Their distinct SASS opcodes.
-    pub opcodes: Vec<String>,
+    pub opcodes: Arc<[String]>,
     /// Whether some inputs branch to a longer routine, which `count` leaves out.
     pub slow_path: bool,
 }

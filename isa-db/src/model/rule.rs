@@ -1,7 +1,8 @@
 use std::fmt;
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_untagged::UntaggedEnumVisitor;
 
 use super::{Selector, Values};
 
@@ -26,7 +27,7 @@ pub struct Slot {
 }
 
 /// A piece of a rule's operand list.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(untagged)]
 pub enum Pattern {
     /// Punctuation.
@@ -91,6 +92,17 @@ impl Pattern {
             Self::Optional(pieces) => pieces.iter().flat_map(Self::operands).collect(),
             Self::Operand(operand) => vec![operand],
         }
+    }
+}
+
+/// The derived one would try each variant in turn, which every command would pay for at its start.
+impl<'de> Deserialize<'de> for Pattern {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        UntaggedEnumVisitor::new()
+            .string(|text| Ok(Self::Text(text.to_owned())))
+            .seq(|pieces| pieces.deserialize().map(Self::Optional))
+            .map(|fields| fields.deserialize().map(Self::Operand))
+            .deserialize(deserializer)
     }
 }
 

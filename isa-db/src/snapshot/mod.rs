@@ -11,6 +11,7 @@ mod verdicts;
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use factor::{factor, unfactor};
@@ -42,7 +43,9 @@ pub fn load<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>, curated: &C
     let snapshot = Snapshot::new(files);
     let (isa, results) =
         rayon::join(|| snapshot.manual().map(|manual| expand(manual, curated).0), || snapshot.results());
-    let mut isa = results?.lend_to(isa?);
+    let results = results?;
+    let mut isa = results.lend_to(isa?);
+    rayon::spawn(|| drop(results));
     for section in &mut isa.manual.sections {
         section.summary = curated.summary(&section.anchor).map(str::to_owned);
     }
@@ -138,8 +141,15 @@ impl Results {
     pub fn lend_to(&self, isa: Isa) -> Isa {
         let mut shapes = Shapes::default();
         let mut isa = isa.judged(|form| self.verdicts.get(shapes.of(form))?.get(form.spelling.as_str()).cloned());
+        let of_one_section = isa.forms.par_chunk_by_mut(|a, b| a.rule.section == b.rule.section);
+        of_one_section.chain([&mut isa.registers[..]]).for_each(|forms| self.lend_proofs_and_lowerings(forms));
+        isa
+    }
+
+    fn lend_proofs_and_lowerings(&self, forms: &mut [Form]) {
+        let mut shapes = Shapes::default();
         let mut shared: FxHashMap<Lowerings, Arc<Lowerings>> = FxHashMap::default();
-        for form in isa.forms.iter_mut().chain(&mut isa.registers) {
+        for form in forms {
             form.proof = self.proofs.get(shapes.of(form)).and_then(|forms| forms.get(form.spelling.as_str())).cloned();
             let Some(all) = self.lowerings.get(shapes.of(form)).and_then(|forms| forms.get(form.spelling.as_str()))
             else {
@@ -150,7 +160,6 @@ impl Results {
             form.lowering = (!usable.is_empty())
                 .then(|| shared.entry(usable).or_insert_with_key(|usable| Arc::new(usable.clone())).clone());
         }
-        isa
     }
 }
 

@@ -4,16 +4,24 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use serde::Serializer;
+use serde::Serialize;
 
 use super::catalog::Catalog;
 use super::selection::{self, Selection, parts_hash};
 use super::session::{Id, Session, missing_row};
-use super::{StoreError, Unit, parts};
+use super::{StoreError, Unit, parts, schema};
 use crate::model::{Form, Isa, Manual, Spelling, Version};
 
 /// The spellings and the groups of the candidates `c`. Two arrays are quicker to make than an array of pairs.
 const COLUMNS: &str = "'[' || json_group_array(c.spelling) || ',' || json_group_array(c.group_id) || ']'";
+
+#[derive(Serialize)]
+struct Row<'a> {
+    spelling: &'a str,
+    group_id: Id,
+    parts_hash: u64,
+    alone: bool,
+}
 
 pub(super) fn write(session: &mut Session<'_>, isa: &Isa) -> Result<(), StoreError> {
     let mut catalog = Catalog::default();
@@ -28,18 +36,21 @@ pub(super) fn write(session: &mut Session<'_>, isa: &Isa) -> Result<(), StoreErr
     rows.iter().for_each(|&(_, group)| sizes[group] += 1);
     parts::write(session, isa.manual.version, catalog, |group| sizes[group])?;
 
-    // An object's keys and numbers reach SQL as they are, where each array in an array would be parsed again.
-    let entries = rows.chunk_by(|a, b| a.0 == b.0).flat_map(|forms| {
-        let alone = u64::from(forms.len() == 1);
-        forms.iter().map(move |&(spelling, id)| (spelling, (id as u64) << 33 | alone << 32 | parts_hash(spelling)))
+    let rows = rows.chunk_by(|a, b| a.0 == b.0).flat_map(|forms| {
+        let alone = forms.len() == 1;
+        forms.iter().map(move |&(spelling, group_id)| Row {
+            spelling,
+            group_id,
+            parts_hash: parts_hash(spelling),
+            alone,
+        })
     });
-    let mut object = Vec::new();
-    serde_json::Serializer::new(&mut object).collect_map(entries)?;
-    session.execute(
-        "INSERT INTO candidate (isa, spelling, group_id, alone, parts_hash)
-         SELECT ?1, key, value >> 33, (value >> 32) & 1, value & 0xffffffff FROM json_each(?2)",
-        &[&isa.manual.version.to_string(), &String::from_utf8_lossy(&object)],
-    )
+    // The index is far quicker to build in one go.
+    let index: String =
+        session.json("SELECT json_quote(sql) FROM sqlite_schema WHERE name = 'candidate_by_parts'", &[])?;
+    session.execute("DROP INDEX candidate_by_parts", &[])?;
+    session.insert(&schema::CANDIDATE, isa.manual.version, rows)?;
+    session.execute(&index, &[])
 }
 
 pub(super) fn read(session: &mut Session<'_>, manual: Manual, selection: &Selection) -> Result<Isa, StoreError> {
@@ -71,7 +82,7 @@ pub(super) fn count(
 ) -> Result<u64, StoreError> {
     match unit {
         Unit::Forms if selection.takes_whole_groups() => {
-            Ok(selection::groups(session, manual, selection)?.iter().map(|group| group.size).sum())
+            selection::groups(session, manual, selection, "CAST(ifnull(sum(g.size), 0) AS TEXT)")
         }
         Unit::Forms => selection::scan(session, manual, selection, "CAST(count(*) AS TEXT)"),
         Unit::Spellings => {

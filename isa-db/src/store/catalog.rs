@@ -11,7 +11,7 @@ use super::session::{Id, missing_row};
 use super::{Kind, StoreError};
 use crate::model::{
     Assembler, Contract, Disposition, Evidence, Floors, Form, Lowerings, Operand, Proof, RuleId, Run, Signature,
-    Spelling, Verdict,
+    Spelling, Target, Verdict,
 };
 
 /// All that a candidate has besides its spelling.
@@ -101,6 +101,7 @@ pub(super) struct Catalog {
     pub verdicts: Pool<Verdict>,
     pub assemblers: Pool<Assembler>,
     pub lowerings: Pool<Lowerings>,
+    pub target_sets: Pool<Vec<Target>>,
     pub proofs: Pool<Proof>,
     pub runs: Pool<Run>,
 }

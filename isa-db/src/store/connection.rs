@@ -43,9 +43,9 @@ impl Store {
         Ok(store)
     }
 
-    /// An empty store in memory.
+    /// An empty store in memory. It is filled in one go with ids that the store hands out, so no foreign key is checked.
     pub fn in_memory(schema: &Schema) -> Result<Self, StoreError> {
-        Self::connect(SqliteConnectOptions::new().in_memory(true), schema)
+        Self::connect(SqliteConnectOptions::new().in_memory(true).foreign_keys(false), schema)
     }
 
     fn connect(options: SqliteConnectOptions, schema: &Schema) -> Result<Self, StoreError> {

@@ -22,13 +22,18 @@ struct Row<T> {
     value: T,
 }
 
-/// What a set holds for one target.
 #[derive(Serialize, Deserialize)]
-struct Cell<T> {
+struct MemberRow {
     owner: Id,
     target: Target,
+}
+
+#[derive(Serialize, Deserialize)]
+struct LoweringRow {
+    owner: Id,
+    targets_id: Id,
     #[serde(flatten)]
-    value: T,
+    lowering: Lowering,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,6 +65,8 @@ struct PlaceRow {
 
 #[derive(Serialize, Deserialize)]
 struct FloorRow {
+    owner: Id,
+    target: Target,
     min_number: u32,
     max_number: Option<u32>,
 }
@@ -108,6 +115,7 @@ pub(super) fn write(
         verdicts,
         mut assemblers,
         lowerings,
+        mut target_sets,
         proofs,
         mut runs,
     } = catalog;
@@ -132,20 +140,35 @@ pub(super) fn write(
     };
     let verdict_rows = verdicts.added.iter().map(verdict_row).collect_vec();
     let floor_cells = floors.added.iter().flat_map(|&(owner, ref set)| {
-        let row = |Floor { min, max }| FloorRow { min_number: number(min), max_number: max.map(number) };
-        set.iter().map(move |(target, floor)| Cell { owner, target, value: row(floor) })
+        set.iter().map(move |(target, Floor { min, max })| FloorRow {
+            owner,
+            target,
+            min_number: number(min),
+            max_number: max.map(number),
+        })
     });
     session.insert(&schema::FLOOR_SET, isa, floors.added.iter().map(|&(id, _)| SetRow { id }))?;
     session.insert(&schema::FLOOR, isa, floor_cells)?;
     session.insert(&schema::ASSEMBLER, isa, rows(&assemblers))?;
     session.insert(&schema::VERDICT, isa, verdict_rows)?;
 
-    let lowering_cells = lowerings
+    let mut lowering_rows = Vec::new();
+    for &(owner, ref set) in &lowerings.added {
+        let mut agreeing: BTreeMap<&Lowering, Vec<Target>> = BTreeMap::new();
+        set.iter().for_each(|(&target, lowering)| agreeing.entry(lowering).or_default().push(target));
+        for (lowering, targets) in agreeing {
+            let targets_id = target_sets.id_of_equal(&Arc::new(targets));
+            lowering_rows.push(LoweringRow { owner, targets_id, lowering: lowering.clone() });
+        }
+    }
+    let members = target_sets
         .added
         .iter()
-        .flat_map(|&(owner, ref set)| set.iter().map(move |(&target, value)| Cell { owner, target, value }));
+        .flat_map(|&(owner, ref set)| set.iter().map(move |&target| MemberRow { owner, target }));
+    session.insert(&schema::TARGET_SET, isa, target_sets.added.iter().map(|&(id, _)| SetRow { id }))?;
+    session.insert(&schema::TARGET_MEMBER, isa, members)?;
     session.insert(&schema::LOWERING_SET, isa, lowerings.added.iter().map(|&(id, _)| SetRow { id }))?;
-    session.insert(&schema::LOWERING, isa, lowering_cells)?;
+    session.insert(&schema::LOWERING, isa, lowering_rows)?;
 
     let proof_row = |(id, proof): &(Id, Arc<Proof>)| {
         let Proof { run, outcome, reason, binding, outdated } = Proof::clone(proof);
@@ -187,8 +210,11 @@ pub(super) fn read(session: &mut Session<'_>, isa: Version, groups: Option<&[Id]
         reader.pool(&schema::ASSEMBLER, &verdict_rows.iter().map(|row| row.assembler_id).collect_vec())?;
     let mut floor_ids = groups.references(|group| [group.documented_id, group.floors_id]);
     floor_ids.extend(verdict_rows.iter().map(|row| row.floors_id));
-    let floor = |row: FloorRow| Floor { min: version(row.min_number), max: row.max_number.map(version) };
-    let floors: Pool<Floors> = reader.sets(&schema::FLOOR_SET, &schema::FLOOR, &floor_ids, floor)?;
+    let floor = |FloorRow { owner, target, min_number, max_number }| {
+        (owner, (target, Floor { min: version(min_number), max: max_number.map(version) }))
+    };
+    let cells = reader.select(&schema::FLOOR, &floor_ids)?.into_iter().map(floor);
+    let floors: Pool<Floors> = reader.sets(&schema::FLOOR_SET, &floor_ids, cells)?;
     let verdict = |VerdictRow { id, assembler_id, floors_id, assembles, message }| {
         let (assembler, floors) = (assemblers.get(assembler_id)?.clone(), floors.get(floors_id)?.clone());
         Ok((id, Verdict { assembler, floors, assembles, message }))
@@ -196,7 +222,18 @@ pub(super) fn read(session: &mut Session<'_>, isa: Version, groups: Option<&[Id]
     let verdicts = verdict_rows.into_iter().map(verdict).collect::<Result<_, StoreError>>()?;
 
     let lowering_ids = groups.references(|group| group.lowerings_id);
-    let lowerings = reader.sets(&schema::LOWERING_SET, &schema::LOWERING, &lowering_ids, |row: Lowering| row)?;
+    let lowering_rows: Vec<LoweringRow> = reader.select(&schema::LOWERING, &lowering_ids)?;
+    let target_ids = lowering_rows.iter().map(|row| row.targets_id).unique().collect_vec();
+    let members = reader
+        .select(&schema::TARGET_MEMBER, &target_ids)?
+        .into_iter()
+        .map(|MemberRow { owner, target }| (owner, target));
+    let target_sets: Pool<Vec<Target>> = reader.sets(&schema::TARGET_SET, &target_ids, members)?;
+    let mut cells = Vec::new();
+    for LoweringRow { owner, targets_id, lowering } in lowering_rows {
+        cells.extend(target_sets.get(targets_id)?.iter().map(|&target| (owner, (target, lowering.clone()))));
+    }
+    let lowerings = reader.sets(&schema::LOWERING_SET, &lowering_ids, cells.into_iter())?;
 
     let proof_rows: Vec<ProofRow> = reader.select(&schema::PROOF, &groups.references(|group| group.proof_id))?;
     let runs: Pool<Run> = reader.pool(&schema::RUN, &proof_rows.iter().map(|row| row.run_id).unique().collect_vec())?;
@@ -206,7 +243,19 @@ pub(super) fn read(session: &mut Session<'_>, isa: Version, groups: Option<&[Id]
     let proofs = proof_rows.into_iter().map(proof).collect::<Result<_, StoreError>>()?;
 
     let signatures = signatures.into_iter().collect();
-    Ok(Catalog { groups, signatures, operands, contracts, floors, verdicts, assemblers, lowerings, proofs, runs })
+    Ok(Catalog {
+        groups,
+        signatures,
+        operands,
+        contracts,
+        floors,
+        verdicts,
+        assemblers,
+        lowerings,
+        target_sets,
+        proofs,
+        runs,
+    })
 }
 
 struct Reader<'a, 'b> {
@@ -225,17 +274,15 @@ impl Reader<'_, '_> {
         Ok(self.select(table, ids)?.into_iter().map(|Row { id, value }| (id, value)).collect())
     }
 
-    /// Sets that hold something for each of some targets.
-    fn sets<R: DeserializeOwned, V, S: FromIterator<(Target, V)>>(
+    /// Makes sets of `items`, each of which comes with its set's id.
+    fn sets<T, S: FromIterator<T>>(
         &mut self,
         sets: &Table,
-        cells: &Table,
         ids: &[Id],
-        of_row: impl Fn(R) -> V,
+        items: impl Iterator<Item = (Id, T)>,
     ) -> Result<Pool<S>, StoreError> {
-        let cell = |Cell { owner, target, value }| (owner, (target, of_row(value)));
-        let mut cells = self.select(cells, ids)?.into_iter().map(cell).into_group_map();
-        let set = |SetRow { id }| (id, cells.remove(&id).into_iter().flatten().collect());
+        let mut items = items.into_group_map();
+        let set = |SetRow { id }| (id, items.remove(&id).into_iter().flatten().collect());
         Ok(self.select(sets, ids)?.into_iter().map(set).collect())
     }
 }

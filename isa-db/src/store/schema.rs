@@ -122,8 +122,15 @@ pub(super) const ASSEMBLER: Table =
 pub(super) const VERDICT: Table =
     Table { name: "verdict", plain: &["assembler_id", "floors_id", "message"], flags: &["assembles"], ..BY_ID };
 pub(super) const LOWERING_SET: Table = Table { name: "lowering_set", ..BY_ID };
-pub(super) const LOWERING: Table =
-    Table { name: "lowering", plain: &["class", "count"], flags: &["slow_path"], json: &["opcodes"], ..BY_TARGET };
+pub(super) const TARGET_SET: Table = Table { name: "target_set", ..BY_ID };
+pub(super) const TARGET_MEMBER: Table = Table { name: "target_member", ..BY_TARGET };
+pub(super) const LOWERING: Table = Table {
+    name: "lowering",
+    key: &["owner", "targets_id"],
+    plain: &["class", "count"],
+    flags: &["slow_path"],
+    json: &["opcodes"],
+};
 pub(super) const RUN: Table = Table { name: "gpu_run", plain: &["date", "device", "driver", "target"], ..BY_ID };
 pub(super) const PROOF: Table =
     Table { name: "proof", plain: &["run_id", "outcome", "reason", "binding"], flags: &["outdated"], ..BY_ID };
@@ -148,7 +155,8 @@ pub(super) const GROUP: Table = Table {
     ],
     ..BY_ID
 };
-const CANDIDATE: Table = Table { name: "candidate", key: &["spelling", "group_id"], ..BY_ID };
+pub(super) const CANDIDATE: Table =
+    Table { name: "candidate", key: &["spelling", "group_id"], plain: &["parts_hash"], flags: &["alone"], ..BY_ID };
 
 /// Every table, after those that it refers to.
 pub(super) const TABLES: &[Table] = &[
@@ -168,6 +176,8 @@ pub(super) const TABLES: &[Table] = &[
     ASSEMBLER,
     VERDICT,
     LOWERING_SET,
+    TARGET_SET,
+    TARGET_MEMBER,
     LOWERING,
     RUN,
     PROOF,

@@ -1,7 +1,7 @@
 //! Picks candidates: first their groups, and then the spellings within the runs of rows that can hold them.
 
 use itertools::Itertools;
-use serde::Deserialize;
+
 use serde::de::DeserializeOwned;
 
 use super::StoreError;
@@ -55,13 +55,6 @@ pub struct Selection {
     pub lowering: Vec<LoweringClass>,
 }
 
-#[derive(Deserialize)]
-pub(super) struct Picked {
-    id: Id,
-    opcode: String,
-    pub size: u64,
-}
-
 /// From the first text, up to but not including the second.
 type Run = (String, String);
 
@@ -82,10 +75,9 @@ impl Selection {
 
     /// Conditions on a group `g`. They hold only words, numbers and targets, so no text of a user's.
     fn conditions(&self, manual: &Manual) -> Vec<String> {
-        let floors = |condition: String| {
-            let set = "iif(g.kind = 'refusal', g.documented_id, g.floors_id)";
-            format!("EXISTS (SELECT 1 FROM floor f WHERE f.isa = g.isa AND f.owner = {set} AND {condition})")
-        };
+        let has_refusals = self.kinds.is_empty() || self.kinds.contains(&Kind::Refusal);
+        let set = if has_refusals { "iif(g.kind = 'refusal', g.documented_id, g.floors_id)" } else { "g.floors_id" };
+        let floors = |condition: String| format!("{set} IN (SELECT owner FROM floor WHERE isa = ?1 AND {condition})");
         let named = self.target.into_iter().chain(self.needs).map(|target| format!("target = '{target}'"));
         let places = named.pad_using(1, |_| "true".to_owned()).collect_vec();
         let at = self.version.map(number).map(|at| format!("{at} BETWEEN min_number AND ifnull(max_number, {at})"));
@@ -98,16 +90,28 @@ impl Selection {
             conditions.extend(places.iter().map(|place| floors([place].into_iter().chain(&at).join(" AND "))));
         }
         let bases = self.needs.and_then(|target| one_of("target", &manual.targets.bases(target)));
-        conditions.extend(bases.map(|bases| format!("NOT {}", floors(format!("+{bases}")))));
+        conditions.extend(bases.map(|bases| format!("NOT {}", floors(bases))));
         if let Some(since) = self.since.map(number) {
             conditions.push(floors("true".to_owned()));
             conditions.push(format!("NOT {}", floors(format!("min_number < {since}"))));
         }
         if let Some(classes) = one_of("class", &self.lowering) {
-            let lowering = "SELECT 1 FROM lowering l WHERE l.isa = g.isa AND l.owner = g.lowerings_id";
-            conditions.extend(places.iter().map(|place| format!("EXISTS ({lowering} AND {place} AND {classes})")));
+            let sets =
+                "SELECT l.owner FROM lowering l CROSS JOIN target_member m ON m.isa = l.isa AND m.owner = l.targets_id";
+            conditions.extend(
+                places
+                    .iter()
+                    .map(|place| format!("g.lowerings_id IN ({sets} WHERE l.isa = ?1 AND {place} AND {classes})")),
+            );
         }
-        conditions
+        let named = self.by_spelling().map(|rows| format!("g.id IN (SELECT c.group_id FROM {rows})"));
+        conditions.into_iter().chain(named).collect()
+    }
+
+    /// The candidates `c` that may have the spellings asked for, if some are.
+    fn by_spelling(&self) -> Option<String> {
+        let hashes = self.spellings.as_ref()?.iter().map(|text| parts_hash(text)).unique().join(",");
+        Some(format!("json_each('[{hashes}]') hash CROSS JOIN candidate c ON c.isa = ?1 AND c.parts_hash = hash.value"))
     }
 
     /// The opcodes that the spellings asked for can have, if that is known.
@@ -149,12 +153,13 @@ fn one_of(column: &str, words: &[impl std::fmt::Display]) -> Option<String> {
     (!words.is_empty()).then(|| format!("{column} IN ('{}')", words.iter().join("', '")))
 }
 
-/// The groups that hold the picked candidates.
-pub(super) fn groups(
+/// Computes `aggregate`, which gives JSON, over the groups `g` that hold the picked candidates.
+pub(super) fn groups<T: DeserializeOwned>(
     session: &mut Session<'_>,
     manual: &Manual,
     selection: &Selection,
-) -> Result<Vec<Picked>, StoreError> {
+    aggregate: &str,
+) -> Result<T, StoreError> {
     let opcodes = selection.opcodes();
     let has_opcode = |rule: &Rule| {
         let own =
@@ -165,15 +170,16 @@ pub(super) fn groups(
         (selection.categories.is_empty() || selection.categories.contains(&section.category))
             && section.rules.iter().any(|rule| has_opcode(rule) && selection.can_match(rule))
     });
+    let narrows = opcodes.is_some() || !selection.categories.is_empty() || !selection.globs.is_empty();
+    let mut conditions = Vec::from_iter(narrows.then(|| format!("g.section_id IN ({})", sections.format(", "))));
+    // The later ones leave fewer groups.
+    conditions.extend(selection.conditions(manual).into_iter().rev());
     let sql = format!(
-        "SELECT json_group_array(json_array(g.id, g.opcode, g.size)) FROM form_group g
-         WHERE g.isa = ?1 AND g.section_id IN ({}) AND g.size > 0 {}",
-        sections.format(", "),
-        selection.conditions(manual).iter().map(|condition| format!(" AND {condition}")).join("")
+        "SELECT {aggregate} FROM form_group g
+         WHERE g.isa = ?1 {} AND g.size > 0 AND (?2 = 'null' OR g.opcode IN (SELECT value FROM json_each(?2)))",
+        conditions.iter().map(|condition| format!(" AND {condition}")).join("")
     );
-    let mut groups: Vec<Picked> = session.json(&sql, &[&manual.version.to_string()])?;
-    groups.retain(|group| opcodes.as_ref().is_none_or(|wanted| wanted.contains(&group.opcode.as_str())));
-    Ok(groups)
+    session.json(&sql, &[&manual.version.to_string(), &serde_json::to_string(&opcodes)?])
 }
 
 /// Computes `aggregate`, which gives JSON, over the picked candidates `c`.
@@ -183,27 +189,26 @@ pub(super) fn scan<T: DeserializeOwned>(
     selection: &Selection,
     aggregate: &str,
 ) -> Result<T, StoreError> {
-    let groups = groups(session, manual, selection)?;
-    let runs = serde_json::to_string(&selection.runs(groups.iter().map(|group| group.opcode.as_str()).unique()))?;
-    let (version, ids) = (manual.version.to_string(), groups.iter().map(|group| group.id).collect_vec());
-    let ids = serde_json::to_string(&ids)?;
+    let picked = "'[' || json_group_array(g.id) || ',' || json_group_array(DISTINCT g.opcode) || ']'";
+    let (ids, opcodes): (Vec<Id>, Vec<String>) = groups(session, manual, selection, picked)?;
+    let runs = serde_json::to_string(&selection.runs(opcodes.iter().map(String::as_str)))?;
+    let (version, ids) = (manual.version.to_string(), serde_json::to_string(&ids)?);
     let mut parameters = vec![version.as_str(), &runs, &ids];
 
     let mut conditions = Vec::new();
-    if let Some(spellings) = &selection.spellings {
-        conditions.push(format!("c.parts_hash IN ({})", spellings.iter().map(|text| parts_hash(text)).join(", ")));
-    }
+
     if !selection.globs.is_empty() {
         let mut globs = (1..=selection.globs.len()).map(|n| format!("+c.spelling GLOB ?{}", parameters.len() + n));
         conditions.push(format!("({})", globs.join(" OR ")));
         parameters.extend(selection.globs.iter().map(String::as_str));
     }
     conditions.push("+c.group_id IN (SELECT value FROM json_each(?3))".to_owned());
-    let sql = format!(
-        "SELECT {aggregate} FROM json_each(?2) run
-         CROSS JOIN candidate c ON c.isa = ?1 AND c.spelling >= run.value ->> 0 AND c.spelling < run.value ->> 1
-         WHERE {}",
-        conditions.join(" AND ")
-    );
+    let within = "c.spelling >= run.value ->> 0 AND c.spelling < run.value ->> 1";
+    let rows = match selection.by_spelling() {
+        Some(rows) if selection.prefixes.is_empty() => rows,
+        Some(rows) => format!("{rows} CROSS JOIN json_each(?2) run ON {within}"),
+        None => format!("json_each(?2) run CROSS JOIN candidate c ON c.isa = ?1 AND {within}"),
+    };
+    let sql = format!("SELECT {aggregate} FROM {rows} WHERE {}", conditions.join(" AND "));
     session.json(&sql, &parameters)
 }
