@@ -29,6 +29,13 @@ function address(path, state, more = {}) {
 
 const entryAddress = (entry, state, more) => address(`i/${encodeURIComponent(entry.anchor)}`, state, more);
 
+/** Targets, with three or more neighbours as `sm_89 to sm_121a`. */
+function inRuns(targets) {
+  const runs = [[]];
+  for (const { name } of DATA.targets) targets.includes(name) ? runs.at(-1).push(name) : runs.push([]);
+  return runs.flatMap((run) => (run.length > 2 ? `${run[0]} to ${run.at(-1)}` : run)).join(", ");
+}
+
 function groupBy(items, key) {
   const groups = new Map();
   for (const item of items) groups.has(key(item)) ? groups.get(key(item)).push(item) : groups.set(key(item), [item]);
@@ -136,11 +143,11 @@ function formCard(form, state) {
     h("dl", null,
       fact("Operands", signature.operands.length
         ? signature.operands.map(([name, words]) => h("div", null, h("code", null, name), " ", words)) : "None"),
-      fact("Floors", floors.text, h("div", { class: "dim" }, floors.cuda),
+      fact("Floors", floors.text, floors.cuda && h("div", { class: "dim" }, `CUDA ${floors.cuda}`),
         here && h("div", null, `On ${state.target}: PTX ${here.replace("-", " to ")}`),
         group.documented !== group.floors && h("div", { class: "dim" }, `The manual says: ${DATA.floors[group.documented].text}`)),
       fact("Lowering", alike.length ? table(["Targets", "Class", "Count", "Opcodes"], alike.map(([targets, own]) => [
-        targets.join(", "),
+                inRuns(targets),
         [h("span", { class: own.class === "emulated" ? "tag warn" : "tag" }, own.class), own.slow_path && "with a slow path"],
         own.count,
         h("code", null, own.opcodes.join(" ")),

@@ -6,6 +6,7 @@ fn eval(text: &str, spelling: &str) -> Result<Value, EvalError> {
         r#"
         mnemonics = []
         ordered = []
+        operations = []
         spaces = { global = "global", shared = "shared::cta" }
         types = { s16 = { bits = 16 }, f16 = { bits = 16, packed = "f16x2" }, f32 = { bits = 32 } }
         "#,

@@ -142,7 +142,7 @@ fn a_subject_picks_the_forms_that_it_names_and_no_others() {
 #[test]
 fn versions_and_targets_both_limit_a_form() {
     let text = "`zap` was added in PTX ISA 8.1. It is fast.\n`zap` requires target sm100 or higher";
-    assert_eq!(floors(text, "zap"), "100:8.6 100f:8.8 100a:8.6 101a:8.6-8.8 103a:8.8 110a:9.0");
+    assert_eq!(floors(text, "zap"), "100:8.6 100f:8.8 100a:8.6 101a:8.6 103a:8.8 110a:9.0");
     let text = "`zap` for `sm_89` introduced in PTX ISA version 8.1.\n`zap` requires `sm_80` or higher.";
     assert!(floors(text, "zap").starts_with("80:7.0 89:8.1 90:7.8 "));
 }
@@ -153,8 +153,8 @@ fn a_nested_list_has_its_own_version_and_exceptions() {
         -`sm_101a` (Renamed to `sm_110a` from PTX ISA version 9.0)
         -And is supported on following family-specific architectures from PTX ISA version 9.4 except `.rz`:
         --`sm_100f` or higher in the same family";
-    assert_eq!(floors(text, "zap"), "100f:9.4 100a:9.4 101a:8.6-8.8 103a:9.4 110a:9.0");
-    assert_eq!(floors(text, "zap.rz"), "101a:8.6-8.8 110a:9.0");
+    assert_eq!(floors(text, "zap"), "100f:9.4 100a:9.4 101a:8.6 103a:9.4 110a:9.0");
+    assert_eq!(floors(text, "zap.rz"), "101a:8.6 110a:9.0");
     let own_list = format!("{text}\n`.rz` is supported on the following architectures:\n-`sm_103a`");
     assert_eq!(floors(&own_list, "zap.rz"), "103a:9.4");
 }
