@@ -61,6 +61,18 @@ fn the_floors_of_compilers_modules_are_ptxas_s() {
     }
 }
 
+#[test]
+fn a_constant_s_value_can_raise_a_floor() {
+    let folder = tempdir().unwrap();
+    for (field, value) in [("swizzle_mode", 3), ("swizzle_mode", 4), ("elemtype", 12), ("elemtype", 13)] {
+        let path = folder.path().join(format!("{field}-{value}.ptx"));
+        let statement = format!("tensormap.replace.tile.{field}.global.b1024.b32 [d], {value};");
+        let header = ".version 9.4\n.target sm_103a\n.address_size 64";
+        fs::write(&path, format!("{header}\n.entry k() {{\n.reg .b64 d;\n{statement}\n}}\n")).unwrap();
+        agrees_with_ptxas(&path);
+    }
+}
+
 const MODULE: &str =
     ".version 8.0\n.target sm_90\n.address_size 64\n.entry k() {\n.reg .b32 r<9>; .reg .b64 d; .reg .b16 h;
   mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 {r0,r1}, {r2}, {r3}, {r0,r1};

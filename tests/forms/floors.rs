@@ -10,8 +10,15 @@ use regex::Regex;
 use crate::support::{exhaustive, sample, tool};
 use crate::{ISA, forms_of};
 
+/// ptxas's time grows faster than a module's length.
+const LINES_IN_A_MODULE: usize = 2_000;
+
 /// Whether ptxas takes each line, asked with none of `verify`'s shortcuts.
 fn accepted(header: Header, lines: &[&Line]) -> Vec<bool> {
+    lines.par_chunks(LINES_IN_A_MODULE).flat_map_iter(|some| accepted_together(header, some)).collect()
+}
+
+fn accepted_together(header: Header, lines: &[&Line]) -> Vec<bool> {
     let chip = match ISA.manual.targets.current_name(header.target) {
         old if old.number < 75 => "75".to_owned(),
         current => current.short(),
@@ -112,28 +119,50 @@ fn the_notes_alone_give_ptxas_s_floors_for_95_percent_of_each_instruction_on_ave
 fn ptxas_takes_the_immediates_sinks_negations_and_selectors_that_operands_claim() {
     let all = ISA.forms.iter().filter(|form| form.disposition < ptxgen_isa_db::Disposition::OutOfScope).collect_vec();
     let forms = sample(&all, 1, |form| form.rule);
-    let home = |form: &&Form| {
-        form.floors
-            .iter()
-            .last()
-            .map(|(target, own)| Header { target, version: own.max.unwrap_or(ISA.manual.version) })
-            .unwrap()
-    };
-    let refused = |(header, forms): (Header, Vec<&Form>)| {
-        let varied = |form: &Form| {
+    let newest = |target, floor: Floor| Header { target, version: floor.max.unwrap_or(ISA.manual.version) };
+    let home = |form: &&Form| form.floors.iter().last().map(|(target, own)| newest(target, own)).unwrap();
+    let refused = |(header, forms): (Header, Vec<&'static Form>)| {
+        let varied = |form: &'static Form| {
             let all = Variation::all(form);
             let step = if exhaustive() { 1 } else { all.len().div_ceil(40).max(1) };
-            all.iter().step_by(step).map(|variation| Line::varied(form, variation)).collect_vec()
+            all.iter().step_by(step).map(|variation| (form, Line::varied(form, variation))).collect_vec()
         };
         // The range of `src_size` ends at the largest `cp_size`, and the probe takes the smallest.
-        let lines = forms.into_iter().flat_map(varied).filter(|line| !line.text.contains("], 4, 16")).collect_vec();
-        lines
-            .iter()
-            .zip(accepted(header, &lines.iter().collect_vec()))
-            .filter(|it| !it.1)
-            .map(|it| it.0.text.clone())
+        let lines = forms.into_iter().flat_map(varied).filter(|it| !it.1.text.contains("], 4, 16")).collect_vec();
+        let verdicts = accepted(header, &lines.iter().map(|it| &it.1).collect_vec());
+        // A value can have a floor of its own, as swizzle mode 4 has.
+        let is_taken_elsewhere = |form: &Form, line: &Line| {
+            form.floors.iter().any(|(target, own)| accepted(newest(target, own), &[line])[0])
+        };
+        (lines.into_iter().zip(verdicts))
+            .filter(|((form, line), is_taken)| !is_taken && !is_taken_elsewhere(form, line))
+            .map(|((_, line), _)| line.text)
             .collect_vec()
     };
     let refused: Vec<String> = forms.into_iter().into_group_map_by(home).into_par_iter().flat_map(refused).collect();
     assert!(refused.is_empty(), "{}: {:#?}", refused.len(), &refused[..refused.len().min(40)]);
+}
+
+#[test]
+fn overridden_sizes_take_only_zero_coordinates_and_b1024_is_no_selector() {
+    let header = Header { target: "107a".parse().unwrap(), version: ISA.manual.version };
+    let tensor = |rank: u8, kind: &str| {
+        format!("cp.async.bulk.prefetch.tensor.{rank}d.L2.global.override::global_address.override::{kind}")
+    };
+    for (spelling, claimed, wrong) in [
+        (tensor(1, "global_dim"), "{0}", "{1}"),
+        (tensor(2, "global_dim_stride"), "{0, 0}", "{1, 1}"),
+        ("vadd4.u32.u32.u32".to_owned(), ".b1023", ".b1024"),
+    ] {
+        let form = forms_of(&spelling)[0];
+        let lines = Variation::all(form).iter().map(|variation| Line::varied(form, variation)).collect_vec();
+        let ends = |line: &Line, text: &str| {
+            line.text.contains(&format!("{text}]")) || line.text.contains(&format!("%r1{text}"))
+        };
+        assert!(!lines.iter().any(|line| ends(line, wrong)), "{spelling}");
+        let right = lines.iter().find(|line| ends(line, claimed)).expect(&spelling);
+        let mut changed = right.clone();
+        changed.text = right.text.replace(claimed, wrong);
+        assert_eq!(accepted(header, &[right, &changed]), [true, false], "{spelling}");
+    }
 }

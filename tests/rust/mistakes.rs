@@ -22,6 +22,12 @@ fn a_wrong_spelling_names_its_qualifier_and_what_could_stand_there() {
 }
 
 #[test]
+fn a_selector_that_ptxas_reads_as_a_type_is_refused() {
+    let errors = refusal("selector", "80", "ptx::ptx!(\"vadd4.u32.u32.u32\", x => \".b1024\", x, x);");
+    assert_has(&errors, &["reads `.b1024` as a type"]);
+}
+
+#[test]
 fn types_keep_spaces_directions_carries_and_results_in_flight_apart() {
     let body = "ptx::ldmatrix_sync_aligned_m8n8_x1_b16(shared);
         ptx::ptx!(\"ld.shared.u32\", global);

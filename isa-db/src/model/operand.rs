@@ -102,7 +102,7 @@ pub struct Selector {
 }
 
 impl Selector {
-    /// Every suffix that it takes, with the digit ranges written out.
+    /// Every suffix that it takes, with the digit ranges written out. ptxas reads `.b1024` as a type, so it is never one.
     pub fn suffixes(&self) -> Vec<String> {
         fn expand(pattern: &str) -> Vec<String> {
             let Some((head, tail)) = pattern.split_once('[') else { return vec![pattern.to_owned()] };
@@ -113,7 +113,7 @@ impl Selector {
                 .map(|(digit, tail)| format!("{head}{}{tail}", digit as char))
                 .collect()
         }
-        self.values.iter().flat_map(|pattern| expand(pattern)).collect()
+        self.values.iter().flat_map(|pattern| expand(pattern)).filter(|suffix| suffix != ".b1024").collect()
     }
 }
 

@@ -100,6 +100,9 @@ impl Function {
         let fault = match selector {
             _ if sign == "-" && !slot.takes_minus => format!("`{name}` cannot be negated"),
             "" if slot.needs_selector => format!("`{name}` needs a selector after `=>`: one of `{choices}`"),
+            ".b1024" if slot.takes(selector) => {
+                "ptxas reads `.b1024` as a type: order the bytes another way".to_owned()
+            }
             _ if selector.is_empty() || slot.takes(selector) => {
                 let place = if slot.kind == "address" { format!("{}]", slot.place) } else { slot.place.to_owned() };
                 if !text.is_empty() {
