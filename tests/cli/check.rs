@@ -21,7 +21,7 @@ fn agrees_with_ptxas(path: &Path) {
     let errors = report["diagnostics"].as_array().unwrap().iter().filter(|own| own["severity"] == "error");
     assert!(errors.count() == 0 && report["unknown"] == serde_json::json!([]), "{path:?}: {}", report["diagnostics"]);
     let header = Regex::new(r"\.version \S+\s+\.target \w+").unwrap();
-    ["75", "80", "89", "90", "90a", "100a", "120"].into_par_iter().for_each(|target| {
+    ["75", "80", "89", "90", "90a", "100a", "103a", "120"].into_par_iter().for_each(|target| {
         let takes = |version: &str| {
             let file = tempfile::NamedTempFile::with_suffix(".ptx").unwrap();
             fs::write(&file, &*header.replace(&text, format!(".version {version}\n.target sm_{target}"))).unwrap();
@@ -64,9 +64,12 @@ fn the_floors_of_compilers_modules_are_ptxas_s() {
 #[test]
 fn a_constant_s_value_can_raise_a_floor() {
     let folder = tempdir().unwrap();
-    for (field, value) in [("swizzle_mode", 3), ("swizzle_mode", 4), ("elemtype", 12), ("elemtype", 13)] {
+    let values = [("swizzle_mode", 3), ("swizzle_mode", 4), ("elemtype", 12), ("elemtype", 13)];
+    for (space, (field, value)) in
+        ["", ".global", ".shared::cta"].into_iter().flat_map(|space| values.map(|own| (space, own)))
+    {
         let path = folder.path().join(format!("{field}-{value}.ptx"));
-        let statement = format!("tensormap.replace.tile.{field}.global.b1024.b32 [d], {value};");
+        let statement = format!("tensormap.replace.tile.{field}{space}.b1024.b32 [d], {value};");
         let header = ".version 9.4\n.target sm_103a\n.address_size 64";
         fs::write(&path, format!("{header}\n.entry k() {{\n.reg .b64 d;\n{statement}\n}}\n")).unwrap();
         agrees_with_ptxas(&path);

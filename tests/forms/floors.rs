@@ -119,25 +119,25 @@ fn the_notes_alone_give_ptxas_s_floors_for_95_percent_of_each_instruction_on_ave
 fn ptxas_takes_the_immediates_sinks_negations_and_selectors_that_operands_claim() {
     let all = ISA.forms.iter().filter(|form| form.disposition < ptxgen_isa_db::Disposition::OutOfScope).collect_vec();
     let forms = sample(&all, 1, |form| form.rule);
-    let newest = |target, floor: Floor| Header { target, version: floor.max.unwrap_or(ISA.manual.version) };
-    let home = |form: &&Form| form.floors.iter().last().map(|(target, own)| newest(target, own)).unwrap();
-    let refused = |(header, forms): (Header, Vec<&'static Form>)| {
-        let varied = |form: &'static Form| {
+    let home = |form: &&Form| {
+        let (target, own) = form.floors.iter().last().unwrap();
+        Header { target, version: own.max.unwrap_or(ISA.manual.version) }
+    };
+    let is_exempt = |text: &str| {
+        // The range of `src_size` ends at the largest `cp_size`, and the probe takes the smallest.
+        text.contains("], 4, 16")
+            // This value has a floor of its own, which the tests of `check` hold against ptxas.
+            || (text.contains(".swizzle_mode") && text.ends_with(" 4;"))
+    };
+    let refused = |(header, forms): (Header, Vec<&Form>)| {
+        let varied = |form: &Form| {
             let all = Variation::all(form);
             let step = if exhaustive() { 1 } else { all.len().div_ceil(40).max(1) };
-            all.iter().step_by(step).map(|variation| (form, Line::varied(form, variation))).collect_vec()
+            all.iter().step_by(step).map(|variation| Line::varied(form, variation)).collect_vec()
         };
-        // The range of `src_size` ends at the largest `cp_size`, and the probe takes the smallest.
-        let lines = forms.into_iter().flat_map(varied).filter(|it| !it.1.text.contains("], 4, 16")).collect_vec();
-        let verdicts = accepted(header, &lines.iter().map(|it| &it.1).collect_vec());
-        // A value can have a floor of its own, as swizzle mode 4 has.
-        let is_taken_elsewhere = |form: &Form, line: &Line| {
-            form.floors.iter().any(|(target, own)| accepted(newest(target, own), &[line])[0])
-        };
-        (lines.into_iter().zip(verdicts))
-            .filter(|((form, line), is_taken)| !is_taken && !is_taken_elsewhere(form, line))
-            .map(|((_, line), _)| line.text)
-            .collect_vec()
+        let lines = forms.into_iter().flat_map(varied).filter(|line| !is_exempt(&line.text)).collect_vec();
+        let verdicts = accepted(header, &lines.iter().collect_vec());
+        lines.into_iter().zip(verdicts).filter(|it| !it.1).map(|it| it.0.text).collect_vec()
     };
     let refused: Vec<String> = forms.into_iter().into_group_map_by(home).into_par_iter().flat_map(refused).collect();
     assert!(refused.is_empty(), "{}: {:#?}", refused.len(), &refused[..refused.len().min(40)]);
