@@ -16,3 +16,8 @@ pub mod store;
 
 pub use curated::{Curated, Vocabulary};
 pub use model::*;
+
+/// Frees a value of very many allocations, such as a whole ISA, without making the caller wait.
+pub fn drop_in_background(value: impl Send + 'static) {
+    rayon::spawn(|| drop(value));
+}

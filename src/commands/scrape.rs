@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use ptxgen::builtin;
 use ptxgen_isa_db::expand::expand;
 use ptxgen_isa_db::snapshot::{Results, Snapshot};
-use ptxgen_isa_db::{Disposition, Isa, SectionKind, Version};
+use ptxgen_isa_db::{Disposition, Isa, SectionKind, Version, drop_in_background};
 use ptxgen_scraper::download::{Downloader, Event};
 use ptxgen_scraper::{address, read_manual, text};
 
@@ -54,7 +54,7 @@ pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
     let (isa, unexpanded) = expand(manual, &curated);
     problems.extend(unexpanded);
     let mut isa = results.lend_to(isa);
-    rayon::spawn(|| drop(results));
+    drop_in_background(results);
     ptxgen_codegen::rust::mark_outdated(&mut isa);
     let changed = database.save(&isa)?;
 
@@ -63,7 +63,7 @@ pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
     }
     let outcome = if changed { "Wrote" } else { "Nothing changed in" };
     writeln!(std::io::stdout(), "{}\n{outcome} {}.", summary(&isa), database.path().display())?;
-    rayon::spawn(|| drop(isa));
+    drop_in_background(isa);
     if args.strict && !problems.is_empty() {
         bail!(
             "{} line(s) could not be read, and the rest is stored; data/curated/ takes errata for them",

@@ -75,7 +75,7 @@ fn build(path: Option<&Path>) -> Result<(Store, Version)> {
         }
     }
     let version = isa.manual.version;
-    rayon::spawn(|| drop(isa));
+    ptxgen_isa_db::drop_in_background(isa);
     Ok((store, version))
 }
 

@@ -42,7 +42,7 @@ function allows(floor, version) {
 
 function passes(group, { target, ptx, disposition, evidence }) {
   if ((disposition && group.disposition !== disposition) || (evidence && group.evidence !== evidence)) return false;
-    if (!target && !ptx) return true;
+  if (!target && !ptx) return true;
   const on = DATA.floors[group.floors].on;
   const floors = target ? (Object.hasOwn(on, target) ? [on[target]] : []) : Object.values(on);
   return floors.some((floor) => !ptx || allows(floor, ptx));

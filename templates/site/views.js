@@ -64,7 +64,7 @@ function searchView(state) {
     h("div", null, prose(entry.summary)),
     forms.length > 0 && formLinks(entry, forms, state));
   const list = (some) => h("ul", { class: "hits" }, some.map(item));
-    const first = state.all ? hits : hits.slice(0, FIRST_HITS);
+  const first = state.all ? hits : hits.slice(0, FIRST_HITS);
   const more = first.length < hits.length && h("p", null,
     h("a", { id: "more", href: address("", state, { q: state.q, all: "1" }) }, `Show all ${hits.length} sections`));
   const total = hits.reduce((sum, hit) => sum + hit.count, 0);
@@ -147,7 +147,7 @@ function formCard(form, state) {
         here && h("div", null, `On ${state.target}: PTX ${here.replace("-", " to ")}`),
         group.documented !== group.floors && h("div", { class: "dim" }, `The manual says: ${DATA.floors[group.documented].text}`)),
       fact("Lowering", alike.length ? table(["Targets", "Class", "Count", "Opcodes"], alike.map(([targets, own]) => [
-                inRuns(targets),
+        inRuns(targets),
         [h("span", { class: own.class === "emulated" ? "tag warn" : "tag" }, own.class), own.slow_path && "with a slow path"],
         own.count,
         h("code", null, own.opcodes.join(" ")),

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use ptxgen_isa_db::{Form, Isa, Proof};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
@@ -28,8 +27,7 @@ impl BindingHashes {
 
 /// Marks the proofs of bindings that have changed since their run, which takes their evidence away.
 pub fn mark_outdated(isa: &mut Isa) {
-    let of_one_rule = isa.forms.par_chunk_by_mut(|a, b| a.rule == b.rule);
-    of_one_rule.chain([&mut isa.registers[..]]).for_each(mark_some);
+    isa.change_forms(mark_some);
 }
 
 fn mark_some(forms: &mut [Form]) {

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Floors, Form, Manual, Section, Verdict};
@@ -33,6 +34,12 @@ impl Isa {
     /// The forms, the special registers and the refusals.
     pub fn candidates(&self) -> impl Iterator<Item = &Form> {
         self.forms.iter().chain(&self.registers).chain(&self.refused)
+    }
+
+    /// Changes the forms on all cores, an instruction's at a time, and the special registers together.
+    pub fn change_forms(&mut self, change: impl Fn(&mut [Form]) + Send + Sync) {
+        let instructions = self.forms.par_chunk_by_mut(|a, b| a.rule.section == b.rule.section);
+        instructions.chain([&mut self.registers[..]]).for_each(change);
     }
 
     pub fn section(&self, form: &Form) -> &Section {

@@ -11,7 +11,6 @@ mod verdicts;
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use factor::{factor, unfactor};
@@ -45,7 +44,7 @@ pub fn load<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>, curated: &C
         rayon::join(|| snapshot.manual().map(|manual| expand(manual, curated).0), || snapshot.results());
     let results = results?;
     let mut isa = results.lend_to(isa?);
-    rayon::spawn(|| drop(results));
+    crate::drop_in_background(results);
     for section in &mut isa.manual.sections {
         section.summary = curated.summary(&section.anchor).map(str::to_owned);
     }
@@ -141,8 +140,7 @@ impl Results {
     pub fn lend_to(&self, isa: Isa) -> Isa {
         let mut shapes = Shapes::default();
         let mut isa = isa.judged(|form| self.verdicts.get(shapes.of(form))?.get(form.spelling.as_str()).cloned());
-        let of_one_section = isa.forms.par_chunk_by_mut(|a, b| a.rule.section == b.rule.section);
-        of_one_section.chain([&mut isa.registers[..]]).for_each(|forms| self.lend_proofs_and_lowerings(forms));
+        isa.change_forms(|forms| self.lend_proofs_and_lowerings(forms));
         isa
     }
 

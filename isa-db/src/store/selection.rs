@@ -1,7 +1,6 @@
 //! Picks candidates: first their groups, and then the spellings within the runs of rows that can hold them.
 
 use itertools::Itertools;
-
 use serde::de::DeserializeOwned;
 
 use super::StoreError;
@@ -196,7 +195,6 @@ pub(super) fn scan<T: DeserializeOwned>(
     let mut parameters = vec![version.as_str(), &runs, &ids];
 
     let mut conditions = Vec::new();
-
     if !selection.globs.is_empty() {
         let mut globs = (1..=selection.globs.len()).map(|n| format!("+c.spelling GLOB ?{}", parameters.len() + n));
         conditions.push(format!("({})", globs.join(" OR ")));
