@@ -40,7 +40,7 @@ impl<'a> Instruction<'a> {
         let distinct = self.forms.iter().map(|form| &form.floors).unique_by(|floors| Arc::as_ptr(floors));
         for (target, floor) in distinct.flat_map(|floors| floors.iter()) {
             let known: &mut Floor = widest.entry(target).or_insert(floor);
-            *known = Floor { min: known.min.min(floor.min), max: known.max.zip(floor.max).map(|(a, b)| a.max(b)) };
+            *known = known.widen(floor);
         }
         widest.into_iter().collect()
     }

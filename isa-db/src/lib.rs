@@ -5,6 +5,7 @@
 
 pub mod curated;
 pub mod describe;
+mod digest;
 pub mod expand;
 pub mod expr;
 pub mod lookup;
@@ -15,6 +16,7 @@ pub mod snapshot;
 pub mod store;
 
 pub use curated::{Curated, Vocabulary};
+pub use digest::{digest, short_digest};
 pub use model::*;
 
 /// Frees a value of very many allocations, such as a whole ISA, without making the caller wait.

@@ -8,7 +8,6 @@ use std::time::Duration;
 use itertools::Itertools;
 use ptxgen_isa_db::Version;
 use reqwest::{Client, StatusCode, header};
-use sha2::{Digest, Sha256};
 
 use crate::PageError;
 use crate::text::{self, MAX_PAGE_BYTES};
@@ -141,7 +140,7 @@ impl Downloader<'_> {
     }
 
     fn cache_file(&self, url: &str) -> Option<PathBuf> {
-        let name: String = Sha256::digest(url).iter().take(12).map(|byte| format!("{byte:02x}")).collect();
+        let name = ptxgen_isa_db::short_digest(url, 12);
         Some(self.cache.as_ref()?.join(format!("{name}.html")))
     }
 

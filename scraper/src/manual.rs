@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 use ptxgen_isa_db::{Curated, Manual, Problem, Section, SectionKind, Source, Targets, Version};
-use sha2::{Digest, Sha256};
 
 use crate::notes::{self, Notes};
 use crate::page::{self, PageSection};
@@ -53,7 +52,7 @@ pub fn read_manual(
     let facts = serde_json::json!([history.releases, targets, facts]).to_string();
     let source = Source {
         origin: origin.to_owned(),
-        sha256: Sha256::digest(facts).iter().map(|byte| format!("{byte:02x}")).collect(),
+        sha256: ptxgen_isa_db::digest(facts),
         url: address::published(address::NVIDIA, version).swap_remove(0),
     };
     Ok((Manual { version, source, releases: history.releases, targets, sections }, problems))

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use ptxgen_isa_db::snapshot;
+use ptxgen_toolchain::build::write_whole;
 
 use crate::database::Database;
 use crate::filters::Filters;
@@ -30,13 +31,7 @@ pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
     }
     for (name, text) in snapshot::write(&isa) {
         let path = args.out.join(name);
-        let write = || -> std::io::Result<()> {
-            std::fs::create_dir_all(&args.out)?;
-            let partial = path.with_extension("partial");
-            std::fs::write(&partial, text).inspect_err(|_| drop(std::fs::remove_file(&partial)))?;
-            std::fs::rename(partial, &path)
-        };
-        write().with_context(|| format!("cannot write {}", path.display()))?;
+        write_whole(&path, text.as_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
     }
     writeln!(std::io::stdout(), "Wrote PTX ISA {} to {}.", isa.manual.version, args.out.display())?;
     Ok(ExitCode::SUCCESS)

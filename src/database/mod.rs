@@ -10,7 +10,7 @@ use ptxgen::builtin;
 use ptxgen_isa_db::store::{Schema, Selection, Store, StoreError, Unit};
 use ptxgen_isa_db::{Form, Isa, Manual, Version};
 
-pub use snapshot::cache_folder;
+pub use ptxgen_toolchain::build::cache_folder;
 
 use crate::filters::Filters;
 

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use ptxgen::builtin;
 use ptxgen_isa_db::Version;
 use ptxgen_isa_db::store::{Store, StoreError, fingerprint};
+use ptxgen_toolchain::build::cache_folder;
 
 const PREFIX: &str = "snapshot-";
 /// How many cached snapshots stay, so that several builds of the program can share the folder.
@@ -16,12 +17,6 @@ const KEPT: usize = 4;
 
 /// Open for the whole run, since without a cache it would be expanded for every question.
 static OPENED: Mutex<Option<(Store, Version)>> = Mutex::new(None);
-
-/// Where files that can be made again are kept. It may not exist yet.
-pub fn cache_folder() -> Option<PathBuf> {
-    let chosen = std::env::var_os("PTXGEN_CACHE").filter(|folder| !folder.is_empty());
-    chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("ptxgen")))
-}
 
 /// Runs `work` on the snapshot, and again on a fresh one if the cached one proves damaged.
 pub fn read<T>(mut work: impl FnMut(&mut Store, Version) -> Result<T>) -> Result<T> {

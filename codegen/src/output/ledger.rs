@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use sha2::{Digest, Sha256};
+use ptxgen_isa_db::digest;
 
 use super::{Files, files, marker};
 
@@ -22,7 +22,7 @@ impl Ledger {
 
     pub fn of(files: &Files) -> Self {
         let unmarked = files.iter().filter(|(_, text)| !marker::is_marked(files.output(), text.as_bytes()));
-        Self(unmarked.map(|(path, text)| (path.to_owned(), hash(text.as_bytes()))).collect())
+        Self(unmarked.map(|(path, text)| (path.to_owned(), digest(text))).collect())
     }
 
     pub fn parse(text: &str) -> Self {
@@ -46,10 +46,6 @@ impl Ledger {
     }
 
     pub fn lists(&self, path: &str, bytes: &[u8]) -> bool {
-        self.0.contains(&(path.to_owned(), hash(bytes)))
+        self.0.contains(&(path.to_owned(), digest(bytes)))
     }
-}
-
-fn hash(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }

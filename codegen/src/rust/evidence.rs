@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use ptxgen_isa_db::{Form, Isa, Proof};
+use ptxgen_isa_db::{Form, Isa, Proof, short_digest};
 use rustc_hash::FxHashMap;
-use sha2::{Digest, Sha256};
 
 use super::binding::{Binding, Bindings};
 
@@ -20,7 +19,7 @@ impl BindingHashes {
     /// `None` for a form that neither a function nor `ptx!` takes.
     pub fn of(&mut self, form: &Form) -> Option<&str> {
         let binding = self.bindings.of(form)?;
-        let hash = || Sha256::digest(binding.table_line()).iter().take(6).map(|byte| format!("{byte:02x}")).collect();
+        let hash = || short_digest(binding.table_line(), 6);
         Some(self.hashes.entry(Arc::as_ptr(&binding)).or_insert_with(hash))
     }
 }

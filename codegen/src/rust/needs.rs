@@ -7,7 +7,6 @@ use itertools::Itertools;
 use ptxgen_isa_db::{Floors, Form, Manual, describe};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 
 #[derive(Debug, Serialize)]
 pub(super) struct Needs {
@@ -37,8 +36,8 @@ impl<'a> AllNeeds<'a> {
         let convergent = form.contract.convergent;
         let (_, needs) = self.known.entry((Arc::as_ptr(&form.floors), convergent)).or_insert_with(|| {
             let floors = form.floors.iter().map(|(target, floor)| format!("{target}:{floor}")).join(" ");
-            let hash = Sha256::digest(format!("{floors} {convergent}"));
-            let name = format!("Needs{:02X}", hash[..5].iter().format(""));
+            let hash = ptxgen_isa_db::short_digest(format!("{floors} {convergent}"), 5);
+            let name = format!("Needs{}", hash.to_uppercase());
             let needs = self.by_name.entry(name.clone()).or_insert_with(|| {
                 Arc::new(Needs { name, convergent, in_words: describe::floors(&form.floors, self.manual), floors })
             });

@@ -3,9 +3,6 @@
 mod rules;
 mod vocabulary;
 
-use std::path::Path;
-use std::{fs, io};
-
 pub use rules::{Block, ContractRule, DispositionRule, Entry, Erratum, OperandRule, Phrase, Reasoned, Trait};
 pub use vocabulary::{TypeInfo, Vocabulary};
 
@@ -15,8 +12,6 @@ use rules::File;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CuratedError {
-    #[error("cannot read the curated rules: {0}")]
-    Io(#[from] io::Error),
     #[error("curated file {file}: {source}")]
     Toml { file: String, source: Box<toml::de::Error> },
     #[error("the curated rules lack {}", Vocabulary::FILE)]
@@ -68,15 +63,6 @@ impl Curated {
             }));
         }
         Ok(Self { vocabulary: vocabulary.ok_or(CuratedError::NoVocabulary)?, blocks, summaries })
-    }
-
-    pub fn read(folder: &Path) -> Result<Self, CuratedError> {
-        let mut files = Vec::new();
-        for entry in fs::read_dir(folder)? {
-            let entry = entry?;
-            files.push((entry.file_name().to_string_lossy().into_owned(), fs::read_to_string(entry.path())?));
-        }
-        Self::parse(files.iter().map(|(name, text)| (name.as_str(), text.as_str())))
     }
 
     pub fn of(&self, anchor: &str, version: Version) -> Curation<'_> {

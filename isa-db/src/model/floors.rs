@@ -19,6 +19,11 @@ impl Floor {
         Self { min, max: None }
     }
 
+    /// From the earlier start to the later end.
+    pub fn widen(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.zip(other.max).map(|(a, b)| a.max(b)) }
+    }
+
     pub fn contains(self, version: Version) -> bool {
         self.min <= version && self.max.is_none_or(|max| version <= max)
     }

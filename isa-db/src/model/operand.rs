@@ -127,13 +127,6 @@ impl Values {
         &self.0
     }
 
-    pub fn contains(&self, value: i64) -> bool {
-        let within = |&(first, last, step): &(i64, i64, i64)| {
-            (first..=last).contains(&value) && value.abs_diff(first).is_multiple_of(step.unsigned_abs())
-        };
-        self.0.iter().any(within)
-    }
-
     /// The value written first, which probes and examples use.
     pub fn first(&self) -> i64 {
         self.0[0].0

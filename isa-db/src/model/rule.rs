@@ -73,12 +73,6 @@ impl Rule {
         self.grid.first().into_iter().flat_map(Slot::choices)
     }
 
-    /// Every qualifier in the grid, with its dot, once.
-    pub fn qualifiers(&self) -> impl Iterator<Item = &str> {
-        let values = self.grid.iter().skip(1).flat_map(Slot::choices);
-        values.flat_map(super::spelling::split_qualifiers).unique()
-    }
-
     /// Every operand, optional or not.
     pub fn operand_patterns(&self) -> Vec<&OperandPattern> {
         self.operands.iter().flat_map(Pattern::operands).collect()

@@ -35,7 +35,7 @@ impl Spelling {
 }
 
 /// The parts of `text` that start with a dot.
-pub(super) fn split_qualifiers(text: &str) -> impl Iterator<Item = &str> {
+fn split_qualifiers(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = &text[text.find('.').unwrap_or(text.len())..];
     std::iter::from_fn(move || {
         let end = rest.get(1..)?.find('.').map_or(rest.len(), |dot| dot + 1);

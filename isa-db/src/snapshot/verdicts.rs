@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use sha2::{Digest, Sha256};
 
 use super::{
     ByForm, FLOORS, LineResult, Snapshot, SnapshotError, VERDICTS, fields, grouped_lines, one_field, unfactor,
@@ -22,8 +21,7 @@ const VERDICTS_HEAD: &str =
 pub(super) fn write(isa: &Isa) -> (String, String) {
     let mut definitions: BTreeMap<String, String> = BTreeMap::new();
     let mut define = |kind: char, text: String| {
-        let hash: String = Sha256::digest(&text).iter().take(4).map(|byte| format!("{byte:02x}")).collect();
-        let id = format!("{kind}{hash}");
+        let id = format!("{kind}{}", crate::short_digest(&text, 4));
         definitions.insert(id.clone(), text);
         id
     };

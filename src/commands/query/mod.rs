@@ -87,9 +87,8 @@ impl Args {
 
 /// The floor on the target asked for; with none, the versions in which some target has the form.
 fn span(floors: &Floors, target: Option<Target>) -> Option<Floor> {
-    let widen = |a: Floor, b: Floor| Floor { min: a.min.min(b.min), max: a.max.zip(b.max).map(|(a, b)| a.max(b)) };
     match target {
         Some(target) => floors.get(target),
-        None => floors.iter().map(|(_, floor)| floor).reduce(widen),
+        None => floors.iter().map(|(_, floor)| floor).reduce(Floor::widen),
     }
 }

@@ -40,7 +40,7 @@ impl Builder {
             rustc_flags: Vec::new(),
             variables: Vec::new(),
             target_dir: None,
-            cache: path_in("PTXGEN_CACHE").or_else(|| Some(dirs::cache_dir()?.join("ptxgen"))),
+            cache: cache_folder(),
             rust_src: path_in("PTXGEN_RUST_SRC"),
             quiet: false,
         }
@@ -157,6 +157,11 @@ impl Builder {
         }
         if folder.join("Cargo.toml").is_file() { Ok(folder) } else { Err(BuildError::NoCrate(self.folder.clone())) }
     }
+}
+
+/// Where files that can be made again are kept. It may not exist yet.
+pub fn cache_folder() -> Option<PathBuf> {
+    path_in("PTXGEN_CACHE").or_else(|| Some(dirs::cache_dir()?.join("ptxgen")))
 }
 
 fn path_in(variable: &str) -> Option<PathBuf> {

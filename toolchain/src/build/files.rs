@@ -4,8 +4,6 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-use sha2::{Digest, Sha256};
-
 use super::BuildError;
 
 /// Makes `folder`, and keeps other builds out of it until the result is dropped.
@@ -18,7 +16,7 @@ pub(super) fn lock(folder: &Path) -> io::Result<File> {
 
 /// A short file name that stands for `text`.
 pub(super) fn digest(text: &str) -> String {
-    Sha256::digest(text).iter().take(8).map(|byte| format!("{byte:02x}")).collect()
+    ptxgen_isa_db::short_digest(text, 8)
 }
 
 /// Writes a file, with any folders above it, so that a reader finds the old contents or all of the new.

@@ -20,7 +20,7 @@ mod sysroot;
 mod version;
 
 pub use assembly::{Assembly, Resources};
-pub use builder::Builder;
+pub use builder::{Builder, cache_folder};
 pub use error::BuildError;
 pub use files::write_whole;
 pub use module::Module;

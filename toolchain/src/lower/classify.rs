@@ -57,9 +57,8 @@ fn is_product(form: &Form) -> bool {
 
 /// Whether a matrix instruction takes the form's inputs as they are. The narrowest type of a form is an input's.
 fn takes_inputs(form: &Form, product: &Instruction<'_>) -> bool {
-    let has = |name: &str| form.spelling.qualifiers().any(|own| own == name);
     // `wmma` on f16 and `tcgen05.mma` name no type of an input.
-    let unit = UNITS.iter().rfind(|(name, _)| has(name));
+    let unit = UNITS.iter().rfind(|(name, _)| form.spelling.has(name));
     unit.is_none_or(|(_, marks)| marks.iter().any(|mark| product.opcode.contains(mark)))
 }
 
