@@ -25,7 +25,10 @@ pub fn migration_files() -> Vec<File> {
 }
 
 pub fn template_files() -> Vec<File> {
-    files(&TEMPLATES)
+    let mut templates = files(&TEMPLATES);
+    templates.push(("rust/ptx/src/math/remainder.rs", ptxgen_toolchain::build::REMAINDER_SOURCE));
+    templates.sort_unstable_by_key(|&(path, _)| path);
+    templates
 }
 
 pub fn curated() -> Result<Curated, CuratedError> {

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
 use ptxgen_isa_db::{Manual, Target, Version, snapshot};
-use ptxgen_toolchain::build::{Assembly, Builder, Module, Ptxas, default_version, write_whole};
+use ptxgen_toolchain::build::{Assembly, Builder, Module, Ptxas, default_version, write_together};
 use ptxgen_toolchain::ptxas::ToolError;
 
 use crate::database::Database;
@@ -66,9 +66,14 @@ pub fn run(args: Args, _database: &Database) -> anyhow::Result<ExitCode> {
 
     let module = builder(&args, target).ptx(version).build()?;
     module.warnings.iter().for_each(|warning| warn(warning));
-    write_whole(&args.out, module.ptx.as_bytes())?;
-    let assembly = assembler.map(|(ptxas, architecture)| assemble(&args, &module, &ptxas, architecture)).transpose()?;
-    report(&args, &manual, &module, assembly.flatten().as_ref())?;
+    let assembly = match assembler {
+        Some((ptxas, architecture)) => assemble(&args, &module, &ptxas, architecture)?,
+        None => None,
+    };
+    let mut outputs = vec![(args.out.as_path(), module.ptx.as_bytes())];
+    outputs.extend(args.cubin.as_deref().zip(assembly.as_ref().map(|assembly| assembly.cubin.as_slice())));
+    write_together(&outputs)?;
+    report(&args, &manual, &module, assembly.as_ref())?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -117,12 +122,14 @@ fn assemble(args: &Args, module: &Module, ptxas: &Ptxas, architecture: Target) -
             warn(&format!("the module was not checked: ptxas {release} is too old for PTX {version} (see --ptx)"));
             return Ok(None);
         }
-        Err(error) => return Err(error).with_context(|| format!("{} does not assemble", args.out.display())),
+        Err(error) => {
+            let out = args.out.display();
+            let context =
+                format!("the module does not assemble, so {out} was not written (--no-ptxas writes it anyway)");
+            return Err(error).context(context);
+        }
     };
     assembly.warnings.iter().for_each(|warning| warn(&format!("ptxas: {warning}")));
-    if let Some(path) = &args.cubin {
-        write_whole(path, &assembly.cubin)?;
-    }
     Ok(Some(assembly))
 }
 

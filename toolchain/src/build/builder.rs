@@ -7,6 +7,7 @@ use ptxgen_isa_db::{Target, Version};
 
 use super::cargo::Cargo;
 use super::compiler::Compiler;
+use super::settings::Settings;
 use super::sysroot::Sysroot;
 use super::{BuildError, Module, default_version, files};
 
@@ -94,7 +95,7 @@ impl Builder {
         self
     }
 
-    /// The source of `core`, in place of `PTXGEN_RUST_SRC` or rustup's.
+    /// The source to build `core` from, in place of `PTXGEN_RUST_SRC`. Either wins over a prebuilt `core`.
     pub fn rust_src(mut self, folder: impl Into<PathBuf>) -> Self {
         self.rust_src = Some(folder.into());
         self
@@ -111,7 +112,8 @@ impl Builder {
         let folder = self.crate_folder()?;
         let cache = absolute(self.cache.as_deref().ok_or(BuildError::NoCache)?)?;
         let compiler = Compiler::find(&folder)?;
-        let sysroot = Sysroot::prepare(&compiler, &cache, self.rust_src.as_deref(), &|line| self.progress(line))?;
+        let source = self.rust_src.as_deref();
+        let sysroot = Sysroot::prepare(&compiler, self.target, &cache, source, &|line| self.progress(line))?;
 
         // Cargo cannot tell two crates of one name apart in a target folder, so by default each has its own.
         let key = files::digest(&folder.to_string_lossy());
@@ -125,7 +127,11 @@ impl Builder {
         };
         let own_dir = target_dir.join("ptxgen").join(key);
         let cargo = Cargo { builder: self, compiler: &compiler, sysroot: &sysroot, folder, target_dir, own_dir };
-        Module::finish(cargo.compile()?, self.target, self.version)
+        let mut module = Module::finish(cargo.compile()?, &sysroot.arithmetic()?, self.target, self.version)?;
+        let settings = Settings::read(&cargo.folder, &compiler);
+        module.warnings.extend(settings.unused_flags_warning(&cargo.rustc_flags(), &module.kernels));
+        module.inputs.extend(settings.files);
+        Ok(module)
     }
 
     /// For a `build.rs`: writes the module as `name` in `OUT_DIR`, and tells cargo its inputs and warnings.
@@ -139,6 +145,7 @@ impl Builder {
         let inputs = module.inputs.iter().map(|path| format!("cargo::rerun-if-changed={}\n", path.display()));
         let lines = module.warnings.iter().flat_map(|warning| warning.lines());
         let directives: String = inputs.chain(lines.map(|line| format!("cargo::warning={line}\n"))).collect();
+        let directives = directives + "cargo::rerun-if-env-changed=PTXGEN_RUST_SRC\n";
         io::stdout().write_all(directives.as_bytes()).map_err(BuildError::file(Path::new("standard output")))?;
         Ok(module)
     }

@@ -9,8 +9,10 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::compiler::{Compiler, TRIPLE, cannot_start, output_of};
+use super::ir::Ir;
+use super::outputs::Outputs;
 use super::sysroot::{PANIC_CRATE, Sysroot};
-use super::{BuildError, Builder, files, opcodes};
+use super::{BuildError, Builder, failure, files, opcodes};
 
 const RUSTC_FLAGS: [&str; 6] = [
     // It copies collectives into the arms of a branch, which splits the warp that was to run them together.
@@ -31,16 +33,6 @@ const PROFILE: [&str; 4] = ["lto='fat'", "codegen-units=1", "panic='abort'", "de
 
 const PROGRESS: [&str; 5] = ["Compiling", "Downloading", "Downloaded", "Updating", "Blocking"];
 
-/// Failures whose own words do not name the cure.
-const HINTS: [(&str, &str); 2] = [
-    ("can't find crate for `std`", "a kernel crate and its dependencies must be #![no_std]"),
-    (
-        "unsupported library call operation",
-        "LLVM has no code on nvptx64 for an operation here, most likely a float cast to a 128-bit integer: \
-         cast it to a 64-bit integer first",
-    ),
-];
-
 pub(super) struct Cargo<'a> {
     pub builder: &'a Builder,
     pub compiler: &'a Compiler,
@@ -54,6 +46,7 @@ pub(super) struct Cargo<'a> {
 /// A module as LLVM wrote it.
 pub(super) struct Compiled {
     pub ptx: String,
+    pub ir: Ir,
     pub warnings: Vec<String>,
     pub inputs: Vec<PathBuf>,
 }
@@ -71,7 +64,7 @@ struct Brings {
 #[serde(tag = "reason", rename_all = "kebab-case")]
 enum Message {
     CompilerMessage { message: Diagnostic },
-    CompilerArtifact { manifest_path: PathBuf, filenames: Vec<PathBuf> },
+    CompilerArtifact { package_id: String, manifest_path: PathBuf, filenames: Vec<PathBuf>, fresh: bool },
 }
 
 #[derive(Deserialize)]
@@ -89,63 +82,124 @@ struct Run {
     /// Cargo's standard error, less its progress.
     log: String,
     inputs: Vec<PathBuf>,
+    library: Library,
+}
+
+/// The static library of the kernel crate.
+#[derive(Default)]
+struct Library {
+    package_id: String,
+    path: PathBuf,
+    /// Whether cargo had it from an earlier build, and so did not run rustc.
+    is_reused: bool,
 }
 
 impl Cargo<'_> {
     pub fn compile(&self) -> Result<Compiled, BuildError> {
         fs::create_dir_all(&self.own_dir).map_err(BuildError::file(&self.own_dir))?;
-        let lockfile = self.copy_lockfile()?;
+        let workspace_files = self.copy_lockfile()?;
+        let outputs = Outputs::in_folder(&self.own_dir).ok_or_else(|| BuildError::Comma(self.target_dir.clone()))?;
+        let (mut run, mut command) = self.run_until_settled(&outputs)?;
+        if run.library.is_reused && !outputs.are_from(&command, &run.library.path) {
+            self.forget(&run.library)?;
+            (run, command) = self.run_until_settled(&outputs)?;
+        }
+        let (ptx, ir) = (outputs.ptx()?, Ir::read(&outputs.ir()?));
+        if !run.library.is_reused {
+            outputs.record_origin(&command, &run.library.path)?;
+        }
+        let inputs = run.inputs.into_iter().chain(workspace_files).sorted().dedup().collect();
+        Ok(Compiled { ptx, ir, warnings: run.warnings, inputs })
+    }
+
+    /// The flags for the crate and all its dependencies.
+    pub fn rustc_flags(&self) -> Vec<String> {
+        let mut flags = Vec::from(RUSTC_FLAGS.map(String::from));
+        flags.extend(self.sysroot.flags());
+        flags.extend(self.compiler.version_flag(self.builder.version));
+        flags.extend(self.builder.rustc_flags.iter().cloned());
+        flags
+    }
+
+    /// Runs cargo until it knows what the crate brings. Gives the run that succeeded, and its command as text.
+    fn run_until_settled(&self, outputs: &Outputs) -> Result<(Run, String), BuildError> {
         let memory = self.own_dir.join("brings.json");
         let remembered = fs::read(&memory).ok().and_then(|text| serde_json::from_slice(&text).ok());
         let mut brings: Brings = remembered.unwrap_or_default();
         let mut tried = Vec::new();
         loop {
-            let (command, module) = self.command(brings)?;
+            let mut command = self.build_command(brings);
+            command.args([outputs.ptx_flag(), outputs.ir_flag()]);
+            let command_text = format!("{command:?}");
             let run = self.run(command)?;
             if run.succeeded {
                 files::write_whole(&memory, &serde_json::to_vec(&brings).unwrap_or_default())?;
-                let ptx = fs::read(&module).map_err(BuildError::file(&module))?;
-                let inputs = run.inputs.into_iter().chain(lockfile).sorted().dedup().collect();
-                return Ok(Compiled { ptx: String::from_utf8_lossy(&ptx).into(), warnings: run.warnings, inputs });
+                return Ok((run, command_text));
             }
             tried.push(brings);
-            brings = run.errors.iter().fold(brings, |brings, error| brings.corrected_by(&error.message));
-            if tried.contains(&brings) {
-                return Err(run.into_error());
+            let corrected = run.errors.iter().fold(brings, |brings, error| brings.corrected_by(&error.message));
+            if tried.contains(&corrected) {
+                return Err(failure::explain(run.into_diagnostics(), || self.ir_alone(brings, outputs)));
             }
+            brings = corrected;
         }
     }
 
-    /// Gives cargo a copy of the crate's Cargo.lock to work on, and returns the original if there is one.
-    fn copy_lockfile(&self) -> Result<Option<PathBuf>, BuildError> {
-        let root = output_of(self.compiler.cargo().args(["locate-project", "--workspace", "--message-format=plain"]))?;
-        let original = Path::new(root.trim_end()).with_file_name("Cargo.lock");
-        let Ok(text) = fs::read(&original) else { return Ok(None) };
-        files::write_whole(&self.own_dir.join("Cargo.lock"), &text)?;
-        Ok(Some(original))
+    /// The IR of a crate that LLVM cannot turn into PTX.
+    fn ir_alone(&self, brings: Brings, outputs: &Outputs) -> Option<Ir> {
+        let mut command = self.build_command(brings);
+        command.arg(outputs.ir_flag());
+        let run = self.run(command).ok().filter(|run| run.succeeded)?;
+        // Otherwise the next such build would reuse the library, and write no IR.
+        self.forget(&run.library).ok()?;
+        outputs.ir().ok().map(|text| Ir::read(&text))
     }
 
-    /// The command, and the file that it leaves the module in.
-    fn command(&self, brings: Brings) -> Result<(Command, PathBuf), BuildError> {
-        let Builder { target, version, profile, features, .. } = self.builder;
-        let flags = RUSTC_FLAGS.map(String::from).into_iter().chain(self.compiler.target_flags(*target, *version));
-        let flags = flags.chain(self.sysroot.flag()).chain(self.builder.rustc_flags.iter().cloned()).join("\x1f");
+    /// Makes cargo compile the kernel crate again.
+    fn forget(&self, library: &Library) -> Result<(), BuildError> {
+        output_of(self.command("clean").arg("--package").arg(&library.package_id)).map(drop)
+    }
 
+    /// Gives cargo a copy of the crate's Cargo.lock to work on. Returns the workspace's manifest, and its lock file if
+    /// it has one.
+    fn copy_lockfile(&self) -> Result<Vec<PathBuf>, BuildError> {
+        let root = output_of(self.compiler.cargo().args(["locate-project", "--workspace", "--message-format=plain"]))?;
+        let manifest = PathBuf::from(root.trim_end());
+        let lockfile = manifest.with_file_name("Cargo.lock");
+        let Ok(text) = fs::read(&lockfile) else { return Ok(vec![manifest]) };
+        files::write_whole(&self.own_dir.join("Cargo.lock"), &text)?;
+        Ok(vec![manifest, lockfile])
+    }
+
+    fn command(&self, subcommand: &str) -> Command {
         let mut cargo = self.compiler.cargo();
-        cargo.args(["rustc", "--lib", "--crate-type=staticlib", "--target", TRIPLE, "--message-format=json"]);
-        cargo.args(["--color=never", "-Zlockfile-path", &format!("--profile={profile}")]);
-        cargo.args(PROFILE.map(|setting| format!("--config=profile.{profile}.{setting}")));
-        cargo.args(features.iter().map(|feature| format!("--features={feature}")));
-        cargo.args((!self.builder.default_features).then_some("--no-default-features"));
+        cargo.args([subcommand, "--target", TRIPLE, "--color=never", "-Zlockfile-path"]);
+        cargo.arg(format!("--profile={}", self.builder.profile));
         cargo.env("CARGO_TARGET_DIR", &self.target_dir).env("CARGO_BUILD_BUILD_DIR", &self.target_dir);
         cargo.env("CARGO_RESOLVER_LOCKFILE_PATH", self.own_dir.join("Cargo.lock"));
         // With whole-module LTO an incremental build only costs time.
         cargo.env("CARGO_INCREMENTAL", "0").env("CARGO_TERM_PROGRESS_WHEN", "never");
-        cargo.env("CARGO_ENCODED_RUSTFLAGS", flags);
-        cargo.env("PTX_TARGET", target.to_string()).env("PTX_VERSION", version.to_string());
-        let guess = opcodes::guess(&self.folder).filter(|_| !brings.unguessed_calls);
-        cargo.env("PTX_OPCODES", guess.unwrap_or_default());
-        cargo.envs(self.builder.variables.iter().cloned()).arg("--");
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", self.rustc_flags().join("\x1f"));
+        cargo.env("PTX_TARGET", self.builder.target.to_string()).env("PTX_VERSION", self.builder.version.to_string());
+        // The `ptx` crate warns of the faults of LLVM that `Module::finish` mends.
+        cargo.env("PTX_NO_LLVM_WARNING", "1");
+        cargo.envs(self.builder.variables.iter().cloned());
+        cargo
+    }
+
+    /// Further arguments go to rustc.
+    fn build_command(&self, brings: Brings) -> Command {
+        let Builder { profile, features, .. } = self.builder;
+        let mut cargo = self.command("rustc");
+        cargo.args(["--lib", "--crate-type=staticlib", "--message-format=json"]);
+        cargo.args(PROFILE.map(|setting| format!("--config=profile.{profile}.{setting}")));
+        cargo.args(features.iter().map(|feature| format!("--features={feature}")));
+        cargo.args((!self.builder.default_features).then_some("--no-default-features"));
+        if !self.builder.variables.iter().any(|(name, _)| name == "PTX_OPCODES") {
+            let guess = opcodes::guess(&self.folder).filter(|_| !brings.unguessed_calls);
+            cargo.env("PTX_OPCODES", guess.unwrap_or_default());
+        }
+        cargo.arg("--");
         if !brings.abi_feature {
             cargo.arg("-Zcrate-attr=feature(abi_ptx)");
         }
@@ -153,14 +207,7 @@ impl Cargo<'_> {
             let library = self.sysroot.panic_handler();
             cargo.args(["-Zunstable-options", &format!("--extern=force:{PANIC_CRATE}={}", library.display())]);
         }
-
-        // Cargo does not track this file. With a name for each command, a fresh build's is always the right one.
-        let module = self.own_dir.join(files::digest(&format!("{cargo:?}"))).with_extension("ptx");
-        let Some(path) = module.to_str().filter(|path| !path.contains(',')) else {
-            return Err(BuildError::Comma(self.target_dir.clone()));
-        };
-        cargo.arg(format!("--emit=asm={path}"));
-        Ok((cargo, module))
+        cargo
     }
 
     fn run(&self, mut command: Command) -> Result<Run, BuildError> {
@@ -215,7 +262,11 @@ impl Run {
                 self.warnings.push(text.trim_start_matches("warning: ").trim_end().to_owned());
             }
             Message::CompilerMessage { .. } => {}
-            Message::CompilerArtifact { manifest_path, filenames } => {
+            Message::CompilerArtifact { package_id, manifest_path, filenames, fresh } => {
+                // The kernel crate is built last.
+                if let Some(path) = filenames.iter().find(|file| file.extension() == Some("a".as_ref())) {
+                    self.library = Library { package_id, path: path.clone(), is_reused: fresh };
+                }
                 if manifest_path.parent() == Some(folder) {
                     let lists = filenames.iter().filter_map(|file| fs::read_to_string(file.with_extension("d")).ok());
                     self.inputs.extend(lists.flat_map(|list| prerequisites(&list)));
@@ -225,18 +276,11 @@ impl Run {
         }
     }
 
-    fn into_error(self) -> BuildError {
+    fn into_diagnostics(self) -> String {
         let errors = self.errors.into_iter().map(|error| error.rendered.unwrap_or(error.message));
         // When rustc dies, cargo repeats its whole command line, which buries the cause.
         let log = self.log.lines().filter(|line| !line.contains("--crate-name")).join("\n");
-        let log = log.trim_end().trim_end_matches("Caused by:").trim_end();
-        let mut diagnostics = errors.collect::<String>() + log;
-        for (symptom, hint) in HINTS {
-            if diagnostics.contains(symptom) {
-                diagnostics.extend(["\n\nhelp: ", hint]);
-            }
-        }
-        BuildError::Cargo { diagnostics }
+        errors.collect::<String>() + log.trim_end().trim_end_matches("Caused by:").trim_end()
     }
 }
 

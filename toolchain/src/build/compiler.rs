@@ -26,7 +26,7 @@ pub(super) struct Compiler {
     /// The crate's folder, where rustup and cargo look for their settings.
     folder: PathBuf,
     /// All of `rustc -vV`.
-    pub identity: String,
+    identity: String,
     pub sysroot: PathBuf,
     chips: Vec<Target>,
     versions: Vec<Version>,
@@ -34,7 +34,7 @@ pub(super) struct Compiler {
 
 impl Compiler {
     pub fn find(folder: &Path) -> Result<Self, BuildError> {
-        let rustc = || command("RUSTC", "rustc", folder);
+        let rustc = || rustc_command(folder);
         let identity = output_of(rustc().arg("-vV"))?;
         let prints = ["sysroot", "target-cpus", "target-features"].map(|what| format!("--print={what}"));
         let facts = output_of(rustc().args(["--target", TRIPLE]).args(prints))?;
@@ -54,26 +54,64 @@ impl Compiler {
         self.identity.split_whitespace().nth(1).unwrap_or_default().to_owned()
     }
 
+    /// Such as `x86_64-unknown-linux-gnu`.
+    pub fn host(&self) -> &str {
+        self.identity.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default()
+    }
+
+    /// Differs between two compilers that could treat one crate differently.
+    pub fn fingerprint(&self) -> String {
+        let (rustc, wrapper) = (program("RUSTC", "rustc"), wrapper());
+        // Cargo names rustup's real rustc to a build script, and that is the same compiler as the one on PATH.
+        let is_own = rustc == "rustc" || Path::new(&rustc).starts_with(&self.sysroot);
+        let stand_in = (!is_own).then_some(rustc);
+        format!("{}{:?}{stand_in:?}{wrapper:?}", self.identity, self.sysroot)
+    }
+
+    /// rustc as cargo would run it.
     pub fn rustc(&self) -> Command {
-        command("RUSTC", "rustc", &self.folder)
+        rustc_command(&self.folder)
     }
 
     pub fn cargo(&self) -> Command {
-        command("CARGO", "cargo", &self.folder)
+        command(program("CARGO", "cargo"), &self.folder)
     }
 
-    /// The flags for the nearest target and version that LLVM knows. Later ones accept what it writes for those.
-    pub fn target_flags(&self, target: Target, version: Version) -> Vec<String> {
+    /// The nearest chip that LLVM knows. Later ones accept what it writes for that one.
+    pub fn nearest_chip(&self, target: Target) -> Option<Target> {
         let earlier = self.chips.iter().filter(|chip| chip.flavor == Flavor::Plain && chip.number <= target.number);
-        let chip = self.chips.iter().find(|&&chip| chip == target).or(earlier.max());
-        let version = self.versions.iter().filter(|&&known| known <= version).max();
-        let chip = chip.map(|chip| format!("-Ctarget-cpu={chip}"));
-        chip.into_iter().chain(version.map(|v| format!("-Ctarget-feature=+ptx{}{}", v.major, v.minor))).collect()
+        self.chips.iter().find(|&&chip| chip == target).or(earlier.max()).copied()
+    }
+
+    pub fn chip_flag(&self, target: Target) -> Option<String> {
+        self.nearest_chip(target).map(|chip| format!("-Ctarget-cpu={chip}"))
+    }
+
+    /// The flag for the nearest version that LLVM knows.
+    pub fn version_flag(&self, version: Version) -> Option<String> {
+        let known = self.versions.iter().filter(|&&known| known <= version).max()?;
+        Some(format!("-Ctarget-feature=+ptx{}{}", known.major, known.minor))
     }
 }
 
-fn command(variable: &str, default: &str, folder: &Path) -> Command {
-    let mut command = Command::new(env::var_os(variable).unwrap_or_else(|| OsString::from(default)));
+fn program(variable: &str, default: &str) -> OsString {
+    env::var_os(variable).unwrap_or_else(|| default.into())
+}
+
+fn wrapper() -> Option<OsString> {
+    env::var_os("RUSTC_WRAPPER").filter(|wrapper| !wrapper.is_empty())
+}
+
+fn rustc_command(folder: &Path) -> Command {
+    let rustc = program("RUSTC", "rustc");
+    let Some(wrapper) = wrapper() else { return command(rustc, folder) };
+    let mut wrapped = command(wrapper, folder);
+    wrapped.arg(rustc);
+    wrapped
+}
+
+fn command(program: OsString, folder: &Path) -> Command {
+    let mut command = Command::new(program);
     for (name, _) in env::vars_os() {
         if HOST_VARIABLES.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
             command.env_remove(name);

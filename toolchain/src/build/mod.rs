@@ -13,18 +13,24 @@ mod builder;
 mod cargo;
 mod compiler;
 mod error;
+mod failure;
 mod files;
+mod ir;
 mod module;
 mod opcodes;
+mod outputs;
+mod runtime;
+mod settings;
 mod sysroot;
 mod version;
 
 pub use assembly::{Assembly, Resources};
 pub use builder::{Builder, cache_folder};
 pub use error::BuildError;
-pub use files::write_whole;
+pub use files::{write_together, write_whole};
 pub use module::Module;
 pub use ptxgen_isa_db::{Target, Version};
+pub use runtime::REMAINDER_SOURCE;
 pub use version::default_version;
 
 pub use crate::ptxas::Ptxas;

@@ -1,54 +1,91 @@
-//! The libraries under every kernel crate: `core`, from rustup or built here, and a panic handler.
+//! The libraries under every kernel crate: `core`, prebuilt or built here, a panic handler and the exact `%`.
+//!
+//! From Rust 1.99 every crate of a module must have the same `-Ctarget-cpu`. So the libraries are built for each chip,
+//! and a prebuilt `core`, which is for the oldest chip, is exempted from the rule.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use ptxgen_isa_db::Target;
 
 use super::compiler::{Compiler, TRIPLE, output_of};
+use super::runtime::{ARITHMETIC, COMPILER_BUILTINS, PANIC, REMAINDER_SOURCE};
 use super::{BuildError, files};
 
-const PANIC: &str = include_str!("runtime/panic.rs");
-const BUILTINS: &str = include_str!("runtime/compiler_builtins.rs");
 pub(super) const PANIC_CRATE: &str = "ptxgen_panic";
+const ARITHMETIC_CRATE: &str = "ptxgen_arithmetic";
+
+/// Mixing chips is sound here: `core` has no code that depends on the chip, and LTO compiles all of it for ours.
+const MIXED_CHIPS_FLAG: &str = "-Cunsafe-allow-abi-mismatch=target-cpu";
+/// An empty file among the libraries, which says that this rustc takes that flag. Releases without the rule refuse it.
+const MIXED_CHIPS_MARK: &str = "allows-mixed-chips";
 
 /// The ways down to `library` from a prefix that rust-src was installed in, and from each folder between.
 const SOURCE_LEVELS: [&str; 5] = ["lib", "rustlib", "src", "rust", "library"];
 
 pub(super) struct Sysroot {
     folder: PathBuf,
-    /// Whether `core` is in the folder, and not in the compiler's own sysroot.
-    has_core: bool,
+    /// The `library` folder that `core` is built from. `None` if the compiler has a prebuilt one.
+    source: Option<PathBuf>,
+    chip_flag: Option<String>,
 }
 
 impl Sysroot {
     /// Finds the libraries in the cache, after building them if they are missing or damaged.
+    ///
+    /// A `chosen_source` wins over a prebuilt `core`.
     pub fn prepare(
         compiler: &Compiler,
+        target: Target,
         cache: &Path,
-        source: Option<&Path>,
+        chosen_source: Option<&Path>,
         progress: &dyn Fn(&str),
     ) -> Result<Self, BuildError> {
-        let has_core = !libraries_in(&compiler.sysroot).exists();
-        let key = files::digest(&format!("{}{has_core}{PANIC}{BUILTINS}", compiler.identity));
-        let sysroot = Self { folder: cache.join("sysroots").join(format!("{}-{key}", compiler.release())), has_core };
+        let uses_prebuilt = chosen_source.is_none() && libraries_in(&compiler.sysroot).exists();
+        let source = if uses_prebuilt { None } else { Some(find_library(compiler, chosen_source)?) };
+        let runtime = [PANIC, COMPILER_BUILTINS, ARITHMETIC, REMAINDER_SOURCE].concat();
+        let key = files::digest(&format!("{}{source:?}{runtime}", compiler.fingerprint()));
+        let chip = compiler.nearest_chip(target).unwrap_or(target);
+        let folder = cache.join("sysroots").join(format!("{}-{chip}-{key}", compiler.release()));
+        let sysroot = Self { folder, source, chip_flag: compiler.chip_flag(target) };
         if !sysroot.is_whole() {
-            let library = has_core.then(|| find_library(compiler, source)).transpose()?;
             let _lock = files::lock(&sysroot.folder).map_err(BuildError::cache(cache))?;
             // Another build may have done it while this one waited.
             if !sysroot.is_whole() {
-                sysroot.build(compiler, library.as_deref(), progress)?;
+                if sysroot.source.is_some() {
+                    progress(&format!("   Compiling core for {chip}, once for this Rust"));
+                }
+                sysroot.build(compiler)?;
             }
         }
         Ok(sysroot)
     }
 
-    pub fn flag(&self) -> Option<String> {
-        self.has_core.then(|| format!("--sysroot={}", self.folder.display()))
+    /// What every crate on these libraries must be compiled with.
+    pub fn flags(&self) -> Vec<String> {
+        let mut flags = Vec::from_iter(self.chip_flag.clone());
+        if self.source.is_some() {
+            flags.push(format!("--sysroot={}", self.folder.display()));
+        }
+        if self.library(MIXED_CHIPS_MARK).exists() {
+            flags.push(MIXED_CHIPS_FLAG.to_owned());
+        }
+        flags
     }
 
     pub fn panic_handler(&self) -> PathBuf {
-        libraries_in(&self.folder).join(format!("lib{PANIC_CRATE}.rlib"))
+        self.library(&format!("lib{PANIC_CRATE}.rlib"))
+    }
+
+    /// The PTX of `runtime/arithmetic.rs`.
+    pub fn arithmetic(&self) -> Result<String, BuildError> {
+        let path = self.library(&format!("{ARITHMETIC_CRATE}.s"));
+        fs::read_to_string(&path).map_err(BuildError::file(&path))
+    }
+
+    fn library(&self, name: &str) -> PathBuf {
+        libraries_in(&self.folder).join(name)
     }
 
     fn record(&self) -> PathBuf {
@@ -65,42 +102,51 @@ impl Sysroot {
         fs::read_to_string(self.record()).is_ok_and(|record| self.contents() == Some(record))
     }
 
-    fn build(&self, compiler: &Compiler, library: Option<&Path>, progress: &dyn Fn(&str)) -> Result<(), BuildError> {
+    fn build(&self, compiler: &Compiler) -> Result<(), BuildError> {
         let libraries = libraries_in(&self.folder);
         // Either may be absent, and any other fault shows when they are written.
         let _ = (fs::remove_file(self.record()), fs::remove_dir_all(&libraries));
         fs::create_dir_all(&libraries).map_err(BuildError::cache(&self.folder))?;
-        let compile = |name: &str, path: &Path, flags: &[&str]| {
-            let mut rustc = compiler.rustc();
-            rustc.args(["--target", TRIPLE, "--crate-type=rlib", "--edition=2024", "--cap-lints=allow"]);
-            rustc.args(["-Copt-level=3", "--crate-name", name]).args(self.flag()).args(flags);
-            output_of(rustc.arg("--out-dir").arg(&libraries).arg(path)).map(drop)
-        };
-        let compile_text = |name: &str, text: &str| {
-            let path = self.folder.join(format!("{name}.rs"));
-            fs::write(&path, text).map_err(BuildError::cache(&self.folder))?;
-            compile(name, &path, &[])
-        };
-        if let Some(library) = library {
-            let compile_standard = |name: &str| {
-                let path = library.join(name).join("src/lib.rs");
-                compile(name, &path, &["-Zforce-unstable-if-unmarked"]).map_err(|error| match error {
-                    BuildError::Tool { output, .. } => {
-                        let output = output.lines().take(20).join("\n");
-                        BuildError::Core { path, release: compiler.release(), output }
-                    }
-                    other => other,
-                })
-            };
-            progress(&format!("   Compiling core for {TRIPLE}, once for this Rust"));
-            compile_standard("core")?;
-            compile_text("compiler_builtins", BUILTINS)?;
-            if library.join("alloc").exists() {
-                compile_standard("alloc")?;
+        let panic_handler = self.write_source(PANIC_CRATE, PANIC)?;
+        if let Some(source) = &self.source {
+            self.compile_standard(compiler, source, "core")?;
+            let builtins = self.write_source("compiler_builtins", COMPILER_BUILTINS)?;
+            self.compile(compiler, "compiler_builtins", &builtins, &[])?;
+            if source.join("alloc").exists() {
+                self.compile_standard(compiler, source, "alloc")?;
             }
+        } else if self.compile(compiler, PANIC_CRATE, &panic_handler, &[MIXED_CHIPS_FLAG]).is_ok() {
+            files::write_whole(&self.library(MIXED_CHIPS_MARK), b"")?;
         }
-        compile_text(PANIC_CRATE, PANIC)?;
+        self.compile(compiler, PANIC_CRATE, &panic_handler, &[])?;
+        self.write_source("remainder", REMAINDER_SOURCE)?;
+        let arithmetic = self.write_source(ARITHMETIC_CRATE, ARITHMETIC)?;
+        self.compile(compiler, ARITHMETIC_CRATE, &arithmetic, &["--emit=asm", "-Ccodegen-units=1"])?;
         files::write_whole(&self.record(), self.contents().unwrap_or_default().as_bytes())
+    }
+
+    fn write_source(&self, name: &str, text: &str) -> Result<PathBuf, BuildError> {
+        let path = self.folder.join(format!("{name}.rs"));
+        fs::write(&path, text).map_err(BuildError::cache(&self.folder))?;
+        Ok(path)
+    }
+
+    fn compile(&self, compiler: &Compiler, name: &str, root: &Path, flags: &[&str]) -> Result<(), BuildError> {
+        let mut rustc = compiler.rustc();
+        rustc.args(["--target", TRIPLE, "--crate-type=rlib", "--edition=2024", "--cap-lints=allow"]);
+        rustc.args(["-Copt-level=3", "--crate-name", name]).args(self.flags()).args(flags);
+        output_of(rustc.arg("--out-dir").arg(libraries_in(&self.folder)).arg(root)).map(drop)
+    }
+
+    fn compile_standard(&self, compiler: &Compiler, source: &Path, name: &str) -> Result<(), BuildError> {
+        let path = source.join(name).join("src/lib.rs");
+        self.compile(compiler, name, &path, &["-Zforce-unstable-if-unmarked"]).map_err(|error| match error {
+            BuildError::Tool { output, .. } => {
+                let output = output.lines().take(20).join("\n");
+                BuildError::Core { path, release: compiler.release(), output }
+            }
+            other => other,
+        })
     }
 }
 

@@ -1,5 +1,11 @@
 //! A module as LLVM lays it out: lines, and functions whose braces stand alone in the first column.
 
+use super::statement::Statement;
+use crate::build::ir::rust_name;
+
+const ASSEMBLY_START: &str = "\t// begin inline asm";
+const ASSEMBLY_END: &str = "\t// end inline asm";
+
 pub(super) enum Item {
     Line(String),
     /// A line of the user's `global_asm!`, which can be laid out in any way.
@@ -26,7 +32,26 @@ impl Function {
     }
 
     pub fn rust_name(&self) -> String {
-        format!("{:#}", rustc_demangle::demangle(&self.name))
+        rust_name(&self.name)
+    }
+
+    /// The statements that LLVM wrote, as opposed to inline assembly, each with the index of its line in `body`.
+    pub fn compiled_statements(&self) -> Vec<(usize, Statement<'_>)> {
+        let mut in_assembly = false;
+        let mut statements = Vec::new();
+        for (index, line) in self.body.iter().enumerate() {
+            match line.trim_end() {
+                ASSEMBLY_START => in_assembly = true,
+                ASSEMBLY_END => in_assembly = false,
+                line if !in_assembly => statements.extend(Statement::all_in(line).map(|found| (index, found))),
+                _ => {}
+            }
+        }
+        statements
+    }
+
+    pub fn statements(&self) -> impl Iterator<Item = Statement<'_>> {
+        self.body.iter().flat_map(|line| Statement::all_in(line))
     }
 
     fn has_word(&self, word: &str) -> bool {
@@ -45,6 +70,8 @@ pub(super) fn read(ptx: &str) -> Vec<Item> {
             items.extend(assembly.map(|line| Item::Assembly(line.into())));
         } else if line.trim_start().starts_with(".section") && line.contains(".debug_") {
             std::iter::once(line).chain(lines.by_ref()).find(|line| line.trim_end().ends_with('}'));
+        } else if is_debug_label(line) {
+            continue;
         } else if let Some(name) = function_name(line) {
             items.push(Item::Function(function(name, line, &mut lines)));
         } else {
@@ -52,6 +79,27 @@ pub(super) fn read(ptx: &str) -> Vec<Item> {
         }
     }
     items
+}
+
+/// The debug sections refer to labels that stand outside any function, such as `$L__sec_end0:`.
+fn is_debug_label(line: &str) -> bool {
+    line.starts_with("$L__") && line.trim_end().ends_with(':')
+}
+
+/// The functions that have a body.
+pub(super) fn definitions(items: &[Item]) -> impl Iterator<Item = &Function> {
+    items.iter().filter_map(|item| match item {
+        Item::Function(function) if !function.body.is_empty() => Some(function),
+        _ => None,
+    })
+}
+
+/// The function of that name in the text of a module.
+pub(super) fn definition(ptx: &str, name: &str) -> Option<Function> {
+    read(ptx).into_iter().find_map(|item| match item {
+        Item::Function(function) if function.name == name && !function.body.is_empty() => Some(function),
+        _ => None,
+    })
 }
 
 pub(super) fn write(items: &[Item]) -> String {
@@ -88,8 +136,8 @@ fn function<'a>(name: &str, first: &'a str, lines: &mut impl Iterator<Item = &'a
         }
         function.body.push(line.into());
         match line.trim_end() {
-            "\t// begin inline asm" => in_assembly = true,
-            "\t// end inline asm" => in_assembly = false,
+            ASSEMBLY_START => in_assembly = true,
+            ASSEMBLY_END => in_assembly = false,
             "}" if !in_assembly => break,
             _ => {}
         }

@@ -2,8 +2,7 @@
 
 use super::BuildError;
 use super::items::{self, Function, Item};
-
-const MEMORY: &str = include_str!("../runtime/memory.ptx");
+use crate::build::runtime::MEMORY;
 
 /// Functions that do no more than another one does.
 const SYNONYMS: [(&str, &str); 2] = [("bcmp", "memcmp"), ("memcpy", "memmove")];
@@ -34,8 +33,5 @@ pub(super) fn resolve(items: &mut [Item]) -> Result<(), BuildError> {
 fn definition(name: &str) -> Option<Function> {
     let model = SYNONYMS.iter().find(|(synonym, _)| *synonym == name).map_or(name, |(_, model)| model);
     let text = MEMORY.replace(&format!(" {model}("), &format!(" {name}("));
-    items::read(&text).into_iter().find_map(|item| match item {
-        Item::Function(function) if function.name == name => Some(function),
-        _ => None,
-    })
+    items::definition(&text, name)
 }

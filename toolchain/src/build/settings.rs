@@ -1,0 +1,57 @@
+//! The `.cargo/config.toml` files that apply to a kernel crate.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use cargo_config2::{Config, ResolveOptions, Walk};
+use itertools::Itertools;
+
+use super::compiler::{Compiler, TRIPLE};
+
+/// They are meant for the host, and would hide the files' flags.
+const HOST_FLAGS: [&str; 3] = ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CARGO_BUILD_RUSTFLAGS"];
+
+pub(super) struct Settings {
+    pub files: Vec<PathBuf>,
+    /// The `rustflags` that plain cargo would use for the GPU. The builder's own take their place.
+    flags: Vec<String>,
+}
+
+impl Settings {
+    pub fn read(folder: &Path, compiler: &Compiler) -> Self {
+        let variables = env::vars_os().filter(|(name, _)| !HOST_FLAGS.iter().any(|host| name == host));
+        let options = ResolveOptions::default().env(variables).host_triple(compiler.host());
+        // Cargo has read the same files by now, and has reported any fault in them.
+        let flags = Config::load_with_options(folder, options).and_then(|config| config.rustflags(TRIPLE));
+        let flags = flags.ok().flatten().map(|flags| flags.flags).unwrap_or_default();
+        Self { files: Walk::new(folder).collect(), flags }
+    }
+
+    pub fn unused_flags_warning(&self, used: &[String], kernels: &[String]) -> Option<String> {
+        let used = whole_flags(used);
+        let unused = whole_flags(&self.flags).into_iter().filter(|flag| !used.contains(flag)).collect_vec();
+        let first = unused.first()?;
+        Some(format!(
+            "the `rustflags` of {} were not used for {}: {}. Pass each with `--rustc-flag={first}` or \
+             `Builder::rustc_flag`. If they are for the host, move them under `[target.HOST-TRIPLE]`",
+            self.files.iter().map(|file| file.display()).join(" and "),
+            super::module::kernel_list(kernels),
+            unused.join(" "),
+        ))
+    }
+}
+
+/// Joins each option to its value, so that `-C x` equals `-Cx`, and `--cfg x` equals `--cfg=x`.
+fn whole_flags(words: &[String]) -> Vec<String> {
+    let mut flags: Vec<String> = Vec::new();
+    for word in words {
+        match flags.last_mut() {
+            Some(option) if !word.starts_with('-') => {
+                let joint = if option.starts_with("--") { "=" } else { "" };
+                *option = format!("{option}{joint}{word}");
+            }
+            _ => flags.push(word.clone()),
+        }
+    }
+    flags
+}
