@@ -5,6 +5,7 @@ use ptxgen_isa_db::{Evidence, Form, LoweringClass, Manual, describe};
 use serde::Serialize;
 
 use super::interface::{Interface, Passing};
+use super::needs::OperandNeeds;
 use crate::templates::escape::prose;
 
 /// The context of `about.md.tera`. Functions with equal ones share a group.
@@ -23,12 +24,15 @@ pub(super) struct About {
 }
 
 impl About {
-    pub fn of(form: &Form, interface: &Interface, floors: &str, manual: &Manual) -> Self {
+    pub fn of(form: &Form, interface: &Interface, floors: &str, constants: &[OperandNeeds], manual: &Manual) -> Self {
         let section = manual.section(form.rule);
         let lowerings = form.lowering.iter().flat_map(|lowerings| lowerings.iter());
         let emulated = lowerings.filter(|(_, lowering)| lowering.class == LoweringClass::Emulated).collect_vec();
         let counts = emulated.iter().map(|(_, lowering)| lowering.count).minmax().into_option();
         let targets = || emulated.iter().map(|(target, _)| target).join(", ");
+        let own_floors = constants.iter().map(|OperandNeeds { parameter, written, needs }| {
+            format!("`{parameter}` = {written} also needs {}", needs.in_words)
+        });
         let constants = interface.parameters.iter().filter(|parameter| parameter.passing == Passing::Constant);
         let ranges =
             constants.filter_map(|one| Some((&one.name, form.signature.operands[one.operand?].range.as_ref()?)));
@@ -43,7 +47,7 @@ impl About {
             floors: floors.to_owned(),
             contract: describe::contract(&form.contract),
             evidence: form.evidence(),
-            immediates: ranges.map(|(name, range)| format!("`{name}`: {range}")).collect(),
+            immediates: ranges.map(|(name, range)| format!("`{name}`: {range}")).chain(own_floors).collect(),
             number: section.number.clone(),
             link: manual.link(section),
             safety: form.contract.safety.iter().map(|sentence| prose(sentence)).collect(),

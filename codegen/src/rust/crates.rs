@@ -24,7 +24,7 @@ pub fn generate(
     templates: &Templates,
 ) -> Result<Files, Error> {
     let mut files = Files::new("rust");
-    let (mut bindings, mut needs) = (Bindings::default(), AllNeeds::new(&isa.manual));
+    let (mut bindings, mut needs) = (Bindings::default(), AllNeeds::new(&isa.manual, vocabulary));
 
     let named = selection.unwrap_or(isa).forms.iter().chain(&isa.registers);
     let functions = Functions::new(named, &isa.manual, &mut bindings, &mut needs);

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
+use ptxgen_isa_db::expand::Written;
 use ptxgen_isa_db::{Disposition, Form, Manual};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,7 +13,7 @@ use serde::Serialize;
 use super::about::About;
 use super::binding::Bindings;
 use super::names::{function_name, identifier};
-use super::needs::AllNeeds;
+use super::needs::{AllNeeds, OperandNeeds};
 use crate::Error;
 use crate::output::Files;
 use crate::templates::{Templates, escape};
@@ -64,13 +65,19 @@ impl Functions {
                 continue;
             }
             let needs = all_needs.of(form);
-            let about = About::of(form, &binding.interface, &needs.in_words, manual);
+            let mut constants = all_needs.of_operands(form, &binding.interface);
+            constants.retain(|operand| matches!(operand.written, Written::Constant(_)));
+            let about = About::of(form, &binding.interface, &needs.in_words, &constants, manual);
+            let checks = constants.iter().map(|OperandNeeds { parameter, written, needs }| {
+                format!("require_if! {{ {} \"$spelling\" {parameter} {written} }} ", needs.name)
+            });
+            let body = checks.chain([binding.function_body()]).collect();
             let function = Function {
                 statement: if form.spelling.is_special_register() { form.syntax() } else { form.syntax() + ";" },
                 attribute: if name == spelling { "opcode" } else { "spelling" },
                 spelling: spelling.to_owned(),
                 signature: binding.declaration(&name),
-                body: functions.module(form).bodies.insert_full(binding.function_body()).0,
+                body: functions.module(form).bodies.insert_full(body).0,
             };
             functions.count += 1;
             functions.module(form).add(&needs.name, about, function);

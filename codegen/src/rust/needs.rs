@@ -1,12 +1,14 @@
 //! What forms need of a build: their floors, and protection if they are convergent.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Floors, Form, Manual, describe};
+use ptxgen_isa_db::expand::{OperandFloors, Written, operand_floors};
+use ptxgen_isa_db::{Floors, Form, Manual, Vocabulary, describe};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+
+use super::interface::Interface;
 
 #[derive(Debug, Serialize)]
 pub(super) struct Needs {
@@ -17,31 +19,60 @@ pub(super) struct Needs {
     pub floors: String,
 }
 
+/// What a form needs besides, when a parameter is a certain constant or has a certain selector.
+pub(super) struct OperandNeeds {
+    pub parameter: String,
+    pub written: Written,
+    pub needs: Arc<Needs>,
+}
+
 /// A form's floors, and whether it is convergent.
 type Key = (*const Floors, bool);
 
 pub(super) struct AllNeeds<'a> {
     manual: &'a Manual,
+    vocabulary: &'a Vocabulary,
     /// Each entry holds what its key points to, so no address is reused.
     known: FxHashMap<Key, (Arc<Floors>, Arc<Needs>)>,
-    by_name: BTreeMap<String, Arc<Needs>>,
+    by_value: FxHashMap<(Floors, bool), Arc<Needs>>,
 }
 
 impl<'a> AllNeeds<'a> {
-    pub fn new(manual: &'a Manual) -> Self {
-        Self { manual, known: FxHashMap::default(), by_name: BTreeMap::new() }
+    pub fn new(manual: &'a Manual, vocabulary: &'a Vocabulary) -> Self {
+        Self { manual, vocabulary, known: FxHashMap::default(), by_value: FxHashMap::default() }
     }
 
     pub fn of(&mut self, form: &Form) -> Arc<Needs> {
-        let convergent = form.contract.convergent;
-        let (_, needs) = self.known.entry((Arc::as_ptr(&form.floors), convergent)).or_insert_with(|| {
-            let floors = form.floors.iter().map(|(target, floor)| format!("{target}:{floor}")).join(" ");
-            let hash = ptxgen_isa_db::short_digest(format!("{floors} {convergent}"), 5);
+        let key = (Arc::as_ptr(&form.floors), form.contract.convergent);
+        if let Some((_, needs)) = self.known.get(&key) {
+            return needs.clone();
+        }
+        let needs = self.of_floors(Floors::clone(&form.floors), form.contract.convergent);
+        self.known.insert(key, (form.floors.clone(), needs.clone()));
+        needs
+    }
+
+    pub fn of_operands(&mut self, form: &Form, interface: &Interface) -> Vec<OperandNeeds> {
+        let mut all = Vec::new();
+        for OperandFloors { operand, written, floors } in operand_floors(form, self.manual, self.vocabulary) {
+            let needs = self.of_floors(floors, false);
+            for parameter in interface.parameters.iter().filter(|parameter| parameter.operand == Some(operand)) {
+                all.push(OperandNeeds {
+                    parameter: parameter.name.clone(),
+                    written: written.clone(),
+                    needs: needs.clone(),
+                });
+            }
+        }
+        all
+    }
+
+    fn of_floors(&mut self, floors: Floors, convergent: bool) -> Arc<Needs> {
+        let needs = self.by_value.entry((floors, convergent)).or_insert_with_key(|(floors, _)| {
+            let cells = floors.iter().map(|(target, floor)| format!("{target}:{floor}")).join(" ");
+            let hash = ptxgen_isa_db::short_digest(format!("{cells} {convergent}"), 5);
             let name = format!("Needs{}", hash.to_uppercase());
-            let needs = self.by_name.entry(name.clone()).or_insert_with(|| {
-                Arc::new(Needs { name, convergent, in_words: describe::floors(&form.floors, self.manual), floors })
-            });
-            (form.floors.clone(), needs.clone())
+            Arc::new(Needs { name, convergent, in_words: describe::floors(floors, self.manual), floors: cells })
         });
         needs.clone()
     }
@@ -58,7 +89,7 @@ impl<'a> AllNeeds<'a> {
             "isa": self.manual.version,
             "versions": self.manual.versions().join(" "),
             "targets": targets.iter().map(target).collect_vec(),
-            "needs": self.by_name.values().collect_vec(),
+            "needs": self.by_value.values().sorted_by_key(|needs| &needs.name).collect_vec(),
         })
     }
 }

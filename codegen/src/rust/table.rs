@@ -53,7 +53,11 @@ pub(super) fn tables<'a>(
         let line = *known.entry((Arc::as_ptr(&binding), shape_words(form))).or_insert_with_key(|(_, words)| {
             bindings.number(format!("binding\t{}\t{}", words.join(" "), binding.table_line()))
         });
-        entries.push((form.spelling.as_str().split('.').collect(), format!("{line}:{}", needs.of(form).name)));
+        let mut entry = format!("{line}:{}", needs.of(form).name);
+        for operand in needs.of_operands(form, &binding.interface) {
+            entry += &format!(":{},{},{}", operand.parameter, operand.written, operand.needs.name);
+        }
+        entries.push((form.spelling.as_str().split('.').collect(), entry));
     }
     tables
 }

@@ -32,6 +32,12 @@ fn configure() -> Result<(), String> {
             "cargo::warning=LLVM could copy a helper that holds a collective; add `-Cllvm-args={HELPER_FLAG}` to RUSTFLAGS"
         );
     }
+    if build::variable("PTX_NO_LLVM_WARNING").is_none() {
+        println!(
+            "cargo::warning=with plain cargo, LLVM 22 makes `core`'s read-modify-write atomics relaxed and `%` on floats \
+             inexact; build with `ptxgen build`, or use `ptx::atom_*` and `ptx::math` and set PTX_NO_LLVM_WARNING=1"
+        );
+    }
     let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
     let only = build::variable("PTX_OPCODES");
     let write = || {

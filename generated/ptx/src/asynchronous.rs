@@ -6,7 +6,7 @@
 
 #![cfg_attr(not(target_arch = "nvptx64"), allow(unused_variables))]
 
-use crate::__private::device;
+use crate::__private::{device, requires};
 use crate::F16x2;
 
 /// The accumulators of `wgmma`: `N` registers of each thread, which cannot be read until [`wait`](Self::wait).
@@ -44,20 +44,11 @@ impl<T: Registers, const N: usize> Accumulator<T, N> {
     ///
     /// Every `wgmma` on these accumulators must be in a committed group, with at least `NEWER` groups committed after
     /// it. All threads of the warp must make this same call.
+    #[requires("wgmma.wait_group.sync.aligned")]
     #[inline(always)]
     pub unsafe fn wait<const NEWER: u32>(mut self) -> [T; N] {
-        device! {
-            crate::__private::converge();
-            // SAFETY: the caller's.
-            unsafe {
-                core::arch::asm!(
-                    "/* collective wgmma.wait_group.sync.aligned */ wgmma.wait_group.sync.aligned {};",
-                    const NEWER,
-                    options(nostack),
-                );
-            }
-            crate::__private::converge();
-        }
+        // SAFETY: the caller's.
+        unsafe { crate::ptx!("wgmma.wait_group.sync.aligned", NEWER) };
         self.0.tie();
         self.0
     }
@@ -81,19 +72,11 @@ impl<T: Registers> Pending<T> {
     /// # Safety
     ///
     /// All threads of the warp must make this same call.
+    #[requires("tcgen05.wait::ld.sync.aligned")]
     #[inline(always)]
     pub unsafe fn wait(mut self) -> T {
-        device! {
-            crate::__private::converge();
-            // SAFETY: the caller's.
-            unsafe {
-                core::arch::asm!(
-                    "/* collective tcgen05.wait::ld.sync.aligned */ tcgen05.wait::ld.sync.aligned;",
-                    options(nostack),
-                );
-            }
-            crate::__private::converge();
-        }
+        // SAFETY: the caller's.
+        unsafe { crate::ptx!("tcgen05.wait::ld.sync.aligned") };
         self.0.tie();
         self.0
     }

@@ -16,7 +16,7 @@
 /// |---|---|
 /// | `@p st.global.f32 [a], v;` | `ptx!(@p, "st.global.f32", a, v)` |
 /// | `@!p ld.global.f32 d, [a];` | `ptx!(@!p, "ld.global.f32", a)`, which gives an `Option` |
-/// | `ld.global.f32 d, [a+16];` | `ptx!("ld.global.f32", [a + 16])`: a constant number of bytes |
+/// | `ld.global.f32 d, [a+16];` | `ptx!("ld.global.f32", [a + 16])`: a constant number of bytes, or of columns on a `Tmem` |
 /// | `vadd.u32.u32.u32 d, a.b0, b.h1;` | `ptx!("vadd.u32.u32.u32", a => ".b0", b => ".h1")` |
 /// | `vadd.u32.u32.u32 d.b1, a, b, c;` | `ptx!("vadd.u32.u32.u32" => ".b1", a, b, c)` |
 /// | `vmad.s32.s32.s32 d, -a.h0, b, c;` | `ptx!("vmad.s32.s32.s32", a => "-.h0", b, c)` |

@@ -6,6 +6,7 @@ mod contract;
 mod documented;
 mod forbidden;
 mod grid;
+mod operand_floors;
 mod section;
 mod signature;
 
@@ -19,6 +20,7 @@ pub use audit::unexplained_losses;
 pub use documented::documented_floors;
 pub use forbidden::forbidden;
 pub use grid::MAX_CANDIDATES;
+pub use operand_floors::{OperandFloors, Written, operand_floors};
 
 use crate::curated::Curated;
 use crate::model::{Form, Isa, Manual, Problem, RuleId};

@@ -80,6 +80,24 @@ impl Expr {
     pub fn as_str(&self) -> &str {
         &self.text
     }
+
+    /// The qualifiers, without dots, and the operands that it asks a candidate for.
+    pub fn subjects(&self) -> Vec<&str> {
+        let mut subjects = Vec::new();
+        let mut pending = vec![&*self.root];
+        while let Some(node) = pending.pop() {
+            match node {
+                Node::Qualifiers(qualifiers) => subjects.extend(qualifiers.iter().map(String::as_str)),
+                Node::Has(operand) => subjects.push(operand),
+                Node::Call(_, arguments) => pending.extend(arguments),
+                Node::In(inner, _) | Node::Not(inner) => pending.push(inner),
+                Node::Binary(_, left, right) => pending.extend([&**left, right]),
+                Node::If(condition, yes, no) => pending.extend([&**condition, yes, no]),
+                Node::Number(_) | Node::Word(_) | Node::Variable(_) | Node::Slot(_) => {}
+            }
+        }
+        subjects
+    }
 }
 
 impl FromStr for Expr {

@@ -127,6 +127,10 @@ impl Values {
         &self.0
     }
 
+    pub fn contains(&self, value: i64) -> bool {
+        self.0.iter().any(|&(first, last, step)| (first..=last).contains(&value) && (value - first) % step == 0)
+    }
+
     /// The value written first, which probes and examples use.
     pub fn first(&self) -> i64 {
         self.0[0].0

@@ -86,7 +86,7 @@ functions! {
 
 functions! {
     needs = Needs30899C82B5;
-    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- `NEW_VAL`: 0..=15\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.";
+    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: validated\n- `NEW_VAL`: 0..=15\n- `NEW_VAL` = 13 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- `NEW_VAL` = 14 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- `NEW_VAL` = 15 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.";
 
     /// `tensormap.replace.tile.elemtype.b1024.b32 [addr], new_val;`
     #[body = 12, spelling = "tensormap.replace.tile.elemtype.b1024.b32"]
@@ -146,7 +146,7 @@ functions! {
 
 functions! {
     needs = Needs30899C82B5;
-    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: executes\n- `NEW_VAL`: 0..=4\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.";
+    about = "Changes one field of a tensor map in memory.\n\n- Floors: sm_90a from PTX 8.3; sm_100a, sm_101a from 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0\n- Contract: reads memory, writes memory, has other effects; unsafe\n- Evidence: executes\n- `NEW_VAL`: 0..=4\n- `NEW_VAL` = 4 also needs sm_103a from PTX 8.8; sm_107a from 9.4\n- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Safety\n\n- `addr` must point to a tiled tensor map in global or this CTA's shared memory, aligned to 128 bytes, and no access to any of it may race.";
 
     /// `tensormap.replace.tile.swizzle_mode.b1024.b32 [addr], new_val;`
     #[body = 24, spelling = "tensormap.replace.tile.swizzle_mode.b1024.b32"]
@@ -190,9 +190,9 @@ bodies! {
     9 => { asm!("$spelling [{0}], {1}, {2};", in(reg64) addr, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg64) new_val, options(nostack)); }
     10 => { asm!("$spelling [{0}], {1}, {2};", in(reg64) addr.0, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg64) new_val, options(nostack)); }
     11 => { asm!("$spelling [{0}], {1}, {2};", in(reg32) addr.0, const within(ORD as _, &[(0, 4, 1)], "ORD must be in 0..=4"), in(reg64) new_val, options(nostack)); }
-    12 => { asm!("$spelling [{0}], {1};", in(reg64) addr, const within(NEW_VAL as _, &[(0, 15, 1)], "NEW_VAL must be in 0..=15"), options(nostack)); }
-    13 => { asm!("$spelling [{0}], {1};", in(reg64) addr.0, const within(NEW_VAL as _, &[(0, 15, 1)], "NEW_VAL must be in 0..=15"), options(nostack)); }
-    14 => { asm!("$spelling [{0}], {1};", in(reg32) addr.0, const within(NEW_VAL as _, &[(0, 15, 1)], "NEW_VAL must be in 0..=15"), options(nostack)); }
+    12 => { require_if! { Needs664F562CC5 "$spelling" NEW_VAL 13 } require_if! { Needs664F562CC5 "$spelling" NEW_VAL 14 } require_if! { Needs664F562CC5 "$spelling" NEW_VAL 15 } asm!("$spelling [{0}], {1};", in(reg64) addr, const within(NEW_VAL as _, &[(0, 15, 1)], "NEW_VAL must be in 0..=15"), options(nostack)); }
+    13 => { require_if! { Needs664F562CC5 "$spelling" NEW_VAL 13 } require_if! { Needs664F562CC5 "$spelling" NEW_VAL 14 } require_if! { Needs664F562CC5 "$spelling" NEW_VAL 15 } asm!("$spelling [{0}], {1};", in(reg64) addr.0, const within(NEW_VAL as _, &[(0, 15, 1)], "NEW_VAL must be in 0..=15"), options(nostack)); }
+    14 => { require_if! { Needs664F562CC5 "$spelling" NEW_VAL 13 } require_if! { Needs664F562CC5 "$spelling" NEW_VAL 14 } require_if! { Needs664F562CC5 "$spelling" NEW_VAL 15 } asm!("$spelling [{0}], {1};", in(reg32) addr.0, const within(NEW_VAL as _, &[(0, 15, 1)], "NEW_VAL must be in 0..=15"), options(nostack)); }
     15 => { asm!("$spelling [{0}], {1};", in(reg64) addr, const within(NEW_VAL as _, &[(0, 1, 1)], "NEW_VAL must be in 0..=1"), options(nostack)); }
     16 => { asm!("$spelling [{0}], {1};", in(reg64) addr.0, const within(NEW_VAL as _, &[(0, 1, 1)], "NEW_VAL must be in 0..=1"), options(nostack)); }
     17 => { asm!("$spelling [{0}], {1};", in(reg32) addr.0, const within(NEW_VAL as _, &[(0, 1, 1)], "NEW_VAL must be in 0..=1"), options(nostack)); }
@@ -202,8 +202,8 @@ bodies! {
     21 => { asm!("$spelling [{0}], {1};", in(reg64) addr, const within(NEW_VAL as _, &[(0, 3, 1)], "NEW_VAL must be in 0..=3"), options(nostack)); }
     22 => { asm!("$spelling [{0}], {1};", in(reg64) addr.0, const within(NEW_VAL as _, &[(0, 3, 1)], "NEW_VAL must be in 0..=3"), options(nostack)); }
     23 => { asm!("$spelling [{0}], {1};", in(reg32) addr.0, const within(NEW_VAL as _, &[(0, 3, 1)], "NEW_VAL must be in 0..=3"), options(nostack)); }
-    24 => { asm!("$spelling [{0}], {1};", in(reg64) addr, const within(NEW_VAL as _, &[(0, 4, 1)], "NEW_VAL must be in 0..=4"), options(nostack)); }
-    25 => { asm!("$spelling [{0}], {1};", in(reg64) addr.0, const within(NEW_VAL as _, &[(0, 4, 1)], "NEW_VAL must be in 0..=4"), options(nostack)); }
-    26 => { asm!("$spelling [{0}], {1};", in(reg32) addr.0, const within(NEW_VAL as _, &[(0, 4, 1)], "NEW_VAL must be in 0..=4"), options(nostack)); }
+    24 => { require_if! { Needs6FD92BA2C8 "$spelling" NEW_VAL 4 } asm!("$spelling [{0}], {1};", in(reg64) addr, const within(NEW_VAL as _, &[(0, 4, 1)], "NEW_VAL must be in 0..=4"), options(nostack)); }
+    25 => { require_if! { Needs6FD92BA2C8 "$spelling" NEW_VAL 4 } asm!("$spelling [{0}], {1};", in(reg64) addr.0, const within(NEW_VAL as _, &[(0, 4, 1)], "NEW_VAL must be in 0..=4"), options(nostack)); }
+    26 => { require_if! { Needs6FD92BA2C8 "$spelling" NEW_VAL 4 } asm!("$spelling [{0}], {1};", in(reg32) addr.0, const within(NEW_VAL as _, &[(0, 4, 1)], "NEW_VAL must be in 0..=4"), options(nostack)); }
     27 => { converge(); asm!("/* collective $spelling */ $spelling [{0}], [{1}], {2};", in(reg64) dst.0, in(reg32) src.0, const within(SIZE as _, &[(128, 128, 1)], "SIZE must be in 128"), options(nostack)); converge(); }
 }

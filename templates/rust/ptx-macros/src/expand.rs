@@ -5,14 +5,14 @@ use proc_macro::{Delimiter, TokenStream};
 use crate::binding::{Binding, Slot};
 use crate::call::Call;
 use crate::diagnose::diagnose;
-use crate::table::{Found, Table};
+use crate::table::{Form, Found, OwnFloor, Table};
 use crate::tokens::{Error, Text, Tokens};
 
 pub fn expand(call: Call) -> Result<TokenStream, Error> {
     let parts: Vec<_> = call.spelling().split('.').collect();
     let found = Table::of(parts[0]).and_then(|table| table.find(&parts));
     let found = found.ok_or_else(|| call.form.error(diagnose(call.spelling())))?;
-    let (binding, needs) = choose(&found, &call)?;
+    let Form { binding, needs, own_floors } = choose(&found, &call)?;
 
     let mut function = Function::new(binding);
     match (&binding.mask, &call.mask) {
@@ -24,6 +24,9 @@ pub fn expand(call: Call) -> Result<TokenStream, Error> {
     let (mut offsets, mut arguments) = (Tokens::default(), Tokens::default());
     for (slot, operand) in binding.slots.iter().zip(&call.operands) {
         function.select(slot, operand.selector.as_ref(), &call.form)?;
+        for floor in own_floors.iter().filter(|floor| floor.operand == slot.name) {
+            function.require(floor, slot, operand.selector.as_ref());
+        }
         if slot.kind == "constant" {
             constants = constants.group(Delimiter::Brace, &operand.tokens[..]).text(",");
             continue;
@@ -53,16 +56,16 @@ pub fn expand(call: Call) -> Result<TokenStream, Error> {
 }
 
 /// The plainest form that has the words and the number of operands given.
-fn choose<'a>(found: &'a Found, call: &Call) -> Result<&'a (Binding, &'static str), Error> {
+fn choose<'a>(found: &'a Found, call: &Call) -> Result<&'a Form, Error> {
     let words = call.words();
     let fits = |binding: &Binding| {
         binding.slots.len() == call.operands.len() && words.iter().all(|word| binding.words.contains(word))
     };
-    let fitting: Vec<_> = found.forms.iter().filter(|(binding, _)| fits(binding)).collect();
+    let fitting: Vec<_> = found.forms.iter().filter(|form| fits(&form.binding)).collect();
     let is_within = |a: &Binding, b: &Binding| a.words.iter().all(|word| b.words.contains(word));
-    let plainest = fitting.iter().find(|(binding, _)| fitting.iter().all(|(other, _)| is_within(binding, other)));
+    let plainest = fitting.iter().find(|form| fitting.iter().all(|other| is_within(&form.binding, &other.binding)));
     plainest.copied().ok_or_else(|| {
-        let usages: Vec<_> = found.forms.iter().map(|(binding, _)| binding.usage(&found.spelling)).collect();
+        let usages: Vec<_> = found.forms.iter().map(|form| form.binding.usage(&found.spelling)).collect();
         let how_many = if fitting.is_empty() { "no" } else { "more than one" };
         let (form, count) = (&call.form.text, call.operands.len());
         call.form
@@ -114,6 +117,15 @@ impl Function {
             _ => format!("`{selector}` is no selector of `{name}`: use one of `{choices}`"),
         };
         Err(given.unwrap_or(form).error(fault))
+    }
+
+    fn require(&mut self, floor: &OwnFloor, slot: &Slot, selector: Option<&Text>) {
+        let OwnFloor { operand, value, needs } = floor;
+        if slot.kind == "constant" {
+            self.run.insert_str(0, &format!("self::require_if! {{ {needs} \"$spelling\" {operand} {value} }} "));
+        } else if selector.is_some_and(|selector| selector.text == *value) {
+            self.run.insert_str(0, &format!("self::require! {{ {needs} {value:?} }} "));
+        }
     }
 
     fn offset(&mut self, slot: &Slot) {

@@ -6,7 +6,9 @@ mod binding;
 mod call;
 mod diagnose;
 mod expand;
+mod floors;
 mod raw;
+mod shared;
 mod table;
 mod tables;
 mod tokens;
@@ -27,4 +29,25 @@ pub fn form(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn raw(input: TokenStream) -> TokenStream {
     raw::expand(input).unwrap_or_else(Error::into_tokens)
+}
+
+/// `#[requires("spelling", …)]` makes a function of the `ptx` crate an error to call in a build that lacks a form.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn requires(spellings: TokenStream, function: TokenStream) -> TokenStream {
+    floors::gate(spellings, function).unwrap_or_else(Error::into_tokens)
+}
+
+/// `require_floors_of! { $crate "spelling" "name" }` is an error about `name` in a build that lacks the form.
+#[doc(hidden)]
+#[proc_macro]
+pub fn require_floors_of(input: TokenStream) -> TokenStream {
+    floors::require(input).unwrap_or_else(Error::into_tokens)
+}
+
+/// Hands an array of `shared!` on to `__declare!`, after a symbol of its own.
+#[doc(hidden)]
+#[proc_macro]
+pub fn with_shared_symbol(input: TokenStream) -> TokenStream {
+    shared::declare(input).unwrap_or_else(Error::into_tokens)
 }

@@ -7,6 +7,7 @@
 //! - `ordered`: qualifiers whose order among themselves matters.
 //! - `binding`: see `binding.rs`. They are numbered from 0, and so are the nodes.
 //! - `node`: the forms that end here, each `binding:needs`; and the ways on, each `qualifier=node`. The last is the root.
+//!   A form goes on with `:operand,value,needs` for each constant or selector that has floors of its own.
 
 use std::sync::OnceLock;
 
@@ -27,10 +28,31 @@ struct Node {
     parsed: OnceLock<Vec<(&'static str, usize)>>,
 }
 
-/// A spelling in the manual's order, with its forms and the name of what each needs.
+/// A spelling in the manual's order, with its forms.
 pub struct Found {
     pub spelling: String,
-    pub forms: Vec<(Binding, &'static str)>,
+    pub forms: Vec<Form>,
+}
+
+pub struct Form {
+    pub binding: Binding,
+    /// The name of what it needs of a build.
+    pub needs: &'static str,
+    pub own_floors: Vec<OwnFloor>,
+}
+
+/// What a form needs besides, when an operand is a certain constant or has a certain selector.
+pub struct OwnFloor {
+    pub operand: &'static str,
+    pub value: &'static str,
+    pub needs: &'static str,
+}
+
+impl OwnFloor {
+    fn read(text: &'static str) -> Option<Self> {
+        let mut fields = text.split(',');
+        Some(Self { operand: fields.next()?, value: fields.next()?, needs: fields.next()? })
+    }
 }
 
 impl Table {
@@ -102,8 +124,9 @@ impl Table {
         paths.sort_by_key(|(spelling, _)| !spelling.split('.').eq(parts.iter().copied()));
         let (spelling, node) = paths.into_iter().next()?;
         let form = |form: &'static str| {
-            let (binding, needs) = form.split_once(':')?;
-            Some((Binding::read(self.bindings[binding.parse::<usize>().ok()?])?, needs))
+            let mut fields = form.split(':');
+            let binding = Binding::read(self.bindings[fields.next()?.parse::<usize>().ok()?])?;
+            Some(Form { binding, needs: fields.next()?, own_floors: fields.filter_map(OwnFloor::read).collect() })
         };
         Some(Found { spelling, forms: self.nodes[node].forms.split(' ').filter_map(form).collect() })
     }

@@ -15,10 +15,7 @@ pub fn available(build: Option<&Build>) -> HashSet<&'static str> {
 pub fn source(build: Option<&Build>) -> String {
     let mut items = String::new();
     let mut arms = String::new();
-    let mut refuse = |name: &str, fault: &str| {
-        let message = format!("` {fault}");
-        arms += &format!("({name} $form:tt) => {{ compile_error!(concat!(\"`\", $form, {message:?})); }};\n");
-    };
+    let mut refuse = |name: &str, fault: &str| arms += &look_up_arm(name, &format!("({name} {fault:?})"));
     for needs in NEEDS {
         let name = needs.name;
         let Some(fault) = fault(needs, build) else { continue };
@@ -32,8 +29,13 @@ pub fn source(build: Option<&Build>) -> String {
     if let Some(fault) = build.map_or(Some(format!("cannot be used, as {NO_TARGET}")), protection_fault) {
         refuse("Protection", &fault);
     }
-    arms += "($needs:ident $form:tt) => {};\n";
-    items + &export("require", &arms) + &export("has", &choices(build))
+    arms += &look_up_arm("$needs:ident", "()");
+    items + &export("look_up", &arms) + &export("has", &choices(build))
+}
+
+/// An arm of `look_up!`, which `src/floors.rs` describes.
+fn look_up_arm(needs: &str, answer: &str) -> String {
+    format!("({needs} $then:ident $($rest:tt)*) => {{ $crate::__private::$then! {{ {answer} $($rest)* }} }};\n")
 }
 
 /// Why the build cannot use the forms, to follow the spelling of one.

@@ -1,14 +1,14 @@
 //! An address type for each state space. A generic address is a Rust pointer.
 
-#![cfg_attr(not(target_arch = "nvptx64"), allow(unused_variables))]
+#![allow(unused_unsafe, reason = "in a database of an earlier ptxgen, some of the `cvta` forms are unsafe")]
 
 use core::fmt;
 use core::marker::PhantomData;
 
-use crate::__private::device;
+use crate::__private::requires;
 
 macro_rules! address {
-    ($(#[$doc:meta])* $name:ident($bits:ident) in $space:literal) => {
+    ($(#[$doc:meta])* $name:ident($bits:ident), $from_generic:tt, $to_generic:tt) => {
         $(#[$doc])*
         ///
         /// `T` sets the step of [`add`](Self::add). A form takes an address of any `T`.
@@ -30,39 +30,20 @@ macro_rules! address {
             }
 
             /// Converts a pointer. If that points into another state space, the address is not valid for any access.
+            #[requires($from_generic)]
             #[inline(always)]
             pub fn from_ptr(pointer: *const T) -> Self {
-                device! {
-                    let bits: u64;
-                    // SAFETY: it computes a number.
-                    unsafe {
-                        core::arch::asm!(
-                            concat!("cvta.to.", $space, ".u64 {}, {};"),
-                            out(reg64) bits,
-                            in(reg64) pointer.expose_provenance(),
-                            options(pure, nomem, nostack),
-                        );
-                    }
-                    Self::from_bits(bits as $bits)
-                }
+                pointer.expose_provenance();
+                // SAFETY: it computes a number.
+                unsafe { crate::ptx!($from_generic, pointer) }
             }
 
             /// A pointer to the same place. Accesses through it are generic ones, which can be slower.
+            #[requires($to_generic)]
             #[inline(always)]
             pub fn to_ptr(self) -> *mut T {
-                device! {
-                    let generic: usize;
-                    // SAFETY: it computes a number.
-                    unsafe {
-                        core::arch::asm!(
-                            concat!("cvta.", $space, ".u64 {}, {};"),
-                            out(reg64) generic,
-                            in(reg64) self.0 as u64,
-                            options(pure, nomem, nostack),
-                        );
-                    }
-                    core::ptr::with_exposed_provenance_mut(generic)
-                }
+                // SAFETY: it computes a number.
+                unsafe { crate::ptx!($to_generic, self) }
             }
 
             /// The same address, of another type.
@@ -118,27 +99,27 @@ macro_rules! address {
 
 address! {
     /// An address in global memory. As a kernel's parameter it takes a device pointer from the host.
-    Global(u64) in "global"
+    Global(u64), "cvta.to.global.u64", "cvta.global.u64"
 }
 address! {
     /// An address in the shared memory of this block.
-    Shared(u32) in "shared"
+    Shared(u32), "cvta.to.shared.u64", "cvta.shared.u64"
 }
 address! {
     /// An address in the shared memory of any block of this cluster.
-    SharedCluster(u32) in "shared::cluster"
+    SharedCluster(u32), "cvta.to.shared::cluster.u64", "cvta.shared::cluster.u64"
 }
 address! {
     /// An address in this thread's local memory.
-    Local(u64) in "local"
+    Local(u64), "cvta.to.local.u64", "cvta.local.u64"
 }
 address! {
     /// An address in constant memory.
-    Const(u64) in "const"
+    Const(u64), "cvta.to.const.u64", "cvta.const.u64"
 }
 address! {
     /// An address among the kernel's parameters.
-    Param(u64) in "param"
+    Param(u64), "cvta.to.param.u64", "cvta.param.u64"
 }
 
 impl<T> Shared<T> {
@@ -150,6 +131,8 @@ impl<T> Shared<T> {
 }
 
 /// An address in tensor memory: a lane and a column. No pointer can reach it.
+///
+/// The offset in `ptx!`'s `[a + 16]` counts columns here, not bytes. An offset of `1 << 16` is one lane.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Tmem(#[doc(hidden)] pub u32);

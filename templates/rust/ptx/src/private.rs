@@ -1,10 +1,12 @@
 //! What the bodies of the functions and the expansions of the macros use. It is no part of the public interface.
 
-pub use ptx_intrinsics_macros::{form, raw};
+pub use ptx_intrinsics_macros::{form, raw, require_floors_of, requires, with_shared_symbol};
 
 pub use self::platform::*;
 pub use crate::address::{Const, Global, Local, Param, Shared, SharedCluster, Tmem};
 pub use crate::asynchronous::{Accumulator, Pending, pending, registers};
+pub(crate) use crate::floors::gate;
+pub use crate::floors::{require, require_if};
 pub use crate::types::*;
 
 /// An immediate, once it is known to lie in one of the runs: first, last and step.
@@ -21,7 +23,6 @@ pub const fn within(value: i64, mut runs: &[(i64, i64, i64)], message: &'static 
 #[cfg(target_arch = "nvptx64")]
 mod platform {
     /// What `build/needs.rs` wrote for this build.
-
     pub mod needs {
         include!(concat!(env!("OUT_DIR"), "/needs.rs"));
     }
@@ -63,7 +64,7 @@ mod platform {
         };
     }
 
-    pub use needs::{has, require};
+    pub use needs::{has, look_up};
     pub use {__asm as asm, __either as either, __global_asm as global_asm};
 }
 
@@ -112,7 +113,14 @@ mod platform {
         };
     }
 
-    pub use {__asm as asm, __either as either, __has as has, __nothing as global_asm, __nothing as require};
+    /// The host has every form.
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __look_up {
+        ($needs:ident $then:ident $($rest:tt)*) => { $crate::__private::$then! { () $($rest)* } };
+    }
+
+    pub use {__asm as asm, __either as either, __has as has, __look_up as look_up, __nothing as global_asm};
 }
 
 /// Code for the GPU, which on the host is left out.

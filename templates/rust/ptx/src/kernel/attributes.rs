@@ -36,8 +36,15 @@ macro_rules! __attribute {
     (max_threads: $($values:tt)+) => { $crate::__attribute!(".maxntid", $($values)+) };
     (min_blocks: $value:expr) => { $crate::__attribute!(".minnctapersm", $value) };
     (max_registers: $value:expr) => { $crate::__attribute!(".maxnreg", $value) };
-    (min_per_block_memory: $value:expr) => { $crate::__attribute!(".minperctamemory", $value) };
-    (cluster:  $($values:tt)+) => { $crate::__attribute!(".reqnctapercluster", $($values)+) };
+    // Each of these two came with the special register that reads it. The others are older than any build.
+    (min_per_block_memory: $value:expr) => {{
+        $crate::__private::require_floors_of! { $crate "%perctamemorysize" ".minperctamemory" }
+        $crate::__attribute!(".minperctamemory", $value)
+    }};
+    (cluster: $($values:tt)+) => {{
+        $crate::__private::require_floors_of! { $crate "%cluster_nctarank" ".reqnctapercluster" }
+        $crate::__attribute!(".reqnctapercluster", $($values)+)
+    }};
     ($other:ident: $($values:tt)+) => {
         ::core::compile_error!(
             "the attributes are threads, max_threads and cluster, of up to three numbers, and min_blocks, max_registers and min_per_block_memory"

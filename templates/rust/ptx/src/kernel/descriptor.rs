@@ -25,27 +25,37 @@ pub enum Swizzle {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[must_use]
 pub struct MatrixDescriptor {
-    bits: u64,
+    start: u32,
+    leading: u32,
+    stride: u32,
+    base_offset: u32,
     swizzle: Swizzle,
 }
+
+/// A field of 14 bits, in units of 16 bytes, counts up to here.
+const NARROW_FIELD: u32 = 256 << 10;
+/// And one of 15 bits up to here.
+const WIDE_FIELD: u32 = 512 << 10;
+/// From this bit on, a shared address has its block's rank in the cluster.
+const RANK: u32 = 1 << 24;
 
 impl MatrixDescriptor {
     /// `start` is a multiple of 16. The offsets start at zero, and there is no swizzle.
     #[inline(always)]
     pub const fn new<T>(start: Shared<T>) -> Self {
-        Self { bits: 0, swizzle: Swizzle::None }.offset(0, start.to_bits())
+        Self { start: start.to_bits(), leading: 0, stride: 0, base_offset: 0, swizzle: Swizzle::None }
     }
 
     /// The leading dimension's byte offset, a multiple of 16.
     #[inline(always)]
     pub const fn leading(self, bytes: u32) -> Self {
-        self.offset(16, bytes)
+        Self { leading: bytes, ..self }
     }
 
     /// The stride dimension's byte offset, a multiple of 16: from one group of eight rows to the next.
     #[inline(always)]
     pub const fn stride(self, bytes: u32) -> Self {
-        self.offset(32, bytes)
+        Self { stride: bytes, ..self }
     }
 
     /// The swizzle.
@@ -57,31 +67,46 @@ impl MatrixDescriptor {
     /// For a matrix that does not start where the swizzle's pattern does: bits 7 to 9 of the pattern's start.
     #[inline(always)]
     pub const fn base_offset(self, offset: u32) -> Self {
-        Self { bits: self.bits & !(7 << 49) | (offset as u64 & 7) << 49, ..self }
+        Self { base_offset: offset & 7, ..self }
     }
 
-    /// The operand for `wgmma`.
+    /// The operand for `wgmma`. Its fields count to 256 KiB, which is more shared memory than sm_90 has.
     #[inline(always)]
     pub const fn wgmma(self) -> u64 {
+        self.encode(NARROW_FIELD)
+    }
+
+    /// The operand for `tcgen05.mma` and `tcgen05.cp`.
+    ///
+    /// The start and the leading offset have the 15 bits of PTX 9.4, so that they reach all the shared memory of sm_107.
+    /// On a chip with less than 256 KiB the top bit stays clear.
+    ///
+    /// It panics, at compile time if it can, on a start or a leading offset from 512 KiB or a stride from 256 KiB.
+    #[inline(always)]
+    pub const fn tcgen05(self) -> u64 {
+        assert!(self.start % RANK < WIDE_FIELD, "a descriptor's start must be below 512 KiB");
+        assert!(self.leading < WIDE_FIELD, "a descriptor's leading offset must be below 512 KiB");
+        assert!(self.stride < NARROW_FIELD, "a descriptor's stride must be below 256 KiB");
+        self.encode(WIDE_FIELD) | 1 << 46
+    }
+
+    /// `limit` is that of the start and the leading offset.
+    #[inline(always)]
+    const fn encode(self, limit: u32) -> u64 {
         let mode: u64 = match self.swizzle {
             Swizzle::None => 0,
             Swizzle::Bytes128 => 1,
             Swizzle::Bytes64 => 2,
             Swizzle::Bytes32 => 3,
         };
-        self.bits | mode << 62
+        let offsets = field(self.leading, limit) << 16 | field(self.stride, NARROW_FIELD) << 32;
+        field(self.start, limit) | offsets | (self.base_offset as u64) << 49 | mode << 62
     }
+}
 
-    /// The operand for `tcgen05.mma` and `tcgen05.cp`.
-    #[inline(always)]
-    pub const fn tcgen05(self) -> u64 {
-        self.wgmma() | 1 << 46
-    }
-
-    #[inline(always)]
-    const fn offset(self, at: u32, bytes: u32) -> Self {
-        Self { bits: self.bits & !(0x3fff << at) | ((bytes as u64 & 0x3ffff) >> 4) << at, ..self }
-    }
+#[inline(always)]
+const fn field(bytes: u32, limit: u32) -> u64 {
+    (bytes as u64 % limit as u64) >> 4
 }
 
 /// The type of a matrix's elements in an [`InstructionDescriptor`].

@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use crate::__private::device;
+use crate::__private::requires;
 use crate::Shared;
 
 /// Declares arrays in shared memory, each a [`SharedArray`]. They start undefined.
@@ -15,6 +15,8 @@ use crate::Shared;
 /// }
 /// ```
 ///
+/// Each array with a length has memory of its own. Those without one all start at the same address.
+///
 /// The types and constants that it names must be visible in the module, and not just in a function.
 #[macro_export]
 macro_rules! shared {
@@ -24,14 +26,26 @@ macro_rules! shared {
         $vis struct $name {}
         $(#[$doc])*
         $vis const $name: $crate::kernel::SharedArray<$type, $name> = $crate::kernel::SharedArray::DECLARED;
+        $crate::__private::with_shared_symbol! { $crate $name [$type] [$($length)?] [$($align)?] }
+    )*};
+}
+
+/// `with_shared_symbol!` calls this, with a symbol that no other declaration has.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __declare {
+    ($symbol:literal $name:ident [$type:ty] $length:tt $align:tt) => {
         const _: () = {
             mod declaration {
                 #[allow(unused_imports)]
                 use super::*;
-                $crate::__declare! { $name, $type, [$($length)?], [$($align)?] }
+                $crate::__declare! { @directive $symbol, $type, $length, $align }
             }
             impl $crate::kernel::Declaration for $name {
-                const LENGTH: Option<usize> = $crate::__declare!(@length $($length)?);
+                #[inline(always)]
+                fn length() -> usize {
+                    $crate::__declare!(@length $type, $length)
+                }
 
                 #[inline(always)]
                 fn address() -> u32 {
@@ -40,7 +54,7 @@ macro_rules! shared {
                         // SAFETY: it computes a number.
                         unsafe {
                             $crate::__private::asm!(
-                                concat!("mov.u32 {}, ", $crate::__declare!(@name $name), ";"),
+                                concat!("mov.u32 {}, ", $symbol, ";"),
                                 out(reg32) address,
                                 options(pure, nomem, nostack),
                             );
@@ -50,29 +64,23 @@ macro_rules! shared {
                 }
             }
         };
-    )*};
-}
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __declare {
-    (@name $name:ident) => { concat!("shared_", stringify!($name), "_", line!(), "_", column!()) };
-    (@length) => { None };
-    (@length $length:expr) => { Some($length) };
+    };
+    (@length $type:ty, []) => { $crate::ptx!("%dynamic_smem_size") as usize / ::core::mem::size_of::<$type>() };
+    (@length $type:ty, [$length:expr]) => { $length };
     (@align $type:ty, [$($align:expr)?]) => {{
         let align = ::core::mem::align_of::<$type>();
         $(let align = if $align > align { $align } else { align };)?
         align
     }};
-    ($name:ident, $type:ty, [], $align:tt) => {
+    (@directive $symbol:literal, $type:ty, [], $align:tt) => {
         $crate::__private::global_asm! {
-            concat!(".extern .shared .align {} .b8 ", $crate::__declare!(@name $name), "[];"),
+            concat!(".extern .shared .align {} .b8 ", $symbol, "[];"),
             const $crate::__declare!(@align $type, $align),
         }
     };
-    ($name:ident, $type:ty, [$length:expr], $align:tt) => {
+    (@directive $symbol:literal, $type:ty, [$length:expr], $align:tt) => {
         $crate::__private::global_asm! {
-            concat!(".shared .align {} .b8 ", $crate::__declare!(@name $name), "[{}];"),
+            concat!(".shared .align {} .b8 ", $symbol, "[{}];"),
             const $crate::__declare!(@align $type, $align),
             const ::core::mem::size_of::<[$type; $length]>(),
         }
@@ -81,7 +89,7 @@ macro_rules! __declare {
 
 #[doc(hidden)]
 pub trait Declaration {
-    const LENGTH: Option<usize>;
+    fn length() -> usize;
 
     fn address() -> u32;
 }
@@ -103,15 +111,7 @@ impl<T, D: Declaration> SharedArray<T, D> {
     /// The number of its elements.
     #[inline(always)]
     pub fn len(&self) -> usize {
-        match D::LENGTH {
-            Some(length) => length,
-            None => device! {
-                let bytes: u32;
-                // SAFETY: it reads a constant of the launch.
-                unsafe { core::arch::asm!("mov.u32 {}, %dynamic_smem_size;", out(reg32) bytes, options(pure, nomem, nostack)) };
-                bytes as usize / size_of::<T>()
-            },
-        }
+        D::length()
     }
 
     /// The address of an element. It panics if there is none at `index`; `address().add(index)` does not check.
@@ -128,25 +128,18 @@ impl<T: Copy> Shared<T> {
     /// # Safety
     ///
     /// The address must be aligned and hold a `T`, which no other thread is writing.
+    #[requires("cvta.shared.u64", "ld.shared.b8", "ld.shared.b16", "ld.shared.b32", "ld.shared.b64")]
     #[inline(always)]
     pub unsafe fn read(self) -> T {
-        device! {
-            macro_rules! load {
-                ($bits:ident, $class:ident, $text:literal) => {{
-                    let value: $bits;
-                    core::arch::asm!($text, out($class) value, in(reg32) self.0, options(pure, readonly, nostack));
-                    core::mem::transmute_copy(&value)
-                }};
-            }
-            // SAFETY: the caller's.
-            unsafe {
-                match (size_of::<T>(), align_of::<T>()) {
-                    (1, 1) => load!(u16, reg16, "ld.shared.u8 {}, [{}];"),
-                    (2, 2) => load!(u16, reg16, "ld.shared.b16 {}, [{}];"),
-                    (4, 4) => load!(u32, reg32, "ld.shared.b32 {}, [{}];"),
-                    (8, 8) => load!(u64, reg64, "ld.shared.b64 {}, [{}];"),
-                    _ => self.to_ptr().read(),
-                }
+        use core::mem::transmute_copy;
+        // SAFETY: the caller's, and each arm has the size of `T`.
+        unsafe {
+            match (size_of::<T>(), align_of::<T>()) {
+                (1, 1) => transmute_copy(&crate::ptx!("ld.shared.b8", self)),
+                (2, 2) => transmute_copy(&crate::ptx!("ld.shared.b16", self)),
+                (4, 4) => transmute_copy(&crate::ptx!("ld.shared.b32", self)),
+                (8, 8) => transmute_copy(&crate::ptx!("ld.shared.b64", self)),
+                _ => self.to_ptr().read(),
             }
         }
     }
@@ -156,24 +149,18 @@ impl<T: Copy> Shared<T> {
     /// # Safety
     ///
     /// The address must be aligned and have room for a `T`, which no other thread is using. `T` must have no padding.
+    #[requires("cvta.shared.u64", "st.shared.b8", "st.shared.b16", "st.shared.b32", "st.shared.b64")]
     #[inline(always)]
     pub unsafe fn write(self, value: T) {
-        device! {
-            macro_rules! store {
-                ($bits:ident as $wide:ident, $class:ident, $text:literal) => {{
-                    let bits = $wide::from(core::mem::transmute_copy::<T, $bits>(&value));
-                    core::arch::asm!($text, in(reg32) self.0, in($class) bits, options(nostack))
-                }};
-            }
-            // SAFETY: the caller's.
-            unsafe {
-                match (size_of::<T>(), align_of::<T>()) {
-                    (1, 1) => store!(u8 as u16, reg16, "st.shared.u8 [{}], {};"),
-                    (2, 2) => store!(u16 as u16, reg16, "st.shared.b16 [{}], {};"),
-                    (4, 4) => store!(u32 as u32, reg32, "st.shared.b32 [{}], {};"),
-                    (8, 8) => store!(u64 as u64, reg64, "st.shared.b64 [{}], {};"),
-                    _ => self.to_ptr().write(value),
-                }
+        use core::mem::transmute_copy;
+        // SAFETY: the caller's, and each arm has the size of `T`.
+        unsafe {
+            match (size_of::<T>(), align_of::<T>()) {
+                (1, 1) => crate::ptx!("st.shared.b8", self, transmute_copy(&value)),
+                (2, 2) => crate::ptx!("st.shared.b16", self, transmute_copy(&value)),
+                (4, 4) => crate::ptx!("st.shared.b32", self, transmute_copy(&value)),
+                (8, 8) => crate::ptx!("st.shared.b64", self, transmute_copy(&value)),
+                _ => self.to_ptr().write(value),
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Tensor maps as kernel parameters.
 
-use crate::__private::device;
+use crate::__private::{device, requires};
 
 /// A `CUtensorMap` that a kernel takes by value, as CUDA C++ does with `__grid_constant__`. It needs `ptxgen build`.
 ///
@@ -17,6 +17,7 @@ impl TensorMap {
     /// The generic address of the parameter itself. A reference would be to a copy, which the copy engine cannot read.
     ///
     /// Call it in the kernel, and pass on the pointer.
+    #[requires("cvta.param.u64")]
     #[inline(always)]
     pub fn address(&self) -> *const Self {
         device! {
