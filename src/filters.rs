@@ -58,6 +58,11 @@ impl Filters {
         *self == Self::default()
     }
 
+    /// Whether no flag but `--target` is given.
+    pub fn selects_only_a_target(&self) -> bool {
+        Self { target: None, ..self.clone() }.is_empty()
+    }
+
     /// The filters in one manual's terms. A name that it does not know is an error, not an empty answer.
     pub fn selection(&self, manual: &Manual) -> Result<Selection> {
         let target = |text: &Option<String>| text.as_deref().map(|text| manual.targets.resolve(text)).transpose();

@@ -1,5 +1,8 @@
 //! What a reference can ask of a GPU.
 
+use std::ffi::c_void;
+use std::marker::PhantomData;
+
 use anyhow::Result;
 
 use crate::bundle::Case;
@@ -9,6 +12,9 @@ pub trait Device {
     /// Runs a case on a buffer that starts with a `Control`, and reads the buffer back.
     fn launch(&mut self, case: &Case, threads: usize, shared_bytes: usize, buffer: &mut [u8]) -> Result<()>;
 
+    /// Runs a kernel that has no harness. Its first argument is the buffer, which is read back.
+    fn launch_plain(&mut self, case: &Case, launch: &Launch<'_>, buffer: &mut [u8]) -> Result<()>;
+
     fn addresses(&mut self, case: &Case) -> Result<Addresses>;
 
     fn tensor_map(&mut self, tensor: &Tensor) -> Result<[u8; 128]>;
@@ -17,6 +23,30 @@ pub trait Device {
     fn image(&mut self, image: Image, levels: &[Vec<u8>]) -> Result<u64>;
 
     fn read_surface(&mut self, image: Image) -> Result<Vec<u8>>;
+}
+
+pub struct Launch<'a> {
+    pub blocks: usize,
+    pub threads: usize,
+    pub shared_bytes: usize,
+    /// Those after the buffer.
+    pub arguments: &'a [Argument<'a>],
+}
+
+impl Launch<'_> {
+    pub const ONE_THREAD: Self = Self { blocks: 1, threads: 1, shared_bytes: 0, arguments: &[] };
+}
+
+/// The place of a value, from which the driver copies as many bytes as the kernel's parameter has.
+pub struct Argument<'a> {
+    pub place: *const c_void,
+    value: PhantomData<&'a ()>,
+}
+
+impl<'a> Argument<'a> {
+    pub fn of<T>(value: &'a T) -> Self {
+        Self { place: (&raw const *value).cast(), value: PhantomData }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]

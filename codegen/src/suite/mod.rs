@@ -70,6 +70,17 @@ impl<'a> Kernel<'a> {
     }
 }
 
+/// A crate of these files under `src/` that depends on the `ptx` crate at that path.
+pub fn plain_crate(sources: &[(&str, &str)], ptx: &str, templates: &Templates) -> Result<Files, Error> {
+    let mut files = Files::new("suite");
+    let context = json!({ "ptx": ptx, "straight_code": false });
+    files.add("Cargo.toml", templates.render("suite/Cargo.toml.tera", &context)?)?;
+    for (path, text) in sources {
+        files.add(format!("src/{path}"), *text)?;
+    }
+    Ok(files)
+}
+
 /// A crate of `kernels` that depends on the `ptx` crate at that path. With `control`, the text of the file that the
 /// kernels share with the runner, it has the harness.
 pub fn generate(
@@ -82,7 +93,8 @@ pub fn generate(
     let types = rust::wrapped_types(vocabulary).map(|(_, name, _)| name).collect_vec();
     let context = json!({ "kernels": kernels, "ptx": ptx, "harness": control.is_some(), "types": types });
     let mut files = Files::new("suite");
-    files.add("Cargo.toml", templates.render("suite/Cargo.toml.tera", &json!({ "ptx": ptx }))?)?;
+    files
+        .add("Cargo.toml", templates.render("suite/Cargo.toml.tera", &json!({ "ptx": ptx, "straight_code": true }))?)?;
     files.add("src/lib.rs", templates.render("suite/lib.rs.tera", &context)?)?;
     files.add("src/words.rs", templates.file("suite/words.rs")?)?;
     if let Some(control) = control {

@@ -10,13 +10,17 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use cudarc::driver::result::launch_kernel;
 use cudarc::driver::{CudaContext, sys};
 
 use crate::bundle::{self, Case};
 use crate::control::{Addresses, Control, GLOBAL};
-use crate::device::{Device, Image, Number, Tensor, Unsupported, constants};
+use crate::device::{Device, Image, Launch, Number, Tensor, Unsupported, constants};
+use crate::ordinary;
 
 const BUFFER_BYTES: usize = 4 << 20;
+/// For the kernels of ordinary Rust, which recurse and format floats.
+const STACK_BYTES: usize = 16 << 10;
 
 pub struct Gpu {
     context: Arc<CudaContext>,
@@ -24,7 +28,8 @@ pub struct Gpu {
     buffer: sys::CUdeviceptr,
     parameter: Vec<u8>,
     modules: HashMap<String, sys::CUmodule>,
-    kernels: HashMap<String, (sys::CUfunction, Option<Addresses>)>,
+    /// By cubin and name.
+    kernels: HashMap<(String, String), (sys::CUfunction, Option<Addresses>)>,
     images: HashMap<Image, images::Object>,
 }
 
@@ -65,7 +70,8 @@ impl Gpu {
         self.context.synchronize().is_err()
     }
 
-    fn module(&mut self, name: &str) -> Result<sys::CUmodule> {
+    fn module(&mut self, case: &Case) -> Result<sys::CUmodule> {
+        let name = &case.cubin;
         if let Some(&module) = self.modules.get(name) {
             return Ok(module);
         }
@@ -76,16 +82,19 @@ impl Gpu {
             let loaded = sys::cuModuleLoadData(&mut module, cubin.as_ptr().cast());
             ensure!(loaded != sys::CUresult::CUDA_ERROR_NOT_SUPPORTED, Unsupported);
             loaded.result().context("cannot load the module")?;
-            sys::cuModuleGetGlobal_v2(&mut address, &mut size, module, c"constants".as_ptr()).result()?;
-            sys::cuMemcpyHtoD_v2(address, self.parameter.as_ptr().cast(), size.min(self.parameter.len())).result()?;
+            if case.instruction != ordinary::INSTRUCTION {
+                sys::cuModuleGetGlobal_v2(&mut address, &mut size, module, c"constants".as_ptr()).result()?;
+                let size = size.min(self.parameter.len());
+                sys::cuMemcpyHtoD_v2(address, self.parameter.as_ptr().cast(), size).result()?;
+            }
         }
         self.modules.insert(name.to_owned(), module);
         Ok(module)
     }
 
     fn kernel(&mut self, case: &Case) -> Result<&mut (sys::CUfunction, Option<Addresses>)> {
-        let module = self.module(&case.cubin)?;
-        let kernel = self.kernels.entry(case.kernel.clone()).or_insert((null_mut(), None));
+        let module = self.module(case)?;
+        let kernel = self.kernels.entry((case.cubin.clone(), case.kernel.clone())).or_insert((null_mut(), None));
         if kernel.0.is_null() {
             // SAFETY: the module is loaded, and the name ends in a NUL.
             let found =
@@ -122,6 +131,21 @@ impl Device for Gpu {
             };
             sys::cuMemcpyHtoD_v2(self.buffer, buffer.as_ptr().cast(), buffer.len()).result()?;
             sys::cuLaunchKernelEx(&config, kernel, arguments.as_mut_ptr(), null_mut()).result()?;
+            Ok(sys::cuMemcpyDtoH_v2(buffer.as_mut_ptr().cast(), self.buffer, buffer.len()).result()?)
+        }
+    }
+
+    fn launch_plain(&mut self, case: &Case, launch: &Launch<'_>, buffer: &mut [u8]) -> Result<()> {
+        ensure!(buffer.len() <= BUFFER_BYTES, "the trial is too large");
+        let kernel = self.kernel(case)?.0;
+        let mut arguments = vec![(&raw mut self.buffer).cast::<c_void>()];
+        arguments.extend(launch.arguments.iter().map(|argument| argument.place.cast_mut()));
+        let (grid, block) = ((launch.blocks as u32, 1, 1), (launch.threads as u32, 1, 1));
+        // SAFETY: the copies fit, and the judge passes the arguments that the kernel takes.
+        unsafe {
+            sys::cuCtxSetLimit(sys::CUlimit::CU_LIMIT_STACK_SIZE, STACK_BYTES).result()?;
+            sys::cuMemcpyHtoD_v2(self.buffer, buffer.as_ptr().cast(), buffer.len()).result()?;
+            launch_kernel(kernel, grid, block, launch.shared_bytes as u32, null_mut(), &mut arguments)?;
             Ok(sys::cuMemcpyDtoH_v2(buffer.as_mut_ptr().cast(), self.buffer, buffer.len()).result()?)
         }
     }

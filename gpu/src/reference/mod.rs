@@ -20,6 +20,7 @@ use anyhow::Result;
 
 use crate::bundle::{Case, Outcome};
 use crate::device::Device;
+use crate::ordinary;
 use crate::trial::Trial;
 use form::Form;
 
@@ -27,6 +28,9 @@ use form::Form;
 pub fn judge(case: &Case, others: &[Case], device: &mut dyn Device) -> Result<Outcome> {
     if let Some(why) = &case.skip {
         return Ok(Outcome::Skipped(why.clone()));
+    }
+    if case.instruction == ordinary::INSTRUCTION {
+        return ordinary::judge(case, device);
     }
     let form = Form::new(&case.subject.spelling);
     let reference: fn(&Form<'_>, &mut Trial<'_>) -> Result<Outcome> = match form.opcode {

@@ -12,6 +12,7 @@ use ptxgen_codegen::rust::{self, BindingHashes};
 use ptxgen_codegen::suite::{self, Call, Kernel, Route};
 use ptxgen_codegen::{output, templates::Templates};
 use ptxgen_gpu::bundle::{self, Case, Subject, Suite};
+use ptxgen_gpu::ordinary;
 use ptxgen_isa_db::{Disposition, Flavor, Form, Isa, Target};
 use ptxgen_toolchain::journal::Journal;
 
@@ -43,7 +44,8 @@ pub struct Args {
 }
 
 const EXAMPLES: &str = "\
---target is the GPU's own, sm_90 or later; the default is sm_90a.
+--target is the GPU's own, sm_90 or later; the default is sm_90a. With no other filter, the bundle also
+compares ordinary Rust on the GPU and the CPU.
 
 Examples:
   ptxgen gpu bundle --out suite
@@ -103,11 +105,17 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
     )?;
     bar.clear();
 
-    let suite = Suite {
-        isa: whole.manual.version.to_string(),
-        target: target.to_string(),
-        cases: cases(&modules, &skipped, &whole),
-    };
+    let mut cases = cases(&modules, &skipped, &whole);
+    if args.filters.selects_only_a_target() {
+        let folder = work.join("ordinary");
+        output::write(&folder, &[suite::plain_crate(&ordinary::SOURCES, "../ptx", &templates)?])?;
+        let builder = Builder::new(&folder, target).ptx(version).target_dir(work.join("target-ordinary")).quiet(true);
+        let assembly = builder.build()?.assemble(&ptxas, target).with_context(|| format!("in {}", folder.display()))?;
+        let cubin = format!("ordinary{CUBIN}");
+        bundle::write_compressed(&staged.path().join(&cubin), &assembly.cubin)?;
+        cases.extend(ordinary::cases(&cubin));
+    }
+    let suite = Suite { isa: whole.manual.version.to_string(), target: target.to_string(), cases };
     bundle::write_compressed(&staged.path().join(bundle::SUITE), &serde_json::to_vec(&suite)?)?;
     fs::copy(runner, staged.path().join("run"))?;
     let bytes = publish(staged.path(), &args.out).with_context(|| format!("cannot write {}", args.out.display()))?;
