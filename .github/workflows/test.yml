@@ -27,3 +27,18 @@ jobs:
       - run: scripts/test
         env:
           PTXGEN_MANUALS: ${{ runner.temp }}/manuals
+
+  # What a new user has: the current stable Rust, and rustup's prebuilt `core`.
+  stable:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install stable --profile minimal --target nvptx64-nvidia-cuda
+      - run: rustup default stable
+      - run: scripts/fetch-tools
+      # Releases after 1.96 may no longer compile for chips before sm_70.
+      - run: |
+          cargo test --locked --test rust -- the_examples_assemble_and cache:: ordinary:: warnings:: --skip before_sm_70
+      - run: |
+          cargo test --locked --test released -- programs::

@@ -76,7 +76,7 @@ fn a_build_script_can_call_the_builder() {
 #[test]
 fn a_build_that_names_no_target_is_told_what_to_set() {
     let folder = kernel_crate("untargeted", &SMALL, "pub fn f() -> i32 { ptx::add_s32(1, 2) }");
-    let builder = builder(&folder, "87").env("PTX_TARGET", "");
+    let builder = builder(&folder, "80").target_dir(scratch("build-untargeted")).env("PTX_TARGET", "");
     let flags = crate::sysroot_flag();
     assert_has(
         &builder.env("CARGO_ENCODED_RUSTFLAGS", flags).build().unwrap_err().to_string(),
@@ -130,6 +130,7 @@ fn the_gpu_bundle_builds_and_says_that_it_needs_a_driver_or_runs() {
         &succeeds(ptxgen_with_tools(folder.path()).args(["gpu", "bundle", "--out=suite", "--sample", sample])),
         &["cases for sm_90a"],
     );
+    assert!(folder.path().join("suite/ordinary.cubin.gz").exists());
     let output = Command::new(folder.path().join("suite/run")).current_dir(&folder).output().unwrap();
     assert!(
         output.status.success() || String::from_utf8_lossy(&output.stderr).contains("no NVIDIA driver"),

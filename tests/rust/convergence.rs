@@ -86,7 +86,8 @@ fn without_the_llvm_flag_it_copies_a_helper() {
 #[test]
 fn without_the_flag_rustc_copies_it_and_so_the_crate_refuses() {
     let flag = "-Zmir-enable-passes=+JumpThreading";
-    let refused = builder(&kernel_crate("unflagged", &SMALL, KERNELS), "86").rustc_flag(flag).build().unwrap_err();
+    let unflagged = builder(&kernel_crate("unflagged", &SMALL, KERNELS), "80").target_dir(scratch("build-unflagged"));
+    let refused = unflagged.rustc_flag(flag).build().unwrap_err();
     assert_has(
         &refused.to_string(),
         &["\"activemask.b32\" is among the convergent forms", "-Zmir-enable-passes=-JumpThreading"],

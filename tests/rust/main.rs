@@ -1,12 +1,17 @@
 //! The generated crates and `ptxgen build`, against rustc, ptxas and nvdisasm.
 
 mod build;
+mod cache;
 mod convergence;
 mod cost;
 mod every_form;
+mod floors;
 mod mistakes;
+mod ordinary;
 #[path = "../support/mod.rs"]
 mod support;
+mod toolchains;
+mod warnings;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -27,7 +32,7 @@ static SMALL: LazyLock<PathBuf> = LazyLock::new(|| {
         "emit",
         "rust",
         "--out=.",
-        "--opcode=add,addc,activemask,bar,shfl.sync,ldmatrix,lop3,redux,spcompress",
+        "--opcode=add,addc,activemask,bar,shfl.sync,ldmatrix,lop3,redux,spcompress,tensormap",
     ]));
     folder.join("ptx")
 });
@@ -75,11 +80,32 @@ fn count(module: &Module, spelling: &str) -> usize {
         .count()
 }
 
-/// What a plain cargo build needs to find `core`.
+/// Builds a kernel crate on the small wrappers.
+#[track_caller]
+fn build(name: &str, target: &str, source: &str) -> Module {
+    builder(&kernel_crate(name, &SMALL, source), target).build().unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// Why a kernel crate on the small wrappers does not build.
+#[track_caller]
+fn build_error(name: &str, target: &str, source: &str) -> String {
+    builder(&kernel_crate(name, &SMALL, source), target).build().unwrap_err().to_string()
+}
+
+/// The text of the kernel of that name, or of the first function whose symbol ends with it.
+#[track_caller]
+fn body<'a>(ptx: &'a str, name: &str) -> &'a str {
+    let (_, rest) = ptx.split_once(&format!("{name}(\n")).unwrap_or_else(|| panic!("no {name} in:\n{ptx}"));
+    rest.split("\n}").next().unwrap()
+}
+
+/// What a plain cargo build for sm_80 needs to find `core`.
 fn sysroot_flag() -> String {
     static BUILT: std::sync::Once = std::sync::Once::new();
-    BUILT.call_once(|| drop(builder(&kernel_crate("first", &SMALL, "kernel fn k() {}"), "80").build().unwrap()));
-    let folder = fs::read_dir(scratch("cache/sysroots")).unwrap().next().unwrap().unwrap().path();
+    BUILT.call_once(|| drop(build("first", "80", "kernel fn k() {}")));
+    let folders = fs::read_dir(scratch("cache/sysroots")).unwrap().map(|entry| entry.unwrap().path());
+    let folders = folders.filter(|folder| folder.file_name().unwrap().to_string_lossy().contains("-sm_80-"));
+    let folder = folders.max_by_key(|folder| folder.metadata().unwrap().modified().unwrap()).unwrap();
     let has_core = folder.join("lib/rustlib/nvptx64-nvidia-cuda/lib/libcore.rlib").exists();
     if has_core { format!("--sysroot={}", folder.display()) } else { "-Cdebuginfo=0".to_owned() }
 }

@@ -1,11 +1,11 @@
 //! Mistakes that assemble cleanly in hand-written PTX, and must not compile here.
 
 use crate::support::*;
-use crate::{SMALL, builder, count, kernel_crate};
+use crate::{SMALL, build_error, builder, count, kernel_crate};
 
 fn refusal(name: &str, target: &str, body: &str) -> String {
     let source = format!("kernel fn k(global: ptx::Global, shared: ptx::Shared, x: u32) {{ {body} }}");
-    builder(&kernel_crate(name, &SMALL, &source), target).build().unwrap_err().to_string()
+    build_error(name, target, &source)
 }
 
 #[test]
