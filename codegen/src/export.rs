@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use ptxgen_isa_db::{
+use ptxgen_isa_model::{
     Contract, Disposition, Evidence, Floors, Form, Isa, Lowerings, Manual, Operand, Release, Rename, SectionKind,
     Signature, Slot, Source, Target, Version,
 };
@@ -237,6 +237,6 @@ impl<'a> SignatureEntry<'a> {
 impl FloorsEntry {
     fn new(floors: &Floors, manual: &Manual) -> Self {
         let targets = floors.iter().map(|(target, floor)| FloorEntry { target, min: floor.min, max: floor.max });
-        Self { text: ptxgen_isa_db::describe::floors(floors, manual), targets: targets.collect() }
+        Self { text: ptxgen_isa_model::describe::floors(floors, manual), targets: targets.collect() }
     }
 }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use itertools::Itertools;
-use ptxgen_isa_db::snapshot::factor;
-use ptxgen_isa_db::{Floor, Floors, Form, Isa, Section, SectionKind};
+use ptxgen_isa_model::factor;
+use ptxgen_isa_model::{Floor, Floors, Form, Isa, Section, SectionKind};
 use rustc_hash::FxHashMap;
 
 /// The section of an instruction or of a special register, with its candidates.

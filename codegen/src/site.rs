@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use ptxgen_isa_db::snapshot::factor;
-use ptxgen_isa_db::{Floors, Form, Isa, Lowerings, Manual, Spelling, Vocabulary, describe};
+use ptxgen_isa_model::factor;
+use ptxgen_isa_model::{Floors, Form, Isa, Lowerings, Manual, Spelling, Vocabulary, describe};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 

@@ -1,23 +1,12 @@
-//! The model of the PTX ISA that ptxgen works on, and its SQLite store.
+//! The SQLite [`store`] of the PTX ISA, and its [`snapshot`] as text.
 //!
-//! A [`Manual`] holds the facts of one page. [`expand`] joins them with the [`Curated`] rules into
-//! the forms of an [`Isa`].
+//! It re-exports the model and the rules, which are crates of their own for users that need no database.
 
-pub mod curated;
-pub mod describe;
-mod digest;
-pub mod expand;
-pub mod expr;
-pub mod lookup;
-pub mod manifest;
-mod model;
-pub mod probe;
 pub mod snapshot;
 pub mod store;
 
-pub use curated::{Curated, Vocabulary};
-pub use digest::{digest, short_digest};
-pub use model::*;
+pub use ptxgen_isa_model::*;
+pub use ptxgen_isa_rules::{Curated, curated, expand};
 
 /// Frees a value of very many allocations, such as a whole ISA, without making the caller wait.
 pub fn drop_in_background(value: impl Send + 'static) {

@@ -1,6 +1,6 @@
 //! Where NVIDIA publishes each version of the manual.
 
-use ptxgen_isa_db::Version;
+use ptxgen_isa_model::Version;
 
 pub const NVIDIA: &str = "https://docs.nvidia.com/cuda";
 const PAGE: &str = "parallel-thread-execution/index.html";

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use itertools::Itertools;
-use ptxgen_isa_db::Version;
+use ptxgen_isa_model::Version;
 use reqwest::{Client, StatusCode, header};
 
 use crate::PageError;
@@ -140,7 +140,7 @@ impl Downloader<'_> {
     }
 
     fn cache_file(&self, url: &str) -> Option<PathBuf> {
-        let name = ptxgen_isa_db::short_digest(url, 12);
+        let name = ptxgen_isa_model::short_digest(url, 12);
         Some(self.cache.as_ref()?.join(format!("{name}.html")))
     }
 

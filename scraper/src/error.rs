@@ -1,4 +1,4 @@
-use ptxgen_isa_db::Version;
+use ptxgen_isa_model::Version;
 
 use crate::text::{MAX_NESTING, MAX_PAGE_BYTES};
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Release, Rename, Target, TargetInfo, Targets, Version};
+use ptxgen_isa_model::{Release, Rename, Target, TargetInfo, Targets, Version};
 use regex::Regex;
 
 use crate::page::PageSection;

@@ -1,7 +1,7 @@
 //! Reads NVIDIA's PTX ISA manual into ptxgen's model.
 //!
 //! The pipeline is bytes ([`download`], [`text`]) → sections ([`page`]) → rules ([`syntax`]) and
-//! clauses ([`notes`]) → a [`ptxgen_isa_db::Manual`] ([`read_manual`]).
+//! clauses ([`notes`]) → a [`ptxgen_isa_model::Manual`] ([`read_manual`]).
 
 pub mod address;
 pub mod download;

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Curated, Manual, Problem, Section, SectionKind, Source, Targets, Version};
+use ptxgen_isa_model::{Manual, Problem, Section, SectionKind, Source, Targets, Version};
+use ptxgen_isa_rules::Curated;
 
 use crate::notes::{self, Notes};
 use crate::page::{self, PageSection};
@@ -52,7 +53,7 @@ pub fn read_manual(
     let facts = serde_json::json!([history.releases, targets, facts]).to_string();
     let source = Source {
         origin: origin.to_owned(),
-        sha256: ptxgen_isa_db::digest(facts),
+        sha256: ptxgen_isa_model::digest(facts),
         url: address::published(address::NVIDIA, version).swap_remove(0),
     };
     Ok((Manual { version, source, releases: history.releases, targets, sections }, problems))

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use ptxgen_isa_db::{OperandPattern, Pattern, Rule, Slot};
+use ptxgen_isa_model::{OperandPattern, Pattern, Rule, Slot};
 use regex::Regex;
 
 use crate::syntax::{Unread, without_comment};

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::sync::LazyLock;
 
-use ptxgen_isa_db::Version;
+use ptxgen_isa_model::Version;
 use regex::Regex;
 
 use crate::PageError;

@@ -141,3 +141,14 @@ fn the_gpu_bundle_builds_and_says_that_it_needs_a_driver_or_runs() {
         &["not what a bundle's `run` writes"],
     );
 }
+
+#[test]
+fn a_build_script_that_builds_kernels_compiles_no_database() {
+    for package in ["ptxgen-builder", "ptxgen-toolchain"] {
+        let mut tree = Command::new(env!("CARGO"));
+        tree.args(["tree", "--offline", "--edges=normal,build", "--prefix=none", "--package", package]);
+        let crates = succeeds(tree.current_dir(root()));
+        assert_has(&crates, &["ptxgen-isa-model"]);
+        assert!(["sqlx", "tokio", "sqlite"].iter().all(|heavy| !crates.contains(heavy)), "{crates}");
+    }
+}

@@ -1,7 +1,7 @@
-//! Finds and runs ptxas, nvdisasm and cargo for ptxgen.
+//! Measures forms with ptxas and nvdisasm: their floors and their lowerings.
 
-pub mod build;
 pub mod journal;
 pub mod lower;
-pub mod ptxas;
 pub mod verify;
+
+pub use {ptxgen_builder as build, ptxgen_ptxas as ptxas};

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use ptxgen_isa_db::lookup::Index;
-use ptxgen_isa_db::{Form, Isa, SectionKind, Target, Vocabulary};
+use ptxgen_isa_model::lookup::Index;
+use ptxgen_isa_model::{Form, Isa, SectionKind, Target, Vocabulary};
 use serde::Serialize;
 
 use super::Sighting;

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use ptxgen_isa_db::expr::glob;
-use ptxgen_isa_db::lookup::nearest;
-use ptxgen_isa_db::{Manual, SectionKind};
+use ptxgen_isa_model::expr::glob;
+use ptxgen_isa_model::lookup::nearest;
+use ptxgen_isa_model::{Manual, SectionKind};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Deserialize)]

@@ -1,6 +1,6 @@
 //! A module's floor on each target, and what sets it.
 
-use ptxgen_isa_db::{Floor, Manual, Target};
+use ptxgen_isa_model::{Floor, Manual, Target};
 
 use super::{Code, Need, Needs};
 
@@ -16,7 +16,7 @@ pub struct Limit<'a> {
 /// Unknown statements set no limit. A module with a statement that is wrong everywhere runs nowhere.
 pub fn limits<'a>(needs: &'a Needs<'a>, manual: &Manual) -> Vec<Limit<'a>> {
     let is_wrong = needs.findings.iter().any(|finding| finding.code != Code::Unknown);
-    let limit = |info: &ptxgen_isa_db::TargetInfo| {
+    let limit = |info: &ptxgen_isa_model::TargetInfo| {
         let target = info.target;
         let those = |wanted: &dyn Fn(Option<Floor>) -> bool| {
             needs.known.iter().filter(|need| wanted(need.floors.get(target))).collect::<Vec<_>>()

@@ -7,8 +7,9 @@ mod verdict;
 
 use std::cell::OnceCell;
 
-use ptxgen_isa_db::lookup::Index;
-use ptxgen_isa_db::{Curated, Isa, Vocabulary};
+use ptxgen_isa_model::lookup::Index;
+use ptxgen_isa_model::{Isa, Vocabulary};
+use ptxgen_isa_rules::Curated;
 use serde::Serialize;
 
 pub use limits::{Limit, limits};

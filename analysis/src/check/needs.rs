@@ -1,9 +1,9 @@
 //! What each thing in a module needs of a target and a version.
 
 use itertools::Itertools;
-use ptxgen_isa_db::expand::{documented_floors, forbidden};
-use ptxgen_isa_db::expr::Candidate;
-use ptxgen_isa_db::{Disposition, Floors, Form, Section, SectionKind};
+use ptxgen_isa_model::expr::Candidate;
+use ptxgen_isa_model::{Disposition, Floors, Form, Section, SectionKind};
+use ptxgen_isa_rules::expand::{documented_floors, forbidden};
 
 use super::{Checker, Code, Finding, shape};
 use crate::reader::{Element, Module, Shape, Use};
@@ -96,7 +96,7 @@ impl<'a> Checker<'a> {
 
     /// The manual's floors, if a note holds for the way in which these operands are written.
     fn stricter_floors(&self, form: &Form, shape: &Shape<'_>) -> Option<Floors> {
-        let mark = |(operand, element): (&ptxgen_isa_db::Operand, Element)| match element {
+        let mark = |(operand, element): (&ptxgen_isa_model::Operand, Element)| match element {
             Element::Sink => Some(format!("{}.sink", operand.name)),
             Element::Constant(value) => value.map(|value| value.to_string()),
             _ => None,

@@ -1,7 +1,7 @@
 //! Picks the forms of a spelling that a statement's operands fit.
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Form, Operand, Signature, Symbol, Usage};
+use ptxgen_isa_model::{Form, Operand, Signature, Symbol, Usage};
 
 use crate::reader::{Element, Shape};
 

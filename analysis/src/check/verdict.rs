@@ -1,6 +1,6 @@
 //! What is to be said of a module on one target, at one version.
 
-use ptxgen_isa_db::{LoweringClass, Target, Version, describe};
+use ptxgen_isa_model::{LoweringClass, Target, Version, describe};
 
 use super::{Checker, Code, Finding, Need, Needs};
 

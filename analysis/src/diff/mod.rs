@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Floors, Form, Isa, Manual, Section, SectionKind, Target, Version, Vocabulary};
+use ptxgen_isa_model::{Floors, Form, Isa, Manual, Section, SectionKind, Target, Version, Vocabulary};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 

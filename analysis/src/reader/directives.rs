@@ -1,6 +1,6 @@
 //! What a directive statement declares, and the traits of it that notes set floors by.
 
-use ptxgen_isa_db::Symbol;
+use ptxgen_isa_model::Symbol;
 
 use super::lexer::{Kind, Token};
 use super::names::{Declaration, Declared};

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use ptxgen_isa_db::Symbol;
+use ptxgen_isa_model::Symbol;
 use rustc_hash::FxHashMap;
 
 use super::directives::{declarations, labelled, traits};

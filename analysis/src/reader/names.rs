@@ -1,6 +1,6 @@
 //! What the names in scope were declared as.
 
-use ptxgen_isa_db::Symbol;
+use ptxgen_isa_model::Symbol;
 use rustc_hash::FxHashMap;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! A statement's operands, reduced to what tells forms apart.
 
-use ptxgen_isa_db::Symbol;
+use ptxgen_isa_model::Symbol;
 
 use super::lexer::{Kind, Token};
 use super::names::{Declared, Names};

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use ptxgen_isa_db::expr::Candidate;
-use ptxgen_isa_db::{Curated, Form, Manual, describe};
+use ptxgen_isa_model::expr::Candidate;
+use ptxgen_isa_model::{Form, Manual, describe};
+use ptxgen_isa_rules::Curated;
 use serde::Serialize;
 
 use super::Heading;
@@ -101,7 +102,7 @@ pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual, curated: &'a
 
         let rules = curated.of(&instruction.section.anchor, manual.version).all(|block| &block.refused);
         let message_row = |(message, forms): (&'a str, Vec<&'a Form>)| {
-            let explains = |when: &ptxgen_isa_db::expr::Expr, form: &Form| {
+            let explains = |when: &ptxgen_isa_model::expr::Expr, form: &Form| {
                 form.is_refused() && when.holds(&Candidate::of(form), &curated.vocabulary).unwrap_or(false)
             };
             let reasons = rules.iter().copied().filter(|rule| forms.iter().any(|form| explains(&rule.when, form)));

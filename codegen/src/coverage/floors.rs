@@ -1,7 +1,7 @@
 //! What the pages say about floors, beyond putting them in words.
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Floor, Floors, Target, Targets};
+use ptxgen_isa_model::{Floor, Floors, Target, Targets};
 use serde::Serialize;
 
 /// The targets that can use a form and inherit it from no other, each by its newest name.

@@ -1,7 +1,7 @@
 //! The native-or-emulated table of the matrix instructions.
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Form, Lowering, Manual, Target};
+use ptxgen_isa_model::{Form, Lowering, Manual, Target};
 use serde::Serialize;
 
 use super::Heading;
@@ -25,7 +25,7 @@ struct Row {
 
 #[derive(Serialize)]
 struct Cell {
-    class: ptxgen_isa_db::LoweringClass,
+    class: ptxgen_isa_model::LoweringClass,
     /// The least and the greatest number of machine instructions.
     least: u32,
     most: u32,

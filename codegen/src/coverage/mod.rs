@@ -11,7 +11,8 @@ mod targets;
 
 use std::collections::BTreeSet;
 
-use ptxgen_isa_db::{Curated, Isa, Manual, Section, Version};
+use ptxgen_isa_model::{Isa, Manual, Section, Version};
+use ptxgen_isa_rules::Curated;
 use serde::Serialize;
 
 use crate::Error;

@@ -1,7 +1,7 @@
 //! One row for each instruction and special register.
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Manual, Target, Version};
+use ptxgen_isa_model::{Manual, Target, Version};
 use serde::Serialize;
 
 use super::{Heading, floors};
@@ -41,7 +41,7 @@ fn row<'a>(instruction: &Instruction<'a>, manual: &'a Manual) -> Row<'a> {
     } else {
         section.rules.iter().map(ToString::to_string).unique().collect()
     };
-    let strict = instruction.forms.iter().filter(|form| form.disposition == ptxgen_isa_db::Disposition::Strict);
+    let strict = instruction.forms.iter().filter(|form| form.disposition == ptxgen_isa_model::Disposition::Strict);
     Row {
         heading: Heading::of(section, manual),
         syntax,

@@ -1,7 +1,7 @@
 //! The record of GPU runs.
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Evidence, Manual, Outcome, Proof, Run};
+use ptxgen_isa_model::{Evidence, Manual, Outcome, Proof, Run};
 use serde::Serialize;
 
 use super::Heading;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Disposition, Evidence, Form, Manual, describe};
+use ptxgen_isa_model::{Disposition, Evidence, Form, Manual, describe};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 

@@ -1,7 +1,7 @@
 //! What each target adds to those that it inherits from.
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Floors, Form, Manual, Rename, Target, TargetInfo, Version};
+use ptxgen_isa_model::{Floors, Form, Manual, Rename, Target, TargetInfo, Version};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 

@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use ptxgen_isa_db::digest;
+use ptxgen_isa_model::digest;
 
 use super::{Files, files, marker};
 

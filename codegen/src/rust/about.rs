@@ -1,7 +1,7 @@
 //! What a function's documentation says after its statement.
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Evidence, Form, LoweringClass, Manual, describe};
+use ptxgen_isa_model::{Evidence, Form, LoweringClass, Manual, describe};
 use serde::Serialize;
 
 use super::interface::{Interface, Passing};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use heck::ToUpperCamelCase;
 use itertools::Itertools;
-use ptxgen_isa_db::{Contract, Direction, Disposition, Form, Signature};
+use ptxgen_isa_model::{Contract, Direction, Disposition, Form, Signature};
 use rustc_hash::FxHashMap;
 
 use super::body::{Body, OPTIONAL_HOLES, borrows};

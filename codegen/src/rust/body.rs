@@ -4,7 +4,7 @@
 //! declared in a block around the statement.
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Contract, Direction, Form, Operand, Usage};
+use ptxgen_isa_model::{Contract, Direction, Form, Operand, Usage};
 
 use super::interface::{Interface, constant_name, tuple};
 use super::value::Value;

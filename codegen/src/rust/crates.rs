@@ -1,7 +1,7 @@
 //! Puts the files of the two crates together.
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Isa, Vocabulary};
+use ptxgen_isa_model::{Isa, Vocabulary};
 use serde_json::json;
 
 use super::binding::{Bindings, selector_name};

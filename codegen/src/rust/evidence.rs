@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ptxgen_isa_db::{Form, Isa, Proof, short_digest};
+use ptxgen_isa_model::{Form, Isa, Proof, short_digest};
 use rustc_hash::FxHashMap;
 
 use super::binding::{Binding, Bindings};

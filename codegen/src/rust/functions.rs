@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use ptxgen_isa_db::expand::Written;
-use ptxgen_isa_db::{Disposition, Form, Manual};
+use ptxgen_isa_model::{Disposition, Form, Manual};
+use ptxgen_isa_rules::expand::Written;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;

@@ -1,7 +1,7 @@
 //! What the caller of a form sees: its parameters and its results.
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Direction, Disposition, Form, Operand, Space, Usage, Values};
+use ptxgen_isa_model::{Direction, Disposition, Form, Operand, Space, Usage, Values};
 
 use super::names::{function_path, parameter_name, shape_words};
 use super::value::Value;

@@ -4,7 +4,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use heck::ToSnakeCase;
 use itertools::Itertools;
-use ptxgen_isa_db::{Disposition, Form};
+use ptxgen_isa_model::{Disposition, Form};
 use regex::Regex;
 
 /// A line of `shapes.txt`.

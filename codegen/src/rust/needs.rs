@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use ptxgen_isa_db::expand::{OperandFloors, Written, operand_floors};
-use ptxgen_isa_db::{Floors, Form, Manual, Vocabulary, describe};
+use ptxgen_isa_model::{Floors, Form, Manual, Vocabulary, describe};
+use ptxgen_isa_rules::expand::{OperandFloors, Written, operand_floors};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -70,7 +70,7 @@ impl<'a> AllNeeds<'a> {
     fn of_floors(&mut self, floors: Floors, convergent: bool) -> Arc<Needs> {
         let needs = self.by_value.entry((floors, convergent)).or_insert_with_key(|(floors, _)| {
             let cells = floors.iter().map(|(target, floor)| format!("{target}:{floor}")).join(" ");
-            let hash = ptxgen_isa_db::short_digest(format!("{cells} {convergent}"), 5);
+            let hash = ptxgen_isa_model::short_digest(format!("{cells} {convergent}"), 5);
             let name = format!("Needs{}", hash.to_uppercase());
             Arc::new(Needs { name, convergent, in_words: describe::floors(floors, self.manual), floors: cells })
         });
@@ -80,7 +80,7 @@ impl<'a> AllNeeds<'a> {
     /// The context of the build script's tables.
     pub fn context(&self) -> serde_json::Value {
         let targets = &self.manual.targets;
-        let target = |info: &ptxgen_isa_db::TargetInfo| {
+        let target = |info: &ptxgen_isa_model::TargetInfo| {
             let mut includes =
                 targets.iter().map(|base| base.target).filter(|&base| targets.includes(info.target, base));
             serde_json::json!({ "name": info.target, "since": info.since, "includes": includes.join(" ") })

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Form, Vocabulary};
+use ptxgen_isa_model::{Form, Vocabulary};
 use rustc_hash::FxHashMap;
 
 use super::binding::{Binding, Bindings};

@@ -1,7 +1,7 @@
 //! The Rust type of what one register holds.
 
 use heck::ToUpperCamelCase;
-use ptxgen_isa_db::{Operand, Space, Vocabulary};
+use ptxgen_isa_model::{Operand, Space, Vocabulary};
 
 use super::names::identifier;
 

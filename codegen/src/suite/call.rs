@@ -1,7 +1,7 @@
 //! The Rust that calls one form with the words of a row.
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Direction, Form, Operand};
+use ptxgen_isa_model::{Direction, Form, Operand};
 use serde::{Serialize, Serializer};
 
 use super::scene;

@@ -7,8 +7,8 @@ mod call;
 mod scene;
 
 use itertools::Itertools;
-use ptxgen_isa_db::probe::Setting;
-use ptxgen_isa_db::{Form, Vocabulary};
+use ptxgen_isa_model::probe::Setting;
+use ptxgen_isa_model::{Form, Vocabulary};
 use serde::Serialize;
 use serde_json::json;
 

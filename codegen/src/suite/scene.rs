@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use ptxgen_isa_db::Form;
-use ptxgen_isa_db::expr::glob;
+use ptxgen_isa_model::Form;
+use ptxgen_isa_model::expr::glob;
 use serde::Deserialize;
 
 #[derive(Debug, Default, Deserialize)]

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{ByForm, LOWERINGS, Snapshot, SnapshotError, fields, grouped_lines, unfactor};
-use crate::model::{Isa, Lowering, Lowerings, Target};
+use ptxgen_isa_model::{Isa, Lowering, Lowerings, Target};
 
 const HEAD: &str =
     "# Written by `ptxgen snapshot`. Spellings, shape, targets, class, count, whether it has a slow path, opcodes.\n";

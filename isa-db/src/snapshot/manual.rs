@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{MANUAL, Snapshot, SnapshotError};
-use crate::model::{Clause, Manual, Release, Rule, Section, Source, TargetInfo, Targets, Version};
+use ptxgen_isa_model::{Clause, Manual, Release, Rule, Section, Source, TargetInfo, Targets, Version};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

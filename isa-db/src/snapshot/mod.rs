@@ -3,7 +3,6 @@
 //! The forms themselves are not listed. They are expanded again from the rules, and each takes the
 //! results recorded for its spelling and shape, so a change to a curated rule cannot misplace one.
 
-mod factor;
 mod lowerings;
 mod manual;
 mod proofs;
@@ -13,11 +12,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use factor::{factor, unfactor};
+pub use ptxgen_isa_model::{factor, unfactor};
 
-use crate::curated::Curated;
-use crate::expand::expand;
-use crate::model::{Form, Isa, Lowerings, Manual, Proof, Signature, Verdict};
+use ptxgen_isa_model::{Form, Isa, Lowerings, Manual, Proof, Signature, Verdict};
+use ptxgen_isa_rules::Curated;
+use ptxgen_isa_rules::expand::expand;
 
 const MANUAL: &str = "manual.jsonl";
 const FLOORS: &str = "floors.tsv";

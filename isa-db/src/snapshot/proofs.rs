@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{ByForm, RUNS, Snapshot, SnapshotError, fields, grouped_lines, one_field, unfactor};
-use crate::model::{Isa, Proof, Run};
+use ptxgen_isa_model::{Isa, Proof, Run};
 
 const HEAD: &str = "# Written by `ptxgen snapshot`. A run: the word run, date, device, driver, target.\n\
                     # Then its forms: spellings, shape, hash of the binding, outcome, reason.\n";

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{
     ByForm, FLOORS, LineResult, Snapshot, SnapshotError, VERDICTS, fields, grouped_lines, one_field, unfactor,
 };
-use crate::model::{Assembler, Floors, Isa, Target, Verdict};
+use ptxgen_isa_model::{Assembler, Floors, Isa, Target, Verdict};
 
 const FLOORS_HEAD: &str = "# Written by `ptxgen snapshot`. An assembler: id, release, newest version and targets judged.\n\
                            # A floor pattern: id, assembler, and each target that accepts with its first and last version.\n";

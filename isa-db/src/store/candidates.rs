@@ -10,7 +10,7 @@ use super::catalog::Catalog;
 use super::selection::{self, Selection, parts_hash};
 use super::session::{Id, Session, missing_row};
 use super::{StoreError, Unit, parts, schema};
-use crate::model::{Form, Isa, Manual, Spelling, Version};
+use ptxgen_isa_model::{Form, Isa, Manual, Spelling, Version};
 
 /// The spellings and the groups of the candidates `c`. Two arrays are quicker to make than an array of pairs.
 const COLUMNS: &str = "'[' || json_group_array(c.spelling) || ',' || json_group_array(c.group_id) || ']'";

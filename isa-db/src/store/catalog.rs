@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::session::{Id, missing_row};
 use super::{Kind, StoreError};
-use crate::model::{
+use ptxgen_isa_model::{
     Assembler, Contract, Disposition, Evidence, Floors, Form, Lowerings, Operand, Proof, RuleId, Run, Signature,
     Spelling, Target, Verdict,
 };

@@ -2,7 +2,7 @@ use std::io;
 
 use libsqlite3_sys as ffi;
 
-use crate::model::{Spelling, Version};
+use ptxgen_isa_model::{Spelling, Version};
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::StoreError;
 use super::schema::{CUDA, MANUAL, RELEASE, RULE, SECTION, TARGET, TARGET_BASE};
 use super::session::{Id, Session, missing_row};
-use crate::model::{
+use ptxgen_isa_model::{
     Clause, Manual, Pattern, Release, Rename, Rule, Section, SectionKind, Slot, Target, TargetInfo, Targets, Version,
 };
 

@@ -23,7 +23,7 @@ pub use schema::Schema;
 pub use selection::{Kind, Selection};
 pub use sql::Answer;
 
-use crate::model::{Form, Isa, Manual, Version};
+use ptxgen_isa_model::{Form, Isa, Manual, Version};
 
 /// What a count counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -11,7 +11,7 @@ use super::StoreError;
 use super::catalog::{Catalog, Group, Pool};
 use super::schema::{self, Table};
 use super::session::{Id, Session, missing_row};
-use crate::model::{
+use ptxgen_isa_model::{
     Assembler, Floor, Floors, Lowering, Operand, Outcome, Proof, Run, Signature, Target, Verdict, Version,
 };
 

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use super::StoreError;
 use super::parts::number;
 use super::session::{Id, Session};
-use crate::model::{Disposition, Evidence, Form, LoweringClass, Manual, Rule, Target, Version, words};
+use ptxgen_isa_model::{Disposition, Evidence, Form, LoweringClass, Manual, Rule, Target, Version, words};
 
 words! {
     /// Which list of an [`crate::Isa`] a candidate is in.

@@ -13,7 +13,7 @@ use tokio::runtime::Runtime;
 
 use super::StoreError;
 use super::schema::Table;
-use crate::model::Version;
+use ptxgen_isa_model::Version;
 
 /// A row's number among those of its table and ISA version, from 0.
 pub(super) type Id = usize;

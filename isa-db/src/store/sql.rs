@@ -8,7 +8,7 @@ use sqlx::{AssertSqlSafe, Column, Executor, Row, SqlSafeStr, Statement, TypeInfo
 
 use super::session::Session;
 use super::{Store, StoreError, raw};
-use crate::model::Version;
+use ptxgen_isa_model::Version;
 
 /// Takes the result of a query as it comes.
 pub trait Answer {

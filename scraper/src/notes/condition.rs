@@ -3,7 +3,7 @@
 use std::fmt;
 
 use itertools::Itertools;
-use ptxgen_isa_db::expr::Expr;
+use ptxgen_isa_model::expr::Expr;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Condition {

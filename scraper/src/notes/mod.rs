@@ -12,8 +12,8 @@ mod subject;
 mod token;
 mod walk;
 
-use ptxgen_isa_db::curated::{Curation, Vocabulary};
-use ptxgen_isa_db::{Clause, Problem, Section, Targets};
+use ptxgen_isa_model::{Clause, Problem, Section, Targets};
+use ptxgen_isa_rules::curated::{Curation, Vocabulary};
 
 use crate::prose::Block;
 use subject::Subjects;

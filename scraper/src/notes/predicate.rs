@@ -1,6 +1,6 @@
 //! What one sentence says of its subject.
 
-use ptxgen_isa_db::{Target, Version};
+use ptxgen_isa_model::{Target, Version};
 
 use super::condition::Condition;
 use super::reach::{Grammar, Terms, Way, Ways};

@@ -1,6 +1,6 @@
 //! The targets that a sentence or a list item names.
 
-use ptxgen_isa_db::{Target, Targets, Version};
+use ptxgen_isa_model::{Target, Targets, Version};
 
 use super::condition::Condition;
 use super::subject::Subjects;

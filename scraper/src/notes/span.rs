@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use ptxgen_isa_db::curated::Vocabulary;
-use ptxgen_isa_db::{Section, SectionKind, Slot};
+use ptxgen_isa_model::{Section, SectionKind, Slot};
+use ptxgen_isa_rules::curated::Vocabulary;
 
 use super::condition::Condition;
 

@@ -3,8 +3,8 @@
 //! From the loosest to the tightest: links such as "with" join lists that must all hold; commas and
 //! "and" part a list's alternatives; what stands side by side must all hold; `/` parts alternatives.
 
-use ptxgen_isa_db::Section;
-use ptxgen_isa_db::curated::{Curation, Entry, Phrase, Vocabulary};
+use ptxgen_isa_model::Section;
+use ptxgen_isa_rules::curated::{Curation, Entry, Phrase, Vocabulary};
 
 use super::condition::Condition;
 use super::span::Names;

@@ -1,11 +1,12 @@
 //! The instruction `zap` and the sentences about it are made up.
 
 use itertools::Itertools;
-use ptxgen_isa_db::expand::documented_floors;
-use ptxgen_isa_db::expr::Candidate;
-use ptxgen_isa_db::{
-    Curated, Manual, OperandPattern, Pattern, Release, Rename, Rule, SectionKind, Slot, Source, TargetInfo, Version,
+use ptxgen_isa_model::expr::Candidate;
+use ptxgen_isa_model::{
+    Manual, OperandPattern, Pattern, Release, Rename, Rule, SectionKind, Slot, Source, TargetInfo, Version,
 };
+use ptxgen_isa_rules::Curated;
+use ptxgen_isa_rules::expand::documented_floors;
 
 use super::*;
 

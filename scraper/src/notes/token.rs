@@ -3,7 +3,7 @@
 use std::fmt;
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Target, Version};
+use ptxgen_isa_model::{Target, Version};
 
 /// Words that the notes put in or leave out at will.
 const FILLERS: [&str; 10] = ["a", "an", "the", "is", "are", "was", "were", "also", "both", "inclusive"];

@@ -1,7 +1,7 @@
 //! Goes through the paragraphs, lists and tables of the notes, and gathers their clauses.
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Clause, Problem, Reach, Requirement, Section, Targets, Version};
+use ptxgen_isa_model::{Clause, Problem, Reach, Requirement, Section, Targets, Version};
 
 use super::condition::Condition;
 use super::predicate::{Predicate, states_floor};

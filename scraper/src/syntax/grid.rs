@@ -1,7 +1,7 @@
 //! A template's opcode and qualifiers, as slots.
 
 use itertools::Itertools;
-use ptxgen_isa_db::Slot;
+use ptxgen_isa_model::Slot;
 
 use super::definitions::Scope;
 use super::{braced, items};

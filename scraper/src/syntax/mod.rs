@@ -5,8 +5,8 @@ mod grid;
 mod lines;
 mod operands;
 
-use ptxgen_isa_db::Rule;
-use ptxgen_isa_db::curated::{Entry, Erratum};
+use ptxgen_isa_model::Rule;
+use ptxgen_isa_rules::curated::{Entry, Erratum};
 use regex::{NoExpand, Regex};
 
 use definitions::{Definitions, Scope};

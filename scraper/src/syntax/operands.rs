@@ -1,6 +1,6 @@
 //! A template's operand list, as patterns.
 
-use ptxgen_isa_db::{OperandPattern, Pattern, Selector};
+use ptxgen_isa_model::{OperandPattern, Pattern, Selector};
 
 use super::braced;
 use super::definitions::Scope;
@@ -85,7 +85,7 @@ fn operand(word: &str, scope: Scope<'_>) -> Result<OperandPattern, String> {
     let values = values
         .map(|values| values.parse())
         .transpose()
-        .map_err(|error: ptxgen_isa_db::ParseError| error.to_string())?;
+        .map_err(|error: ptxgen_isa_model::ParseError| error.to_string())?;
     Ok(OperandPattern { name: name.replace('-', "_"), values, ..OperandPattern::default() })
 }
 

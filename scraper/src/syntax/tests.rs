@@ -88,7 +88,7 @@ fn braces_are_options_or_vectors_by_their_commas() {
         rules("x {a, _}, { mask }, c;")[0]
             .operands
             .iter()
-            .filter(|piece| matches!(piece, ptxgen_isa_db::Pattern::Optional(_)))
+            .filter(|piece| matches!(piece, ptxgen_isa_model::Pattern::Optional(_)))
             .count(),
         1
     );

@@ -1,8 +1,8 @@
 //! Counts the instructions that are the form's own, and says whether that is native, a sequence or emulated.
 
 use itertools::Itertools;
-use ptxgen_isa_db::probe::{MARK, SLOTS_START};
-use ptxgen_isa_db::{Form, Lowering, LoweringClass};
+use ptxgen_isa_model::probe::{MARK, SLOTS_START};
+use ptxgen_isa_model::{Form, Lowering, LoweringClass};
 
 use super::Lowered;
 use super::sass::Instruction;

@@ -9,10 +9,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use itertools::Itertools;
-use ptxgen_isa_db::probe::{Header, Kernel, Setting, compiling_module};
-use ptxgen_isa_db::{Form, Isa, Lowering, Manual, Target, Version, Vocabulary};
+use ptxgen_isa_model::probe::{Header, Kernel, Setting, compiling_module};
+use ptxgen_isa_model::{Form, Isa, Lowering, Manual, Target, Version, Vocabulary};
 
-use crate::ptxas::{Arch, Ptxas, Tool, ToolError};
+use ptxgen_ptxas::{Arch, Ptxas, Tool, ToolError};
 use sass::Listing;
 
 const PATIENCE: Duration = Duration::from_secs(600);

@@ -8,12 +8,12 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use ptxgen_isa_db::probe::{Header, Line, checking_module};
-use ptxgen_isa_db::{Floor, Target, Version};
+use ptxgen_isa_model::probe::{Header, Line, checking_module};
+use ptxgen_isa_model::{Floor, Target, Version};
 use serde::{Deserialize, Serialize};
 
 use super::Measurement;
-use crate::ptxas::{Arch, ToolError};
+use ptxgen_ptxas::{Arch, ToolError};
 
 /// More lines save no time, and cost ptxas memory.
 const LINES_IN_A_MODULE: usize = 20_000;

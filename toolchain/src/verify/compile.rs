@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use ptxgen_isa_db::probe::{Header, Kernel, compiling_module};
-use ptxgen_isa_db::{Floors, Target};
+use ptxgen_isa_model::probe::{Header, Kernel, compiling_module};
+use ptxgen_isa_model::{Floors, Target};
 
 use super::Measurement;
-use crate::ptxas::{Arch, ToolError};
+use ptxgen_ptxas::{Arch, ToolError};
 
 const FORMS_IN_A_MODULE: usize = 512;
 /// The time for a kernel grows faster than its length.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use ptxgen_isa_db::Targets;
-use ptxgen_isa_db::manifest::{Expect, Fixture};
+use ptxgen_isa_model::Targets;
+use ptxgen_isa_model::manifest::{Expect, Fixture};
 
-use crate::ptxas::{Arch, Ptxas, ToolError};
+use ptxgen_ptxas::{Arch, Ptxas, ToolError};
 
 /// What went against the fixture's expectation, a line each. `None` if this ptxas is too old to judge it.
 pub fn run_fixture(

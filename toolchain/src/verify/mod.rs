@@ -9,16 +9,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use ptxgen_isa_db::probe::{Header, Line};
-use ptxgen_isa_db::{Assembler, Floors, Form, Manual, Verdict, Version};
+use ptxgen_isa_model::probe::{Header, Line};
+use ptxgen_isa_model::{Assembler, Floors, Form, Manual, Verdict, Version};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use fixtures::run_fixture;
 
 use crate::journal::{Journal, Progress};
-use crate::ptxas::{Ptxas, ToolError};
 use column::Column;
+use ptxgen_ptxas::{Ptxas, ToolError};
 
 /// The versions and targets of `manual` that `ptxas` can judge.
 pub fn assembler(ptxas: &Ptxas, manual: &Manual) -> Result<Assembler, ToolError> {

@@ -1,0 +1,136 @@
+//! Modules that ptxas compiles to machine code.
+//!
+//! A kernel takes two pointers, `input` and `output`. Each register that a form reads is loaded
+//! from the next slot of the first, and each that it writes is stored to the next of the second.
+//! ptxas treats a value that all threads share in another way, so most slots are read at an address that differs by
+//! thread. The kernels are never run.
+
+use itertools::Itertools;
+
+use super::needs::{is_uniform, needs};
+use super::operands::{Register, Statement, declarations};
+use super::{Header, Module, Setting};
+use crate::{Direction, Form};
+
+/// The offset of the first slot. It is large, so that machine code shows which accesses are the kernel's own.
+pub const SLOTS_START: usize = 0x10_0000;
+pub const SLOT_BYTES: usize = 16;
+/// The constant in each statement that moves a predicate or a carry to or from a slot, for the same reason.
+pub const MARK: u32 = 0x5a5a5;
+
+/// One function of a compiling module.
+#[derive(Debug, Clone)]
+pub struct Kernel<'a> {
+    pub name: String,
+    setting: Setting,
+    forms: Vec<&'a Form>,
+}
+
+impl<'a> Kernel<'a> {
+    pub fn single(name: impl Into<String>, form: &'a Form) -> Self {
+        Self { name: name.into(), setting: Setting::of(form), forms: vec![form] }
+    }
+
+    /// Kernels `probe0`, `probe1` and so on, of up to `most` forms each, which keep their order.
+    /// Sorting the forms by [`Setting`] first gives the fewest.
+    pub fn pack(forms: impl IntoIterator<Item = &'a Form>, most: usize) -> Vec<Self> {
+        let mut kernels: Vec<Self> = Vec::new();
+        for form in forms {
+            let next = Self::single(format!("probe{}", kernels.len()), form);
+            match kernels.last_mut() {
+                Some(last) if last.forms.len() < most && last.setting == next.setting && last.goes_on() => {
+                    last.forms.push(form);
+                }
+                _ => kernels.push(next),
+            }
+        }
+        kernels
+    }
+
+    /// Whether a further form would be reached, and would leave the results so far alive.
+    fn goes_on(&self) -> bool {
+        !self.setting.function && self.forms.last().is_none_or(|form| !form.contract.diverges)
+    }
+}
+
+pub fn compiling_module(header: Header, kernels: &[Kernel<'_>]) -> Module {
+    let mut module = Module::new(header, kernels.iter().map(|kernel| &kernel.setting));
+    for kernel in kernels {
+        module.open(&kernel.name, &kernel.setting, &[".param .u64 input", ".param .u64 output"]);
+        module.line(".reg .b64 %common, %in, %out;");
+        module.line("ld.param.u64 %common, [input];");
+        module.line("{ .reg .b32 %low, %high; mov.b64 {%low, %high}, %common; mov.u32 %low, %tid.z; mov.b64 %in, {%low, %high}; }");
+        module.line("ld.param.u64 %out, [output];");
+        let mut body = Body::default();
+        for form in &kernel.forms {
+            body.block(form);
+            module.form(body.lines.iter().map(String::as_str));
+        }
+        module.line("ret;");
+        module.line("}");
+    }
+    module
+}
+
+#[derive(Default)]
+struct Body {
+    /// The lines of the latest block.
+    lines: Vec<String>,
+    loads: usize,
+    stores: usize,
+}
+
+impl Body {
+    fn block(&mut self, form: &Form) {
+        let Statement { text, registers, counts, declaration, label } = Statement::new(form, None);
+        let needs = needs(form).collect_vec();
+        self.lines = vec!["{".to_owned(), ".reg .b32 %t;".to_owned()];
+        self.lines.extend(declarations(counts).chain(declaration));
+        for Register { name, bits, operand, .. } in
+            registers.iter().filter(|register| register.direction != Direction::Out)
+        {
+            let base = if is_uniform(form, *operand) { "%common" } else { "%in" };
+            if *bits == 1 {
+                self.load("%t", 32, base);
+                self.lines.push(format!("setp.eq.b32 {name}, %t, {MARK};"));
+            } else {
+                self.load(name, *bits, base);
+            }
+        }
+        if form.contract.carry_in {
+            self.load("%t", 32, "%in");
+            self.lines.push(format!("add.cc.u32 %t, %t, {MARK};"));
+        }
+        self.lines.extend(needs.iter().flat_map(|need| &need.before).cloned());
+        self.lines.push(text);
+        self.lines.extend(label.map(str::to_owned));
+        self.lines.extend(needs.iter().flat_map(|need| &need.after).cloned());
+        if form.contract.carry_out {
+            self.lines.push(format!("addc.u32 %t, {MARK}, 0;"));
+            self.store("%t", 32);
+        }
+        for Register { name, bits, .. } in registers.iter().filter(|register| register.direction != Direction::In) {
+            if *bits == 1 {
+                self.lines.push(format!("selp.b32 %t, {MARK}, 0, {name};"));
+                self.store("%t", 32);
+            } else {
+                self.store(name, *bits);
+            }
+        }
+        self.lines.push("}".to_owned());
+    }
+
+    /// The load is volatile, so that a `selp` cannot become a choice of which load to make.
+    fn load(&mut self, register: &str, bits: u16, base: &str) {
+        self.lines.push(format!(
+            "ld.volatile.global.b{bits} {register}, [{base}+{}];",
+            SLOTS_START + SLOT_BYTES * self.loads
+        ));
+        self.loads += 1;
+    }
+
+    fn store(&mut self, register: &str, bits: u16) {
+        self.lines.push(format!("st.global.b{bits} [%out+{}], {register};", SLOTS_START + SLOT_BYTES * self.stores));
+        self.stores += 1;
+    }
+}

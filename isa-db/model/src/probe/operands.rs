@@ -1,0 +1,192 @@
+//! Chooses a register, a constant or a name for each operand of a statement.
+
+use itertools::Itertools;
+
+use super::needs::special_register;
+use crate::{Direction, Form, Operand, Space, Symbol, Usage, Values};
+
+/// The widths of registers, each with its type and the start of its names.
+pub(super) const CLASSES: [(u16, &str, &str); 6] =
+    [(1, "pred", "%p"), (8, "b8", "%c"), (16, "b16", "%h"), (32, "b32", "%r"), (64, "b64", "%d"), (128, "b128", "%q")];
+
+/// How many registers of each of [`CLASSES`] are in use.
+pub(super) type Counts = [u16; CLASSES.len()];
+
+pub(super) fn declarations(counts: Counts) -> impl Iterator<Item = String> {
+    let used = CLASSES.into_iter().zip(counts).filter(|&(_, count)| count > 0);
+    used.map(|((_, kind, prefix), count)| format!(".reg .{kind} {prefix}<{count}>;"))
+}
+
+/// One operand written in another way than the plainest.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Variation {
+    /// The operand's index.
+    pub operand: usize,
+    pub change: Change,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Change {
+    Immediate(i64),
+    /// `_` for the operand, or for its first register.
+    Sink,
+    Negation,
+    /// A suffix, with its dot.
+    Selector(String),
+}
+
+impl Variation {
+    /// What a form's operands are said to allow: immediates at both ends of each run of their
+    /// range, sinks, negations and every selector.
+    pub fn all(form: &Form) -> Vec<Self> {
+        let changes = |operand: &Operand| {
+            let ends = |&(first, last, step): &(i64, i64, i64)| [first, last - (last - first) % step];
+            let immediates = match &operand.range {
+                _ if operand.immediate == Usage::Never => Vec::new(),
+                Some(range) => range.runs().iter().flat_map(ends).dedup().collect(),
+                None => vec![ANY_IMMEDIATE],
+            };
+            let selectors = operand.selector.iter().flat_map(|selector| selector.suffixes());
+            (immediates.into_iter().map(Change::Immediate))
+                .chain((operand.sink == Usage::May).then_some(Change::Sink))
+                .chain(operand.negation.map(|_| Change::Negation))
+                .chain(selectors.map(Change::Selector))
+                .collect_vec()
+        };
+        let operands = form.signature.operands.iter().enumerate();
+        operands
+            .flat_map(|(operand, own)| changes(own).into_iter().map(move |change| Self { operand, change }))
+            .collect()
+    }
+}
+
+/// The constant for an operand that takes any.
+const ANY_IMMEDIATE: i64 = 1;
+
+pub(super) struct Register {
+    pub name: String,
+    /// The index of its operand.
+    pub operand: usize,
+    pub bits: u16,
+    pub direction: Direction,
+}
+
+/// A form's statement, in which no register stands twice.
+#[derive(Default)]
+pub(super) struct Statement {
+    pub text: String,
+    pub registers: Vec<Register>,
+    pub counts: Counts,
+    /// A declaration that has to come before it in its block.
+    pub declaration: Option<String>,
+    /// The label that it branches to, which has to follow it in its block.
+    pub label: Option<&'static str>,
+}
+
+impl Statement {
+    pub fn new(form: &Form, variation: Option<&Variation>) -> Self {
+        let mut statement = Self::default();
+        let text = form.statement(|index, operand, element| {
+            let change = variation.filter(|variation| variation.operand == index).map(|variation| &variation.change);
+            match (change, operand.symbol) {
+                (Some(Change::Sink), _) if element == 0 => "_".to_owned(),
+                (Some(&Change::Immediate(value)), _) => constant(operand, value),
+                (_, Some(symbol)) => statement.name(form, operand, symbol),
+                _ if operand.immediate == Usage::Must => {
+                    constant(operand, operand.range.as_ref().map_or(ANY_IMMEDIATE, Values::first))
+                }
+                _ => decorated(statement.register(index, operand), operand, change),
+            }
+        });
+        // An address's selector follows its bracket.
+        let text = match variation {
+            Some(Variation { operand, change: Change::Selector(suffix) })
+                if form.signature.is_dereferenced(*operand) =>
+            {
+                text.replace(&format!("{suffix}]"), &format!("]{suffix}"))
+            }
+            _ => text,
+        };
+        Self { text, ..statement }
+    }
+
+    fn register(&mut self, index: usize, operand: &Operand) -> String {
+        let class = CLASSES.iter().position(|&(bits, ..)| bits >= operand.bits).unwrap_or(CLASSES.len() - 1);
+        let (bits, _, prefix) = CLASSES[class];
+        let name = format!("{prefix}{}", self.counts[class]);
+        self.counts[class] = self.counts[class].saturating_add(1);
+        self.registers.push(Register { name: name.clone(), operand: index, bits, direction: operand.direction });
+        name
+    }
+
+    fn name(&mut self, form: &Form, operand: &Operand, symbol: Symbol) -> String {
+        // A call's result and arguments are the operands in parentheses.
+        let layout = &form.signature.layout;
+        let (gives, takes) = (layout.starts_with('('), layout.rfind('(').is_some_and(|at| at > 0));
+        let when = |condition: bool, text: &'static str| if condition { text } else { "" };
+        let callee = format!("callee{}{}", when(gives, "_giving"), when(takes, "_taking"));
+        // A call can pass a register, as it could in every version.
+        if symbol == Symbol::FunctionParameter && layout.contains('(') {
+            return self.register(0, &Operand { bits: 32, ..operand.clone() });
+        }
+        let mut declare = |declaration: String| {
+            self.declaration = Some(format!("targets: {declaration};"));
+            "targets"
+        };
+        let name = match symbol {
+            Symbol::Variable => variable(form, operand),
+
+            Symbol::FunctionParameter if results(form).next().is_some() => "argument",
+            Symbol::FunctionParameter => "result",
+            Symbol::Function => &callee,
+            Symbol::Kernel => "other_kernel",
+            Symbol::SpecialRegister => special_register(operand.bits),
+            Symbol::Label => "onward",
+            Symbol::LabelList => declare(".branchtargets onward".to_owned()),
+            Symbol::FunctionList => declare(format!(".calltargets {callee}")),
+            Symbol::Prototype => {
+                declare(format!(".callprototype {}_{}", when(gives, "(.reg .b32 _) "), when(takes, " (.reg .b32 _)")))
+            }
+        };
+        if matches!(symbol, Symbol::Label | Symbol::LabelList) {
+            self.label = Some("onward:");
+        }
+        name.to_owned()
+    }
+}
+
+fn results(form: &Form) -> impl Iterator<Item = &Operand> {
+    form.signature.operands.iter().filter(|operand| operand.direction != Direction::In)
+}
+
+fn variable(form: &Form, operand: &Operand) -> &'static str {
+    match operand.space {
+        Some(Space::Shared | Space::SharedCluster | Space::Tensor) => "shared_variable",
+        Some(Space::Local) => "local_variable",
+        Some(Space::Const) => "const_variable",
+        Some(Space::Param) => "param_variable",
+        // A global address does not fit a narrow register.
+        None if results(form).any(|result| result.bits < 64) => "shared_variable",
+        Some(Space::Global | Space::Generic) | None => "global_variable",
+    }
+}
+
+fn constant(operand: &Operand, value: i64) -> String {
+    match operand.value_type.as_str() {
+        "f32" => format!("0f{:08X}", (value as f32).to_bits()),
+        "f64" => format!("0d{:016X}", (value as f64).to_bits()),
+        _ => value.to_string(),
+    }
+}
+
+fn decorated(mut register: String, operand: &Operand, change: Option<&Change>) -> String {
+    match (change, &operand.selector) {
+        (Some(Change::Selector(suffix)), _) => register += suffix,
+        (_, Some(selector)) if selector.required => register.extend(selector.suffixes().into_iter().take(1)),
+        _ => {}
+    }
+    if let (Some(Change::Negation), Some(sign)) = (change, operand.negation) {
+        register.insert(0, sign);
+    }
+    register
+}

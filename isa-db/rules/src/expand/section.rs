@@ -1,0 +1,231 @@
+//! Walks the grids of one section.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rustc_hash::FxHashMap;
+
+use super::MAX_FORMS;
+use super::contract::{Treatment, treatment};
+use super::documented::{conditions, floors_given};
+use super::grid::{Grid, Memo};
+use super::signature::{Typed, signature};
+use crate::curated::{ContractRule, Curated, DispositionRule, Entry, OperandRule, Reasoned, Vocabulary};
+use ptxgen_isa_model::expr::{Candidate, EvalError, Expr};
+use ptxgen_isa_model::{Floors, Form, Manual, Problem, RuleId, Section, Spelling};
+
+pub(super) struct SectionExpander<'a> {
+    manual: &'a Manual,
+    section: &'a Section,
+    vocabulary: &'a Vocabulary,
+    forbid: Vec<&'a Entry<Reasoned>>,
+    operands: Vec<&'a Entry<OperandRule>>,
+    contracts: Vec<&'a Entry<ContractRule>>,
+    dispositions: Vec<&'a Entry<DispositionRule>>,
+    /// By the truth of each condition in the notes.
+    floors: FxHashMap<Vec<bool>, Arc<Floors>>,
+    /// By the truth of each contract's and disposition's condition.
+    treatments: FxHashMap<Vec<bool>, Treatment>,
+    forms: Vec<(Form, Arc<str>)>,
+    problems: BTreeSet<Problem>,
+}
+
+/// What one rule's conditions are evaluated against.
+struct Scope<'a> {
+    grid: Grid<'a>,
+    vocabulary: &'a Vocabulary,
+    errors: RefCell<BTreeSet<String>>,
+}
+
+/// A condition, remembered across the grid. Without an expression it always holds.
+struct Test<'a> {
+    expr: Option<&'a Expr>,
+    memo: Memo<bool>,
+}
+
+/// Something that rules candidates out.
+enum Restriction<'a> {
+    Forbid(&'a Entry<Reasoned>),
+    /// An operand that must be there exactly when the condition holds.
+    Presence(&'a Entry<OperandRule>, &'a str, &'a Expr),
+}
+
+impl<'a> Scope<'a> {
+    fn test(&self, expr: Option<&'a Expr>) -> Test<'a> {
+        let axes = expr.map(|expr| self.grid.axes_of(expr, self.vocabulary));
+        Test { expr, memo: Memo::new(&self.grid, axes.unwrap_or_default()) }
+    }
+
+    fn note(&self, EvalError(message): EvalError) {
+        self.errors.borrow_mut().insert(message);
+    }
+
+    fn holds(&self, expr: Option<&Expr>, candidate: &Candidate<'_>) -> bool {
+        expr.is_none_or(|expr| {
+            expr.holds(candidate, self.vocabulary).map_err(|error| self.note(error)).unwrap_or(false)
+        })
+    }
+
+    fn truths(&self, tests: &mut [Test<'_>], point: &[usize], truths: &mut Vec<bool>) {
+        truths.clear();
+        let truth =
+            |Test { expr, memo }: &mut Test<'_>| *memo.get(point, || self.holds(*expr, &self.grid.candidate(point)));
+        truths.extend(tests.iter_mut().map(truth));
+    }
+
+    fn axes_of<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> Vec<usize> {
+        exprs.into_iter().flat_map(|expr| self.grid.axes_of(expr, self.vocabulary)).collect()
+    }
+}
+
+impl Restriction<'_> {
+    fn axes(&self, scope: &Scope<'_>) -> Vec<usize> {
+        match *self {
+            Self::Forbid(rule) => scope.axes_of([&rule.when]),
+            Self::Presence(rule, name, present) => {
+                let own = scope.grid.axes_where(|part| part.operands.contains(&name));
+                [own, scope.axes_of(rule.when.iter().chain([present]))].concat()
+            }
+        }
+    }
+
+    fn rules_out(&self, scope: &Scope<'_>, candidate: &Candidate<'_>) -> bool {
+        match *self {
+            Self::Forbid(rule) => scope.holds(Some(&rule.when), candidate).then(|| rule.used()).is_some(),
+            Self::Presence(rule, name, present) => {
+                let wrong = || scope.holds(Some(present), candidate) != candidate.operands.contains(&name);
+                (scope.holds(rule.when.as_ref(), candidate) && wrong()).then(|| rule.used()).is_some()
+            }
+        }
+    }
+}
+
+impl<'a> SectionExpander<'a> {
+    pub fn new(manual: &'a Manual, section: &'a Section, curated: &'a Curated) -> Self {
+        let curation = curated.of(&section.anchor, manual.version);
+        Self {
+            manual,
+            section,
+            vocabulary: &curated.vocabulary,
+            forbid: curation.all(|block| &block.forbid),
+            operands: curation.all(|block| &block.operands),
+            contracts: curation.all(|block| &block.contracts),
+            dispositions: curation.all(|block| &block.dispositions),
+            floors: FxHashMap::default(),
+            treatments: FxHashMap::default(),
+            forms: Vec::new(),
+            problems: BTreeSet::new(),
+        }
+    }
+
+    pub fn finish(self) -> (Vec<(Form, Arc<str>)>, Vec<Problem>) {
+        (self.forms, self.problems.into_iter().collect())
+    }
+
+    /// `total` counts the candidates of all sections. A rule that takes it over the limit gives none.
+    pub fn expand(&mut self, id: RuleId, total: &AtomicUsize) {
+        let rule = self.manual.rule(id);
+        let messages = match Grid::new(rule) {
+            Ok(grid) => {
+                let scope = Scope { grid, vocabulary: self.vocabulary, errors: RefCell::default() };
+                let before = self.forms.len();
+                self.walk(id, &scope, before + MAX_FORMS.saturating_sub(total.load(Ordering::Relaxed)));
+                let added = self.forms.len() - before;
+                if total.fetch_add(added, Ordering::Relaxed) + added > MAX_FORMS {
+                    total.fetch_sub(added, Ordering::Relaxed);
+                    self.forms.truncate(before);
+                    scope.note(EvalError(format!("with this line the manual has over {MAX_FORMS} forms")));
+                }
+                scope.errors.into_inner()
+            }
+            Err(message) => BTreeSet::from([message]),
+        };
+        self.problems
+            .extend(messages.into_iter().map(|message| Problem::new(self.section, "Syntax", rule.line, message)));
+    }
+
+    fn restrictions(&self, id: RuleId) -> Vec<Restriction<'a>> {
+        let presence = self.manual.rule(id).operand_patterns().into_iter().flat_map(|operand| {
+            let rules = self.operands.iter().filter(|rule| rule.speaks_of(&operand.name));
+            rules.filter_map(|&rule| Some(Restriction::Presence(rule, &operand.name, rule.present.as_ref()?)))
+        });
+        self.forbid.iter().map(|&rule| Restriction::Forbid(rule)).chain(presence).collect()
+    }
+
+    /// The axes that a signature depends on.
+    fn signature_axes(&self, scope: &Scope<'_>) -> Vec<usize> {
+        let exprs = self
+            .operands
+            .iter()
+            .flat_map(|rule| [&rule.when, &rule.value_type, &rule.count, &rule.vector, &rule.space]);
+        let is_type =
+            |&(_, token): &(&str, &str)| self.vocabulary.is_type(token) || self.vocabulary.is_unknown_type(token);
+        let always = scope.grid.axes_where(|part| !part.operands.is_empty() || part.qualifiers.iter().any(is_type));
+        [always, scope.axes_of(exprs.flatten())].concat()
+    }
+
+    /// Stops once the section has more than `most` candidates.
+    fn walk(&mut self, id: RuleId, scope: &Scope<'a>, most: usize) {
+        let grid = &scope.grid;
+        let mut restrictions: Vec<_> =
+            self.restrictions(id).into_iter().map(|rule| (Memo::new(grid, rule.axes(scope)), rule)).collect();
+        let mut signatures: Memo<Typed> = Memo::new(grid, self.signature_axes(scope));
+        let mut note_tests: Vec<_> = conditions(&self.section.clauses).map(|expr| scope.test(expr)).collect();
+        let whens =
+            self.contracts.iter().map(|&rule| &rule.when).chain(self.dispositions.iter().map(|&rule| &rule.when));
+        let mut treatment_tests: Vec<_> = whens.map(|when| scope.test(when.as_ref())).collect();
+        let unreviewed = Treatment::unreviewed();
+        let mut truths = Vec::new();
+
+        grid.walk(|point, axis, complete| {
+            let mut due = restrictions.iter_mut().filter(|(memo, _)| memo.last_axis() == axis);
+            if self.forms.len() > most
+                || due.any(|(memo, rule)| *memo.get(point, || rule.rules_out(scope, &grid.candidate(point))))
+            {
+                return false;
+            }
+            if !complete {
+                return true;
+            }
+            let typed = signatures.get(point, || {
+                signature(&grid.pieces(point), &grid.candidate(point), &self.operands, self.vocabulary, |error| {
+                    scope.note(error)
+                })
+            });
+
+            scope.truths(&mut note_tests, point, &mut truths);
+            let documented = cached(&mut self.floors, &truths, || {
+                Arc::new(floors_given(&self.section.clauses, &truths, self.manual))
+            });
+
+            scope.truths(&mut treatment_tests, point, &mut truths);
+            let treatment = cached(&mut self.treatments, &truths, || {
+                treatment(&self.contracts, &self.dispositions, &truths, |error| scope.note(error))
+            });
+            let Treatment { contract, disposition, reason } =
+                if typed.guessed { unreviewed.clone() } else { treatment };
+
+            let form = Form {
+                spelling: Spelling::new(grid.spelling(point)),
+                rule: id,
+                signature: typed.signature.clone(),
+                contract,
+                disposition,
+                reason,
+                floors: documented.clone(),
+                documented,
+                verdict: None,
+                lowering: None,
+                proof: None,
+            };
+            self.forms.push((form, typed.shape.clone()));
+            true
+        });
+    }
+}
+
+fn cached<T: Clone>(cache: &mut FxHashMap<Vec<bool>, T>, truths: &[bool], compute: impl FnOnce() -> T) -> T {
+    cache.get(truths).cloned().unwrap_or_else(|| cache.entry(truths.to_vec()).or_insert_with(compute).clone())
+}

@@ -1,0 +1,36 @@
+//! Compiles a Rust kernel crate into one PTX module.
+//!
+//! ```no_run
+//! # use ptxgen_builder::Builder;
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! // In a host crate's build.rs. The program then has `include_str!(concat!(env!("OUT_DIR"), "/kernels.ptx"))`.
+//! Builder::new("kernels", "sm_90a".parse()?).build_in_script("kernels.ptx")?;
+//! # Ok(()) }
+//! ```
+
+mod assembly;
+mod builder;
+mod cargo;
+mod compiler;
+mod error;
+mod failure;
+mod files;
+mod ir;
+mod module;
+mod opcodes;
+mod outputs;
+mod runtime;
+mod settings;
+mod sysroot;
+mod version;
+
+pub use assembly::{Assembly, Resources};
+pub use builder::{Builder, cache_folder};
+pub use error::BuildError;
+pub use files::{write_together, write_whole};
+pub use module::Module;
+pub use ptxgen_isa_model::{Target, Version};
+pub use runtime::REMAINDER_SOURCE;
+pub use version::default_version;
+
+pub use ptxgen_ptxas::Ptxas;

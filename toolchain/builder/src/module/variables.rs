@@ -1,0 +1,53 @@
+//! Warnings about variables that do not lie where the programmer meant them to.
+
+use itertools::Itertools;
+
+use super::calls::{Reach, declared_name};
+use super::items::Item;
+use super::kernel_list;
+use crate::ir::{Ir, rust_name};
+
+/// LLVM drops `link_section` on nvptx64.
+pub(super) fn section_warnings(reaches: &[Reach<'_>], ir: &Ir) -> Vec<String> {
+    let warning = |(symbol, section): &(String, String)| {
+        let uses = |reach: &&Reach<'_>| {
+            reach.addressed.contains(symbol.as_str()) || reach.functions.contains_key(symbol.as_str())
+        };
+        let mut users = reaches.iter().filter(uses).collect_vec();
+        // LLVM may have put the variable's value in place of every use.
+        if users.is_empty() {
+            users = reaches.iter().collect();
+        }
+        format!(
+            "`link_section = \"{section}\"` on `{}` is ignored, in the module of {}. A static lies in global memory, \
+             and if it is immutable a kernel may never see what the host writes to it. Remove the attribute; for values \
+             that the host sets, use a kernel parameter or a `#[unsafe(no_mangle)] static mut`, \
+             and for shared memory use `ptx::shared!`",
+            rust_name(symbol),
+            kernel_list(&users.iter().map(|reach| &reach.kernel.name).collect_vec()),
+        )
+    };
+    ir.sections.iter().map(warning).collect()
+}
+
+/// A block has one piece of dynamic shared memory, and every array without a length starts there.
+pub(super) fn overlap_warning(reach: &Reach<'_>, items: &[Item]) -> Option<String> {
+    let dynamic = items.iter().filter_map(|item| match item {
+        Item::Line(line) | Item::Assembly(line) if line.starts_with(".extern .shared") => declared_name(line),
+        _ => None,
+    });
+    let used = dynamic.filter(|name| reach.addressed.contains(name)).collect_vec();
+    (used.len() > 1).then(|| {
+        format!(
+            "the kernel `{}` uses several shared arrays without a length, and they all start at the same address: `{}`. \
+             Declare one, and divide it with `byte_add` and `cast`",
+            reach.kernel.name,
+            used.into_iter().map(array_name).join("`, `"),
+        )
+    })
+}
+
+/// `shared!` makes the symbol `shared_NAME_UNIQUE`.
+fn array_name(symbol: &str) -> &str {
+    symbol.strip_prefix("shared_").and_then(|rest| rest.rsplit_once('_')).map_or(symbol, |(name, _)| name)
+}
