@@ -13,6 +13,9 @@ functions! {
     /// `cvta.const.u64 p, a;`
     #[body = 0, spelling = "cvta.const.u64"]
     pub fn cvta_const_u64<T>(a: Const<T>) -> *mut T;
+    /// `cvta.to.const.u64 p, a;`
+    #[body = 2, spelling = "cvta.to.const.u64"]
+    pub fn cvta_to_const_u64<T>(a: *const T) -> Const<T>;
 }
 
 functions! {
@@ -25,36 +28,6 @@ functions! {
     /// `cvta.local.u64 p, a;`
     #[body = 0, spelling = "cvta.local.u64"]
     pub fn cvta_local_u64<T>(a: Local<T>) -> *mut T;
-}
-
-functions! {
-    needs = Needs8AD267B15F;
-    about = "Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.\n\n- Floors: sm_70 and later from PTX 7.7\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
-
-    /// `cvta.param.u64 p, a;`
-    #[body = 0, spelling = "cvta.param.u64"]
-    pub fn cvta_param_u64<T>(a: Param<T>) -> *mut T;
-    /// `cvta.to.param.u64 p, a;`
-    #[body = 5, spelling = "cvta.to.param.u64"]
-    pub fn cvta_to_param_u64<T>(a: *const T) -> Param<T>;
-}
-
-functions! {
-    needs = NeedsBE99D3F5D6;
-    about = "Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
-
-    /// `cvta.param::entry.u64 p, a;`
-    #[body = 0, spelling = "cvta.param::entry.u64"]
-    pub fn cvta_param_entry_u64<T>(a: Param<T>) -> *mut T;
-    /// `cvta.to.param::entry.u64 p, a;`
-    #[body = 5, spelling = "cvta.to.param::entry.u64"]
-    pub fn cvta_to_param_entry_u64<T>(a: *const T) -> Param<T>;
-}
-
-functions! {
-    needs = NeedsC708A7CF07;
-    about = "Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.\n\n- Floors: sm_20 and later from PTX 2.0\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
-
     /// `cvta.shared.u64 p, a;`
     #[body = 1, spelling = "cvta.shared.u64"]
     pub fn cvta_shared_u64<T>(a: Shared<T>) -> *mut T;
@@ -70,8 +43,32 @@ functions! {
 }
 
 functions! {
+    needs = Needs8AD267B15F;
+    about = "Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.\n\n- Floors: sm_70 and later from PTX 7.7\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
+
+    /// `cvta.param.u64 p, a;`
+    #[body = 0, spelling = "cvta.param.u64"]
+    pub fn cvta_param_u64<T>(a: Param<T>) -> *mut T;
+    /// `cvta.to.param.u64 p, a;`
+    #[body = 5, spelling = "cvta.to.param.u64"]
+    pub fn cvta_to_param_u64<T>(a: *const T) -> Param<T>;
+}
+
+functions! {
+    needs = NeedsBE99D3F5D6;
+    about = "Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.\n\n- Floors: sm_70 and later from PTX 8.3\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
+
+    /// `cvta.param::entry.u64 p, a;`
+    #[body = 0, spelling = "cvta.param::entry.u64"]
+    pub fn cvta_param_entry_u64<T>(a: Param<T>) -> *mut T;
+    /// `cvta.to.param::entry.u64 p, a;`
+    #[body = 5, spelling = "cvta.to.param::entry.u64"]
+    pub fn cvta_to_param_entry_u64<T>(a: *const T) -> Param<T>;
+}
+
+functions! {
     needs = Needs7391CBB166;
-    about = "Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
+    about = "Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.\n\n- Floors: sm_90 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
 
     /// `cvta.shared::cluster.u64 p, a;`
     #[body = 1, spelling = "cvta.shared::cluster.u64"]
@@ -83,7 +80,7 @@ functions! {
 
 functions! {
     needs = Needs7F29CAAF44;
-    about = "Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
+    about = "Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.\n\n- Floors: sm_20 and later from PTX 7.8\n- Contract: pure; safe\n- Evidence: validated\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
 
     /// `cvta.shared::cta.u64 p, a;`
     #[body = 1, spelling = "cvta.shared::cta.u64"]
@@ -91,15 +88,6 @@ functions! {
     /// `cvta.to.shared::cta.u64 p, a;`
     #[body = 6, spelling = "cvta.to.shared::cta.u64"]
     pub fn cvta_to_shared_cta_u64<T>(a: *const T) -> Shared<T>;
-}
-
-functions! {
-    needs = Needs4E29A12E06;
-    about = "Turns an address in a state space into a generic one, or back. If the address lies outside that space, the result is a number that no access may use.\n\n- Floors: sm_20 and later from PTX 3.1\n- Contract: pure; safe\n- Evidence: assembles\n- Manual: [section 9.7.10.23](https://docs.nvidia.com/cuda/archive/13.4.3/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-cvta)";
-
-    /// `cvta.to.const.u64 p, a;`
-    #[body = 2, spelling = "cvta.to.const.u64"]
-    pub fn cvta_to_const_u64<T>(a: *const T) -> Const<T>;
 }
 
 bodies! {
