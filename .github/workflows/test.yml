@@ -37,8 +37,6 @@ jobs:
       - run: rustup toolchain install stable --profile minimal --target nvptx64-nvidia-cuda
       - run: rustup default stable
       - run: scripts/fetch-tools
-      # Releases after 1.96 may no longer compile for chips before sm_70.
-      - run: |
-          cargo test --locked --test rust -- the_examples_assemble_and cache:: ordinary:: warnings:: --skip before_sm_70
-      - run: |
-          cargo test --locked --test released -- programs::
+      # The other tests expect the exact code of LLVM 22.
+      - run: cargo test --locked --test rust -- the_examples_assemble_and cache warnings every_atomic every_shared_array
+      - run: cargo test --locked --test released -- programs

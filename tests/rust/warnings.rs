@@ -35,7 +35,10 @@ fn an_atomic_on_the_stack_gets_a_warning() {
         kernel fn in_global_memory(counters: &[AtomicU32; 4]) {
             for &index in core::hint::black_box(&[1, 2, 3]) { count(&counters[index]); }
         }";
-    assert_warnings(&build("stack_atomic", "80", source).warnings, &[&["kernel `on_the_stack`", "atomic faults"]]);
+    assert_warnings(
+        &build("stack_atomic", "80", source).warnings,
+        &[&["kernel `on_the_stack`", "atomics on local memory"]],
+    );
 }
 
 #[test]

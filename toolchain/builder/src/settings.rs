@@ -1,7 +1,7 @@
 //! The `.cargo/config.toml` files that apply to a kernel crate.
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use cargo_config2::{Config, ResolveOptions, Walk};
 use itertools::Itertools;
@@ -10,6 +10,8 @@ use super::compiler::{Compiler, TRIPLE};
 
 /// They are meant for the host, and would hide the files' flags.
 const HOST_FLAGS: [&str; 3] = ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CARGO_BUILD_RUSTFLAGS"];
+/// Cargo adds it to the files' flags.
+const TARGET_FLAGS: &str = "CARGO_TARGET_NVPTX64_NVIDIA_CUDA_RUSTFLAGS";
 
 pub(super) struct Settings {
     pub files: Vec<PathBuf>,
@@ -31,10 +33,13 @@ impl Settings {
         let used = whole_flags(used);
         let unused = whole_flags(&self.flags).into_iter().filter(|flag| !used.contains(flag)).collect_vec();
         let first = unused.first()?;
+        let has_flags = |file: &&PathBuf| fs::read_to_string(file).is_ok_and(|text| text.contains("rustflags"));
+        let mut sources = self.files.iter().filter(has_flags).map(|file| file.display().to_string()).collect_vec();
+        sources.extend(env::var_os(TARGET_FLAGS).map(|_| TARGET_FLAGS.to_owned()));
         Some(format!(
             "the `rustflags` of {} were not used for {}: {}. Pass each with `--rustc-flag={first}` or \
              `Builder::rustc_flag`. If they are for the host, move them under `[target.HOST-TRIPLE]`",
-            self.files.iter().map(|file| file.display()).join(" and "),
+            sources.join(" and "),
             super::module::kernel_list(kernels),
             unused.join(" "),
         ))

@@ -89,15 +89,15 @@ impl Stack {
         (bytes > DEFAULT_LIMIT.max(declared)).then(|| {
             format!(
                 "the callees of the kernel `{kernel}` enlarge its stack to {bytes} bytes or more; the largest is `{}`. \
-                 The driver cannot see that past recursion or a call by pointer, and gives a thread {DEFAULT_LIMIT} bytes by \
-                 default: {RAISE_THE_LIMIT}",
+                 The driver cannot see that past recursion or a call by pointer, and gives a thread {DEFAULT_LIMIT} \
+                 bytes by default: {RAISE_THE_LIMIT}",
                 rust_name(largest)
             )
         })
     }
 
     fn recursive_function(&self) -> Option<&str> {
-        // Formatting reaches a value's `fmt` by pointer, and that formats its fields. It ends, as the type does.
+        // All formatting has a cycle, since a `fmt` is called by pointer and formats its fields. It is seldom deep.
         let graph = self.graph(|caller| !is_formatting(caller));
         let is_recursive = |cycle: &Vec<&str>| cycle.len() > 1 || graph.contains_edge(cycle[0], cycle[0]);
         // The functions that report a panic call one another, and never return.

@@ -22,8 +22,8 @@ pub(super) fn warnings(reach: &Reach<'_>) -> Vec<String> {
     }
     if let Some(spelling) = first_use(reach, |statement| matches!(statement.opcode(), "atom" | "red"), false) {
         warnings.push(format!(
-            "the kernel `{kernel}` may use `{spelling}` on a variable on its stack, and an atomic faults on local \
-             memory: keep the atomic in a `static` or in global memory, or use a `Cell`"
+            "the kernel `{kernel}` may use `{spelling}` on a variable on its stack, and PTX does not define atomics \
+             on local memory: keep the atomic in a `static` or in global memory, or use a `Cell`"
         ));
     }
     warnings
