@@ -21,7 +21,7 @@ fn sql(program: &Program, folder: &Path, query: &str) -> Vec<Value> {
 /// A folder whose `ptxgen.db` is a copy of the pinned one.
 pub fn folder_with_copy() -> TempDir {
     let folder = tempdir().unwrap();
-    fs::copy(pinned("ptxgen.db"), folder.path().join("ptxgen.db")).unwrap();
+    fs::copy(pinned("released.db"), folder.path().join("ptxgen.db")).unwrap();
     folder
 }
 
@@ -46,7 +46,7 @@ pub fn pin(release: &Program) {
     file.write_all(results.to_string().as_bytes()).unwrap();
     fs::write(folder.join("results.json.gz"), file.finish().unwrap()).unwrap();
     succeeds(release(folder).args(["gpu", "record", "results.json.gz"]));
-    fs::copy(folder.join("ptxgen.db"), pinned("ptxgen.db")).unwrap();
+    fs::copy(folder.join("ptxgen.db"), pinned("released.db")).unwrap();
 
     let columns = "SELECT group_concat('\"' || name || '\"', ', ') FROM pragma_table_info(views.name)";
     let views = format!(
