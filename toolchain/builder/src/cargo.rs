@@ -101,6 +101,7 @@ impl Cargo<'_> {
         let outputs = Outputs::in_folder(&self.own_dir).ok_or_else(|| BuildError::Comma(self.target_dir.clone()))?;
         let (mut run, mut command) = self.run_until_settled(&outputs)?;
         if run.library.is_reused && !outputs.are_from(&command, &run.library.path) {
+            outputs.discard();
             self.forget(&run.library)?;
             (run, command) = self.run_until_settled(&outputs)?;
         }

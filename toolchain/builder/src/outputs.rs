@@ -41,6 +41,12 @@ impl Outputs {
         text_of(&self.ir)
     }
 
+    /// Deletes the files, so that a build which fails to write new ones is an error and not a stale module.
+    pub fn discard(&self) {
+        // Either may be absent already.
+        let _ = (fs::remove_file(&self.ptx), fs::remove_file(&self.ir));
+    }
+
     /// Notes that `command` has just written the files, together with `library`.
     pub fn record_origin(&self, command: &str, library: &Path) -> Result<(), BuildError> {
         let origin = self.origin(command, library).map_err(BuildError::file(library))?;
