@@ -26,7 +26,10 @@ pub fn migration_files() -> Vec<File> {
 
 pub fn template_files() -> Vec<File> {
     let mut templates = files(&TEMPLATES);
-    templates.push(("rust/ptx/src/math/remainder.rs", ptxgen_toolchain::build::REMAINDER_SOURCE));
+    templates.push((
+        "rust/ptx/src/math/remainder.rs",
+        ptxgen_toolchain::build::REMAINDER_SOURCE,
+    ));
     templates.sort_unstable_by_key(|&(path, _)| path);
     templates
 }
@@ -37,7 +40,9 @@ pub fn curated() -> Result<Curated, CuratedError> {
 
 /// The vocabulary alone, which is far quicker to read than all the curated rules.
 pub fn vocabulary() -> Result<Vocabulary, CuratedError> {
-    let text = CURATED.get_file(Vocabulary::FILE).and_then(|file| file.contents_utf8());
+    let text = CURATED
+        .get_file(Vocabulary::FILE)
+        .and_then(|file| file.contents_utf8());
     Vocabulary::parse(text.ok_or(CuratedError::NoVocabulary)?)
 }
 
@@ -45,7 +50,12 @@ pub fn vocabulary() -> Result<Vocabulary, CuratedError> {
 fn files(folder: &'static Dir<'static>) -> Vec<File> {
     let of_entry = |entry: &'static DirEntry<'static>| match entry {
         DirEntry::Dir(inner) => files(inner),
-        DirEntry::File(file) => file.path().to_str().zip(file.contents_utf8()).into_iter().collect(),
+        DirEntry::File(file) => file
+            .path()
+            .to_str()
+            .zip(file.contents_utf8())
+            .into_iter()
+            .collect(),
     };
     let mut files: Vec<File> = folder.entries().iter().flat_map(of_entry).collect();
     files.sort_unstable_by_key(|&(path, _)| path);

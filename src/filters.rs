@@ -50,7 +50,9 @@ pub struct Filters {
 /// Takes `12`, `12.4` and `12.4.1`.
 fn cuda_release(text: &str) -> Result<Version, ParseError> {
     let release = text.split('.').chain(["0"]).take(2).join(".");
-    release.parse().map_err(|_| ParseError::new(text, "a CUDA release: write one such as 12.4"))
+    release
+        .parse()
+        .map_err(|_| ParseError::new(text, "a CUDA release: write one such as 12.4"))
 }
 
 impl Filters {
@@ -60,15 +62,31 @@ impl Filters {
 
     /// Whether no flag but `--target` is given.
     pub fn selects_only_a_target(&self) -> bool {
-        Self { target: None, ..self.clone() }.is_empty()
+        Self {
+            target: None,
+            ..self.clone()
+        }
+        .is_empty()
     }
 
     /// The filters in one manual's terms. A name that it does not know is an error, not an empty answer.
     pub fn selection(&self, manual: &Manual) -> Result<Selection> {
-        let target = |text: &Option<String>| text.as_deref().map(|text| manual.targets.resolve(text)).transpose();
+        let target = |text: &Option<String>| {
+            text.as_deref()
+                .map(|text| manual.targets.resolve(text))
+                .transpose()
+        };
         Ok(Selection {
-            prefixes: self.opcode.iter().map(|text| prefix(text, manual)).try_collect()?,
-            categories: self.category.iter().map(|text| category(text, manual)).try_collect()?,
+            prefixes: self
+                .opcode
+                .iter()
+                .map(|text| prefix(text, manual))
+                .try_collect()?,
+            categories: self
+                .category
+                .iter()
+                .map(|text| category(text, manual))
+                .try_collect()?,
             globs: self.globs.clone(),
             dispositions: self.disposition.clone(),
             evidence: self.evidence.clone(),
@@ -83,15 +101,23 @@ impl Filters {
 
     fn version(&self, manual: &Manual) -> Result<Option<Version>> {
         if let Some(cuda) = self.cuda {
-            return manual.version_of_cuda(cuda).map(Some).with_context(|| format!("there is no CUDA {cuda}"));
+            return manual
+                .version_of_cuda(cuda)
+                .map(Some)
+                .with_context(|| format!("there is no CUDA {cuda}"));
         }
-        self.ptx.iter().try_for_each(|&ptx| known_version(ptx, manual))?;
+        self.ptx
+            .iter()
+            .try_for_each(|&ptx| known_version(ptx, manual))?;
         Ok(self.ptx)
     }
 }
 
 pub fn known_version(ptx: Version, manual: &Manual) -> Result<()> {
-    let around = [manual.versions().rfind(|&own| own < ptx), manual.versions().find(|&own| own > ptx)];
+    let around = [
+        manual.versions().rfind(|&own| own < ptx),
+        manual.versions().find(|&own| own > ptx),
+    ];
     ensure!(
         manual.versions().contains(&ptx),
         "the manual of PTX ISA {} has no version {ptx}; nearest: {}",
@@ -103,34 +129,71 @@ pub fn known_version(ptx: Version, manual: &Manual) -> Result<()> {
 
 fn prefix(text: &str, manual: &Manual) -> Result<String> {
     let text = text.trim().trim_end_matches('.');
-    let (opcode, qualifiers) =
-        text.split_once('.').map_or((text, Vec::new()), |(opcode, rest)| (opcode, rest.split('.').collect()));
+    let (opcode, qualifiers) = text
+        .split_once('.')
+        .map_or((text, Vec::new()), |(opcode, rest)| {
+            (opcode, rest.split('.').collect())
+        });
     let rules = || manual.sections.iter().flat_map(|section| &section.rules);
     let gives = |rule: &Rule| {
-        let parts = || rule.grid.iter().flat_map(|slot| slot.choices()).flat_map(|value| value.split('.'));
-        rule.opcodes().any(|own| own.split('.').next() == Some(opcode))
-            && qualifiers.iter().all(|qualifier| parts().contains(qualifier))
+        let parts = || {
+            rule.grid
+                .iter()
+                .flat_map(|slot| slot.choices())
+                .flat_map(|value| value.split('.'))
+        };
+        rule.opcodes()
+            .any(|own| own.split('.').next() == Some(opcode))
+            && qualifiers
+                .iter()
+                .all(|qualifier| parts().contains(qualifier))
     };
     if rules().any(gives) {
         return Ok(text.to_owned());
     }
-    let titles = manual.sections.iter().filter(|section| !section.rules.is_empty()).flat_map(|section| &section.names);
-    let names = rules().flat_map(Rule::opcodes).chain(titles.map(String::as_str));
-    bail!("no spelling of this ISA starts with the opcode `{text}`; nearest: {}", nearest(text, names).join(", "))
+    let titles = manual
+        .sections
+        .iter()
+        .filter(|section| !section.rules.is_empty())
+        .flat_map(|section| &section.names);
+    let names = rules()
+        .flat_map(Rule::opcodes)
+        .chain(titles.map(String::as_str));
+    bail!(
+        "no spelling of this ISA starts with the opcode `{text}`; nearest: {}",
+        nearest(text, names).join(", ")
+    )
 }
 
 /// Takes a category in any case and with spaces, or any part of one that no other has.
 fn category(text: &str, manual: &Manual) -> Result<String> {
-    let typed = text.to_lowercase().split([' ', '_', '-']).filter(|word| !word.is_empty()).join("-");
+    let typed = text
+        .to_lowercase()
+        .split([' ', '_', '-'])
+        .filter(|word| !word.is_empty())
+        .join("-");
     let typed = typed.strip_suffix("-instructions").unwrap_or(&typed);
-    let sections = manual.sections.iter().filter(|section| !section.rules.is_empty());
-    let all = sections.map(|section| section.category.as_str()).unique().collect_vec();
-    let within = all.iter().filter(|own| own.contains(typed)).exactly_one().ok();
+    let sections = manual
+        .sections
+        .iter()
+        .filter(|section| !section.rules.is_empty());
+    let all = sections
+        .map(|section| section.category.as_str())
+        .unique()
+        .collect_vec();
+    let within = all
+        .iter()
+        .filter(|own| own.contains(typed))
+        .exactly_one()
+        .ok();
     match all.iter().find(|own| **own == typed).or(within) {
         Some(category) => Ok(category.to_string()),
         None => {
             let nearest = nearest(typed, all.iter().copied()).join(", ");
-            bail!("`{text}` is not a category; nearest: {nearest}\nThe categories are {}.", all.join(", "))
+            bail!(
+                "`{text}` is not a category; nearest: {nearest}\nThe categories are {}.",
+                all.join(", ")
+            )
         }
     }
 }

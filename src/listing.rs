@@ -19,7 +19,11 @@ pub struct Listing {
 
 impl Listing {
     pub fn new(limit: usize) -> Self {
-        Self { limit, has_braces: false, has_gaps: false }
+        Self {
+            limit,
+            has_braces: false,
+            has_gaps: false,
+        }
     }
 
     /// If the patterns are too many, those that stand for the most spellings are kept.
@@ -41,7 +45,10 @@ impl Listing {
         }
         if !left_out.is_empty() {
             self.has_gaps = true;
-            let more = counted(left_out.iter().map(|pattern| size(pattern)).sum(), "more spelling");
+            let more = counted(
+                left_out.iter().map(|pattern| size(pattern)).sum(),
+                "more spelling",
+            );
             writeln!(out, "{indent}{DIM}… and {more}{DIM:#}")?;
         }
         Ok(())
@@ -49,29 +56,52 @@ impl Listing {
 
     pub fn legend(&self) -> Option<String> {
         let notes = [
-            (self.has_braces, "{.a,.b} is one of those, and {,.a} is optional."),
+            (
+                self.has_braces,
+                "{.a,.b} is one of those, and {,.a} is optional.",
+            ),
             (self.has_gaps, "--all leaves nothing out."),
         ];
-        let legend = notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| note).join(" ");
+        let legend = notes
+            .iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, note)| note)
+            .join(" ");
         (!legend.is_empty()).then_some(legend)
     }
 }
 
 /// The number of spellings that a pattern stands for.
 fn size(pattern: &str) -> usize {
-    pattern.split(['{', '}']).map(|part| part.split(',').count()).product()
+    pattern
+        .split(['{', '}'])
+        .map(|part| part.split(',').count())
+        .product()
 }
 
 /// A section's names and category, such as `add (integer-arithmetic)`.
 pub fn title(section: &Section) -> String {
-    let deprecated = if section.deprecated { format!(" {WARNING}deprecated{WARNING:#}") } else { String::new() };
-    format!("{BOLD}{}{BOLD:#} ({}){deprecated}", printable(&section.names.join(", ")), printable(&section.category))
+    let deprecated = if section.deprecated {
+        format!(" {WARNING}deprecated{WARNING:#}")
+    } else {
+        String::new()
+    };
+    format!(
+        "{BOLD}{}{BOLD:#} ({}){deprecated}",
+        printable(&section.names.join(", ")),
+        printable(&section.category)
+    )
 }
 
 /// A section's title and summary on one line.
 pub fn heading(out: &mut impl Write, section: &Section) -> io::Result<()> {
     match &section.summary {
-        Some(summary) => writeln!(out, "{}  {DIM}{}{DIM:#}", title(section), printable(summary)),
+        Some(summary) => writeln!(
+            out,
+            "{}  {DIM}{}{DIM:#}",
+            title(section),
+            printable(summary)
+        ),
         None => writeln!(out, "{}", title(section)),
     }
 }

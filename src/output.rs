@@ -66,7 +66,13 @@ pub struct Rows {
 impl Rows {
     pub fn new(format: Format, columns: &[&str]) -> Self {
         let columns = columns.iter().map(ToString::to_string).collect();
-        Self { format, columns, out: unstyled(), count: 0, table: Vec::new() }
+        Self {
+            format,
+            columns,
+            out: unstyled(),
+            count: 0,
+            table: Vec::new(),
+        }
     }
 
     pub fn push(&mut self, row: Vec<Value>) -> io::Result<()> {
@@ -78,9 +84,17 @@ impl Rows {
             Format::Plain => writeln!(self.out, "{}", texts.join("\t"))?,
             Format::Csv => writeln!(self.out, "{}", csv_line(&row)?)?,
             Format::Json => {
-                let mut fields =
-                    self.columns.iter().zip(&row).map(|(name, value)| format!("{}:{value}", Value::from(&**name)));
-                write!(self.out, "{}\n{{{}}}", if self.count > 1 { "," } else { "" }, fields.join(","))?;
+                let mut fields = self
+                    .columns
+                    .iter()
+                    .zip(&row)
+                    .map(|(name, value)| format!("{}:{value}", Value::from(&**name)));
+                write!(
+                    self.out,
+                    "{}\n{{{}}}",
+                    if self.count > 1 { "," } else { "" },
+                    fields.join(",")
+                )?;
             }
         }
         Ok(())
@@ -90,7 +104,8 @@ impl Rows {
         self.begin()?;
         match self.format {
             Format::Table => {
-                self.table.insert(0, self.columns.iter().map(|name| printable(name)).collect());
+                self.table
+                    .insert(0, self.columns.iter().map(|name| printable(name)).collect());
                 let mut out = stdout();
                 for (index, line) in align(&self.table).iter().enumerate() {
                     let style = if index == 0 { BOLD } else { Style::new() };
@@ -109,7 +124,17 @@ impl Rows {
         match self.format {
             Format::Json if self.count == 0 => write!(self.out, "["),
             Format::Csv if self.count == 0 => {
-                writeln!(self.out, "{}", csv_line(&self.columns.iter().map(|name| Value::from(&**name)).collect_vec())?)
+                writeln!(
+                    self.out,
+                    "{}",
+                    csv_line(
+                        &self
+                            .columns
+                            .iter()
+                            .map(|name| Value::from(&**name))
+                            .collect_vec()
+                    )?
+                )
             }
             _ => Ok(()),
         }
@@ -129,9 +154,15 @@ pub fn align(rows: &[Vec<String>]) -> Vec<String> {
     };
     let widths = (0..columns).filter_map(width).collect_vec();
     let line = |row: &Vec<String>| {
-        let padded =
-            |(cell, width): (&String, &usize)| cell.clone() + &" ".repeat(width.saturating_sub(cell.chars().count()));
-        row.iter().zip(&widths).map(padded).join("  ").trim_end().to_owned()
+        let padded = |(cell, width): (&String, &usize)| {
+            cell.clone() + &" ".repeat(width.saturating_sub(cell.chars().count()))
+        };
+        row.iter()
+            .zip(&widths)
+            .map(padded)
+            .join("  ")
+            .trim_end()
+            .to_owned()
     };
     rows.iter().map(line).collect()
 }
@@ -139,7 +170,12 @@ pub fn align(rows: &[Vec<String>]) -> Vec<String> {
 /// A count with its noun: `1 form`, `1,024 forms`.
 pub fn counted(count: usize, noun: &str) -> String {
     let digits = count.to_string();
-    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",");
+    let groups = digits
+        .as_bytes()
+        .rchunks(3)
+        .rev()
+        .map(String::from_utf8_lossy)
+        .join(",");
     format!("{groups} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
@@ -147,7 +183,11 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub fn printable(text: &str) -> String {
     let mut printable = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_control() { printable.extend(character.escape_default()) } else { printable.push(character) }
+        if character.is_control() {
+            printable.extend(character.escape_default())
+        } else {
+            printable.push(character)
+        }
     }
     printable
 }
@@ -165,10 +205,14 @@ fn text(value: &Value) -> Cow<'_, str> {
 /// Text that a spreadsheet would run as a formula gets an apostrophe before it.
 fn csv_line(row: &[Value]) -> io::Result<String> {
     let cell = |value| match text(value) {
-        text if !Value::is_number(value) && text.starts_with(['=', '+', '-', '@', '\t', '\r']) => format!("'{text}"),
+        text if !Value::is_number(value) && text.starts_with(['=', '+', '-', '@', '\t', '\r']) => {
+            format!("'{text}")
+        }
         text => text.into_owned(),
     };
-    let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+    let mut writer = csv::WriterBuilder::new()
+        .buffer_capacity(256)
+        .from_writer(Vec::new());
     writer.write_record(row.iter().map(cell))?;
     let line = writer.into_inner().map_err(|error| error.into_error())?;
     Ok(String::from_utf8_lossy(line.strip_suffix(b"\n").unwrap_or(&line)).into_owned())

@@ -8,7 +8,11 @@ impl Bar {
     pub fn new() -> Self {
         let style = ProgressStyle::with_template("{msg:10} {wide_bar} {pos}/{len} {elapsed}");
         let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
-        Self(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear))
+        Self(
+            ProgressBar::no_length()
+                .with_style(style)
+                .with_finish(ProgressFinish::AndClear),
+        )
     }
 
     /// In a log, a line for each stage stands in for the bar.

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use ptxgen_isa_model::{
-    Contract, Disposition, Evidence, Floors, Form, Isa, Lowerings, Manual, Operand, Release, Rename, SectionKind,
-    Signature, Slot, Source, Target, Version,
+    Contract, Disposition, Evidence, Floors, Form, Isa, Lowerings, Manual, Operand, Release,
+    Rename, SectionKind, Signature, Slot, Source, Target, Version,
 };
 use serde::Serialize;
 
@@ -24,10 +24,18 @@ pub fn json(isa: &Isa) -> Result<Files, Error> {
     let export = to_json(&Export::new(isa))?;
     // A line for each item of a list, so that the file can be searched and compared.
     let member = |(key, value): (&String, &serde_json::Value)| match value.as_array() {
-        Some(items) => format!("\"{key}\": [\n{}\n]", items.iter().map(escape::json).join(",\n")),
+        Some(items) => format!(
+            "\"{key}\": [\n{}\n]",
+            items.iter().map(escape::json).join(",\n")
+        ),
         None => format!("\"{key}\": {}", escape::json(value)),
     };
-    let members = export.as_object().into_iter().flatten().map(member).join(",\n");
+    let members = export
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(member)
+        .join(",\n");
     files.add("json/isa.json", format!("{{{members}}}\n"))?;
     Ok(files)
 }
@@ -40,11 +48,18 @@ pub(crate) fn to_json(value: &impl Serialize) -> Result<serde_json::Value, Error
 ///
 /// Files and folders whose names start with `_` are there to be included, and give nothing.
 pub fn custom(isa: &Isa, folder: &[(String, String)]) -> Result<Files, Error> {
-    let templates = Templates::new(folder.iter().map(|(path, text)| (path.as_str(), text.as_str())))?;
+    let templates = Templates::new(
+        folder
+            .iter()
+            .map(|(path, text)| (path.as_str(), text.as_str())),
+    )?;
     let export = Export::new(isa);
     let render = templates.renderer(&export)?;
     let mut files = Files::new("custom");
-    for (path, text) in folder.iter().filter(|(path, _)| !path.split('/').any(|part| part.starts_with('_'))) {
+    for (path, text) in folder
+        .iter()
+        .filter(|(path, _)| !path.split('/').any(|part| part.starts_with('_')))
+    {
         match path.strip_suffix(SUFFIX) {
             Some(name) => files.add_verbatim(name, render(path)?)?,
             None => files.add_verbatim(path, text)?,
@@ -170,9 +185,14 @@ impl<'a> Export<'a> {
             evidence: form.evidence(),
         };
         let mut entries: BTreeMap<SectionKind, Vec<Entry<'a>>> = BTreeMap::new();
-        for Instruction { section, forms, .. } in Instruction::all(isa).into_iter().filter(|own| !own.forms.is_empty())
+        for Instruction { section, forms, .. } in Instruction::all(isa)
+            .into_iter()
+            .filter(|own| !own.forms.is_empty())
         {
-            let slot = |slot: &'a Slot| SlotEntry { name: &slot.name, values: &slot.values };
+            let slot = |slot: &'a Slot| SlotEntry {
+                name: &slot.name,
+                values: &slot.values,
+            };
             let rules = section.rules.iter();
             entries.entry(section.kind).or_default().push(Entry {
                 anchor: &section.anchor,
@@ -183,7 +203,10 @@ impl<'a> Export<'a> {
                 summary: section.summary.as_deref(),
                 link: manual.link(section),
                 rules: rules
-                    .map(|rule| RuleEntry { syntax: rule.to_string(), grid: rule.grid.iter().map(slot).collect() })
+                    .map(|rule| RuleEntry {
+                        syntax: rule.to_string(),
+                        grid: rule.grid.iter().map(slot).collect(),
+                    })
                     .collect(),
                 groups: group(forms, &mut shared)
                     .into_iter()
@@ -197,11 +220,23 @@ impl<'a> Export<'a> {
             source: &manual.source,
             releases: &manual.releases,
             targets: targets(manual),
-            instructions: entries.remove(&SectionKind::Instruction).unwrap_or_default(),
-            registers: entries.remove(&SectionKind::SpecialRegister).unwrap_or_default(),
-            signatures: signatures.values.into_iter().map(SignatureEntry::new).collect(),
+            instructions: entries
+                .remove(&SectionKind::Instruction)
+                .unwrap_or_default(),
+            registers: entries
+                .remove(&SectionKind::SpecialRegister)
+                .unwrap_or_default(),
+            signatures: signatures
+                .values
+                .into_iter()
+                .map(SignatureEntry::new)
+                .collect(),
             contracts: contracts.values,
-            floors: floors.values.iter().map(|floors| FloorsEntry::new(floors, manual)).collect(),
+            floors: floors
+                .values
+                .iter()
+                .map(|floors| FloorsEntry::new(floors, manual))
+                .collect(),
             lowerings: lowerings.values,
             model_floors: floors.values,
         }
@@ -221,8 +256,17 @@ fn targets(manual: &Manual) -> Vec<TargetEntry<'_>> {
 
 impl<'a> Group<'a> {
     fn new(shared: Shared<'a>, forms: Vec<&'a Form>) -> Self {
-        let functions = forms.iter().map(|form| rust::function_path(form)).collect::<Option<_>>().unwrap_or_default();
-        Self { shared, spellings: forms.iter().map(|form| form.spelling.as_str()).collect(), functions, forms }
+        let functions = forms
+            .iter()
+            .map(|form| rust::function_path(form))
+            .collect::<Option<_>>()
+            .unwrap_or_default();
+        Self {
+            shared,
+            spellings: forms.iter().map(|form| form.spelling.as_str()).collect(),
+            functions,
+            forms,
+        }
     }
 }
 
@@ -230,13 +274,24 @@ impl<'a> SignatureEntry<'a> {
     fn new(signature: &'a Signature) -> Self {
         let mut numbers = 0..;
         let numbered = signature.render(|_, _, _| format!("%{}", numbers.next().unwrap_or(0)));
-        Self { names: signature.names(), numbered, operands: &signature.operands }
+        Self {
+            names: signature.names(),
+            numbered,
+            operands: &signature.operands,
+        }
     }
 }
 
 impl FloorsEntry {
     fn new(floors: &Floors, manual: &Manual) -> Self {
-        let targets = floors.iter().map(|(target, floor)| FloorEntry { target, min: floor.min, max: floor.max });
-        Self { text: ptxgen_isa_model::describe::floors(floors, manual), targets: targets.collect() }
+        let targets = floors.iter().map(|(target, floor)| FloorEntry {
+            target,
+            min: floor.min,
+            max: floor.max,
+        });
+        Self {
+            text: ptxgen_isa_model::describe::floors(floors, manual),
+            targets: targets.collect(),
+        }
     }
 }

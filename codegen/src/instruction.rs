@@ -18,16 +18,28 @@ pub(crate) struct Instruction<'a> {
 impl<'a> Instruction<'a> {
     /// Those that have candidates, in the manual's order.
     pub fn all(isa: &'a Isa) -> Vec<Self> {
-        Self::with_empty(isa).filter(|found| !found.forms.is_empty() || !found.refused.is_empty()).collect()
+        Self::with_empty(isa)
+            .filter(|found| !found.forms.is_empty() || !found.refused.is_empty())
+            .collect()
     }
 
     /// Every section but the directives', in the manual's order.
     pub fn with_empty(isa: &'a Isa) -> impl Iterator<Item = Self> {
-        let empty = |section| Self { section, forms: Vec::new(), refused: Vec::new() };
+        let empty = |section| Self {
+            section,
+            forms: Vec::new(),
+            refused: Vec::new(),
+        };
         let mut all = isa.manual.sections.iter().map(empty).collect_vec();
-        isa.forms.iter().chain(&isa.registers).for_each(|form| all[form.rule.section].forms.push(form));
-        isa.refused.iter().for_each(|form| all[form.rule.section].refused.push(form));
-        all.into_iter().filter(|found| found.section.kind != SectionKind::Directive)
+        isa.forms
+            .iter()
+            .chain(&isa.registers)
+            .for_each(|form| all[form.rule.section].forms.push(form));
+        isa.refused
+            .iter()
+            .for_each(|form| all[form.rule.section].refused.push(form));
+        all.into_iter()
+            .filter(|found| found.section.kind != SectionKind::Directive)
     }
 
     pub fn is_register(&self) -> bool {
@@ -37,7 +49,11 @@ impl<'a> Instruction<'a> {
     /// Where at least one of its forms can be used.
     pub fn floors(&self) -> Floors {
         let mut widest = BTreeMap::new();
-        let distinct = self.forms.iter().map(|form| &form.floors).unique_by(|floors| Arc::as_ptr(floors));
+        let distinct = self
+            .forms
+            .iter()
+            .map(|form| &form.floors)
+            .unique_by(|floors| Arc::as_ptr(floors));
         for (target, floor) in distinct.flat_map(|floors| floors.iter()) {
             let known: &mut Floor = widest.entry(target).or_insert(floor);
             *known = known.widen(floor);
@@ -52,18 +68,25 @@ impl<'a> Instruction<'a> {
             forms.for_each(|form| *counts.entry(form.spelling.as_str()).or_default() += 1);
             counts
         };
-        let in_all = std::cell::LazyCell::new(move || counts(&mut self.forms.iter().chain(&self.refused)));
+        let in_all =
+            std::cell::LazyCell::new(move || counts(&mut self.forms.iter().chain(&self.refused)));
         move |some| {
             let in_some = counts(&mut some.iter());
             let mut by_operands: BTreeMap<String, Vec<&str>> = BTreeMap::new();
             for form in some {
                 let spelling = form.spelling.as_str();
                 let whole = in_some.get(spelling) == in_all.get(spelling);
-                let operands = if whole { String::new() } else { format!(" {}", form.signature.names()) };
+                let operands = if whole {
+                    String::new()
+                } else {
+                    format!(" {}", form.signature.names())
+                };
                 by_operands.entry(operands).or_default().push(spelling);
             }
             let products = |(operands, spellings): (String, Vec<&str>)| {
-                factor(spellings).into_iter().map(move |product| product + operands.trim_end())
+                factor(spellings)
+                    .into_iter()
+                    .map(move |product| product + operands.trim_end())
             };
             by_operands.into_iter().flat_map(products).collect()
         }
@@ -72,7 +95,10 @@ impl<'a> Instruction<'a> {
 
 /// The releases of ptxas that judged the candidates.
 pub(crate) fn assemblers(isa: &Isa) -> BTreeSet<&str> {
-    isa.candidates().filter_map(|form| Some(form.verdict.as_ref()?.assembler.release.as_str())).dedup().collect()
+    isa.candidates()
+        .filter_map(|form| Some(form.verdict.as_ref()?.assembler.release.as_str()))
+        .dedup()
+        .collect()
 }
 
 /// Items with equal keys together, in the order in which each key first comes.
@@ -100,7 +126,11 @@ pub(crate) struct Table<'a, T> {
 
 impl<T> Default for Table<'_, T> {
     fn default() -> Self {
-        Self { values: Vec::new(), by_value: FxHashMap::default(), by_address: FxHashMap::default() }
+        Self {
+            values: Vec::new(),
+            by_value: FxHashMap::default(),
+            by_address: FxHashMap::default(),
+        }
     }
 }
 

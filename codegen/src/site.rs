@@ -43,13 +43,30 @@ impl Pool {
 /// The files under `site/`.
 pub fn generate(isa: &Isa, vocabulary: &Vocabulary, templates: &Templates) -> Result<Files, Error> {
     let (export, manual) = (Export::new(isa), &isa.manual);
-    let entries = export.instructions.par_iter().chain(&export.registers).map(|own| entry(own, vocabulary));
-    let contracts = export.contracts.iter().map(|own| json!({ "text": describe::contract(own), "safety": own.safety }));
+    let entries = export
+        .instructions
+        .par_iter()
+        .chain(&export.registers)
+        .map(|own| entry(own, vocabulary));
+    let contracts = export
+        .contracts
+        .iter()
+        .map(|own| json!({ "text": describe::contract(own), "safety": own.safety }));
     let (mut entries, mut pool): (Vec<Value>, _) = (entries.collect(), Pool::default());
-    for group in entries.iter_mut().filter_map(|entry| entry["groups"].as_array_mut()).flatten() {
-        *group = GROUP_FIELDS.map(|field| pool.place(group[field].take())).into();
+    for group in entries
+        .iter_mut()
+        .filter_map(|entry| entry["groups"].as_array_mut())
+        .flatten()
+    {
+        *group = GROUP_FIELDS
+            .map(|field| pool.place(group[field].take()))
+            .into();
     }
-    let lowerings = export.lowerings.iter().map(|own| lowerings(own, &mut pool)).collect_vec();
+    let lowerings = export
+        .lowerings
+        .iter()
+        .map(|own| lowerings(own, &mut pool))
+        .collect_vec();
     let data = json!({
         "isa": export.isa,
         "source": export.source,
@@ -64,7 +81,10 @@ pub fn generate(isa: &Isa, vocabulary: &Vocabulary, templates: &Templates) -> Re
         "pool": Vec::from_iter(pool.0),
     });
     let mut files = Files::new("site");
-    files.add("site/data.js", format!("const DATA = {};\n", escape::json(&data)))?;
+    files.add(
+        "site/data.js",
+        format!("const DATA = {};\n", escape::json(&data)),
+    )?;
     for (path, text) in templates.files_in("site") {
         files.add(format!("site/{path}"), text)?;
     }
@@ -76,16 +96,22 @@ fn lowerings(lowerings: &Lowerings, pool: &mut Pool) -> Vec<[usize; 2]> {
     let alike = group(lowerings, |&(_, lowering)| lowering).into_iter();
     alike
         .map(|(lowering, cells)| {
-            [cells.iter().map(|(target, _)| json!(target)).collect(), json!(lowering)].map(|own| pool.place(own))
+            [
+                cells.iter().map(|(target, _)| json!(target)).collect(),
+                json!(lowering),
+            ]
+            .map(|own| pool.place(own))
         })
         .collect()
 }
 
 fn signature(signature: &SignatureEntry<'_>) -> Value {
-    let operands = signature
-        .operands
-        .iter()
-        .map(|own| json!([own.name, format!("{}: {}", own.direction, describe::operand(own))]));
+    let operands = signature.operands.iter().map(|own| {
+        json!([
+            own.name,
+            format!("{}: {}", own.direction, describe::operand(own))
+        ])
+    });
     json!({ "names": signature.names, "operands": operands.collect_vec() })
 }
 
@@ -114,20 +140,40 @@ fn qualifiers(entry: &Entry<'_>, vocabulary: &Vocabulary) -> Vec<(String, String
     let mut classes = BTreeMap::new();
     let slots = entry.rules.iter().flat_map(|rule| rule.grid.iter().skip(1));
     let in_slots = slots.flat_map(|slot| {
-        let split = |value: &String| Spelling::new(value.as_str()).qualifiers().map(str::to_owned).collect_vec();
-        slot.values.iter().flat_map(split).map(|qualifier| (qualifier, slot.name))
+        let split = |value: &String| {
+            Spelling::new(value.as_str())
+                .qualifiers()
+                .map(str::to_owned)
+                .collect_vec()
+        };
+        slot.values
+            .iter()
+            .flat_map(split)
+            .map(|qualifier| (qualifier, slot.name))
     });
     let place = |(qualifier, slot): (String, &str)| {
-        let (name, slot) = (&qualifier[1..], if slot.is_empty() { "other" } else { slot });
+        let (name, slot) = (
+            &qualifier[1..],
+            if slot.is_empty() { "other" } else { slot },
+        );
         let (row, by_place) = match vocabulary.order_class(name) {
             _ if vocabulary.is_type(name) => ("type".to_owned(), true),
             _ if vocabulary.space(name).is_some() => ("space".to_owned(), true),
-            Some(class) => (classes.entry(class).or_insert_with(|| slot.to_owned()).clone(), true),
+            Some(class) => (
+                classes
+                    .entry(class)
+                    .or_insert_with(|| slot.to_owned())
+                    .clone(),
+                true,
+            ),
             None => (slot.to_owned(), false),
         };
         (qualifier, row, by_place)
     };
-    in_slots.unique_by(|(qualifier, _)| qualifier.clone()).map(place).collect()
+    in_slots
+        .unique_by(|(qualifier, _)| qualifier.clone())
+        .map(place)
+        .collect()
 }
 
 /// A group's spellings as products, split further wherever its Rust calls follow no one pattern.
@@ -138,12 +184,19 @@ fn groups(whole: &Group<'_>) -> Vec<Value> {
         part["products"] = json!(factor(forms.iter().map(|form| form.spelling.as_str())));
         part
     };
-    group(whole.forms.iter().copied(), |form| call_pattern(form)).into_iter().map(part).collect()
+    group(whole.forms.iter().copied(), |form| call_pattern(form))
+        .into_iter()
+        .map(part)
+        .collect()
 }
 
 /// The Rust call, with U+0001 for the spelling in quotes and U+0002 for it in snake case. `model.js` puts them back.
 fn call_pattern(form: &Form) -> Option<String> {
     let spelling = form.spelling.as_str();
     let snake_case = format!("::{}", escape::identifier(spelling).to_ascii_lowercase());
-    Some(rust::call(form)?.replace(&format!("\"{spelling}"), "\"\u{1}").replace(&snake_case, "::\u{2}"))
+    Some(
+        rust::call(form)?
+            .replace(&format!("\"{spelling}"), "\"\u{1}")
+            .replace(&snake_case, "::\u{2}"),
+    )
 }

@@ -13,11 +13,22 @@ use ptxgen_scraper::notes::{self, Notes};
 use ptxgen_scraper::prose::Block;
 
 static CURATED: LazyLock<Curated> = LazyLock::new(|| {
-    Curated::parse([("vocabulary.toml", include_str!("../../data/curated/vocabulary.toml"))]).unwrap()
+    Curated::parse([(
+        "vocabulary.toml",
+        include_str!("../../data/curated/vocabulary.toml"),
+    )])
+    .unwrap()
 });
 
 static MANUAL: LazyLock<Manual> = LazyLock::new(|| {
-    ptxgen_scraper::read_manual(&page::page("9.1", page::STIR), Version::new(9, 1), "", &CURATED).unwrap().0
+    ptxgen_scraper::read_manual(
+        &page::page("9.1", page::STIR),
+        Version::new(9, 1),
+        "",
+        &CURATED,
+    )
+    .unwrap()
+    .0
 });
 
 /// A line is a paragraph, and one that starts with `-` is a list of one item.
@@ -32,9 +43,22 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut manual = MANUAL.clone();
     manual.sections.truncate(1);
     let blocks: Vec<Block> = text.lines().map(block).collect();
-    let (section, notes) = (&manual.sections[0], Notes { ptx_isa: &blocks, target_isa: &blocks });
+    let (section, notes) = (
+        &manual.sections[0],
+        Notes {
+            ptx_isa: &blocks,
+            target_isa: &blocks,
+        },
+    );
     let curation = CURATED.of(&section.anchor, manual.version);
-    manual.sections[0].clauses = notes::read(section, &notes, &manual.targets, &curation, &CURATED.vocabulary).0;
+    manual.sections[0].clauses = notes::read(
+        section,
+        &notes,
+        &manual.targets,
+        &curation,
+        &CURATED.vocabulary,
+    )
+    .0;
     let (_, problems) = expand(manual, &CURATED);
     assert_eq!(problems, []);
 });

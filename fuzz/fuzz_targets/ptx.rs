@@ -6,7 +6,9 @@ use ptxgen_analysis::reader::{Lines, Module, decode};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(text) = decode(bytes) else { return };
-    let Ok(module) = Module::read(&text) else { return };
+    let Ok(module) = Module::read(&text) else {
+        return;
+    };
     let lines = Lines::new(&text);
     let uses = module.uses.iter().flat_map(|(_, offsets)| offsets);
     for &offset in uses.chain(module.faults.iter().map(|fault| &fault.offset)) {

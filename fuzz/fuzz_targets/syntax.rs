@@ -4,7 +4,16 @@
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (rules, _unread) = ptxgen_scraper::syntax::parse(text);
-    for value in rules.iter().flat_map(|rule| &rule.grid).flat_map(|slot| &slot.values) {
-        assert!(value.chars().all(|c| c.is_ascii_alphanumeric() || "._:".contains(c)), "{value}");
+    for value in rules
+        .iter()
+        .flat_map(|rule| &rule.grid)
+        .flat_map(|slot| &slot.values)
+    {
+        assert!(
+            value
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "._:".contains(c)),
+            "{value}"
+        );
     }
 });

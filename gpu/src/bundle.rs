@@ -82,7 +82,8 @@ pub fn write_compressed(path: &Path, bytes: &[u8]) -> Result<()> {
 
 pub fn read_compressed(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let read = fs::File::open(path).and_then(|file| GzDecoder::new(file).take(1 << 30).read_to_end(&mut bytes));
+    let read = fs::File::open(path)
+        .and_then(|file| GzDecoder::new(file).take(1 << 30).read_to_end(&mut bytes));
     read.with_context(|| format!("cannot read {}", path.display()))?;
     Ok(bytes)
 }

@@ -11,7 +11,10 @@ pub const CONSTANT_BYTES: usize = 1024;
 
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default)]
-#[cfg_attr(not(target_arch = "nvptx64"), derive(bytemuck::Pod, bytemuck::Zeroable))]
+#[cfg_attr(
+    not(target_arch = "nvptx64"),
+    derive(bytemuck::Pod, bytemuck::Zeroable)
+)]
 pub struct Control {
     pub case: u32,
     /// How many threads of the cluster run the case.
@@ -36,7 +39,10 @@ pub struct Control {
 /// What is done to a block's mbarrier around the case, in this order, and what is then seen of it.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default)]
-#[cfg_attr(not(target_arch = "nvptx64"), derive(bytemuck::Pod, bytemuck::Zeroable))]
+#[cfg_attr(
+    not(target_arch = "nvptx64"),
+    derive(bytemuck::Pod, bytemuck::Zeroable)
+)]
 pub struct Barrier {
     /// 0 leaves it uninitialised.
     pub count: u32,
@@ -53,7 +59,10 @@ pub struct Barrier {
 /// An address within its state space, and as a generic one.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default)]
-#[cfg_attr(not(target_arch = "nvptx64"), derive(bytemuck::Pod, bytemuck::Zeroable))]
+#[cfg_attr(
+    not(target_arch = "nvptx64"),
+    derive(bytemuck::Pod, bytemuck::Zeroable)
+)]
 pub struct Address {
     pub own: u64,
     pub generic: u64,
@@ -62,7 +71,10 @@ pub struct Address {
 /// Where things are, as the first thread sees them.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default)]
-#[cfg_attr(not(target_arch = "nvptx64"), derive(bytemuck::Pod, bytemuck::Zeroable))]
+#[cfg_attr(
+    not(target_arch = "nvptx64"),
+    derive(bytemuck::Pod, bytemuck::Zeroable)
+)]
 pub struct Addresses {
     pub global: Address,
     pub shared: [Address; 2],

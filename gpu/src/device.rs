@@ -10,7 +10,13 @@ use crate::control::{Addresses, CONSTANT_BYTES};
 
 pub trait Device {
     /// Runs a case on a buffer that starts with a `Control`, and reads the buffer back.
-    fn launch(&mut self, case: &Case, threads: usize, shared_bytes: usize, buffer: &mut [u8]) -> Result<()>;
+    fn launch(
+        &mut self,
+        case: &Case,
+        threads: usize,
+        shared_bytes: usize,
+        buffer: &mut [u8],
+    ) -> Result<()>;
 
     /// Runs a kernel that has no harness. Its first argument is the buffer, which is read back.
     fn launch_plain(&mut self, case: &Case, launch: &Launch<'_>, buffer: &mut [u8]) -> Result<()>;
@@ -34,7 +40,12 @@ pub struct Launch<'a> {
 }
 
 impl Launch<'_> {
-    pub const ONE_THREAD: Self = Self { blocks: 1, threads: 1, shared_bytes: 0, arguments: &[] };
+    pub const ONE_THREAD: Self = Self {
+        blocks: 1,
+        threads: 1,
+        shared_bytes: 0,
+        arguments: &[],
+    };
 }
 
 /// The place of a value, from which the driver copies as many bytes as the kernel's parameter has.
@@ -45,7 +56,10 @@ pub struct Argument<'a> {
 
 impl<'a> Argument<'a> {
     pub fn of<T>(value: &'a T) -> Self {
-        Self { place: (&raw const *value).cast(), value: PhantomData }
+        Self {
+            place: (&raw const *value).cast(),
+            value: PhantomData,
+        }
     }
 }
 
@@ -103,8 +117,16 @@ impl Image {
     /// With 1 for a dimension that it lacks.
     pub fn extent(&self, level: usize) -> [usize; 3] {
         let [width, height, depth] = self.size;
-        [width >> level, height >> level, if self.layered || self.cube { depth } else { depth >> level }]
-            .map(|n| n.max(1))
+        [
+            width >> level,
+            height >> level,
+            if self.layered || self.cube {
+                depth
+            } else {
+                depth >> level
+            },
+        ]
+        .map(|n| n.max(1))
     }
 
     pub fn texel_bytes(&self) -> usize {

@@ -17,7 +17,10 @@ use crate::reference;
 
 /// Runs a bundle that `ptxgen gpu bundle` built. It needs only the NVIDIA driver.
 #[derive(Debug, Parser)]
-#[command(version, after_help = "Examples:\n  suite/run\n  suite/run --only mma. --out mma.json.gz")]
+#[command(
+    version,
+    after_help = "Examples:\n  suite/run\n  suite/run --only mma. --out mma.json.gz"
+)]
 struct Args {
     /// The bundle [default: the folder of this program]
     bundle: Option<PathBuf>,
@@ -50,35 +53,61 @@ pub fn main() -> ExitCode {
 
 fn run(args: &Args) -> Result<ExitCode> {
     let program = std::env::current_exe()?;
-    let folder = args.bundle.as_deref().or(program.parent()).context("name the bundle's folder")?;
-    let suite =
-        bundle::read_compressed(&folder.join(bundle::SUITE)).context("name a folder that `ptxgen gpu bundle` wrote")?;
-    let suite: Suite = serde_json::from_slice(&suite).context("the bundle is damaged, or is from another ptxgen")?;
+    let folder = args
+        .bundle
+        .as_deref()
+        .or(program.parent())
+        .context("name the bundle's folder")?;
+    let suite = bundle::read_compressed(&folder.join(bundle::SUITE))
+        .context("name a folder that `ptxgen gpu bundle` wrote")?;
+    let suite: Suite = serde_json::from_slice(&suite)
+        .context("the bundle is damaged, or is from another ptxgen")?;
     if args.worker {
         return work(folder, &suite).map(|()| ExitCode::SUCCESS);
     }
     let started = Instant::now();
     let is_wanted = |case: &Case| {
-        case.planted || args.only.is_empty() || args.only.iter().any(|own| case.subject.spelling.starts_with(own))
+        case.planted
+            || args.only.is_empty()
+            || args
+                .only
+                .iter()
+                .any(|own| case.subject.spelling.starts_with(own))
     };
-    let wanted: Vec<usize> = (0..suite.cases.len()).filter(|&index| is_wanted(&suite.cases[index])).collect();
+    let wanted: Vec<usize> = (0..suite.cases.len())
+        .filter(|&index| is_wanted(&suite.cases[index]))
+        .collect();
     let mut worker = Command::new(&program);
     worker.arg(folder).arg("--worker");
-    let ((device, driver), outcomes) =
-        supervise(&mut worker, &suite.cases, wanted, Duration::from_secs(args.timeout), args.most_faults)?;
+    let ((device, driver), outcomes) = supervise(
+        &mut worker,
+        &suite.cases,
+        wanted,
+        Duration::from_secs(args.timeout),
+        args.most_faults,
+    )?;
 
-    let (planted, cases): (Vec<_>, Vec<_>) = outcomes.into_iter().partition(|&(index, _)| suite.cases[index].planted);
+    let (planted, cases): (Vec<_>, Vec<_>) = outcomes
+        .into_iter()
+        .partition(|&(index, _)| suite.cases[index].planted);
     let results = Results {
         date: jiff::Timestamp::now().strftime("%Y-%m-%d").to_string(),
         caught_planted_swap: matches!(planted[..], [(_, Outcome::Mismatch(_))]),
-        cases: cases.into_iter().map(|(index, outcome)| (suite.cases[index].subject.clone(), outcome)).collect(),
+        cases: cases
+            .into_iter()
+            .map(|(index, outcome)| (suite.cases[index].subject.clone(), outcome))
+            .collect(),
         isa: suite.isa,
         target: suite.target,
         device,
         driver,
     };
     bundle::write_compressed(&args.out, &serde_json::to_vec(&results)?)?;
-    Ok(if report(&results, started.elapsed(), &args.out)? { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if report(&results, started.elapsed(), &args.out)? {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 /// The device's name, and the driver's.
@@ -94,15 +123,25 @@ fn supervise(
 ) -> Result<(Identity, BTreeMap<usize, Outcome>)> {
     let (mut outcomes, mut faults) = (BTreeMap::new(), BTreeMap::<&str, usize>::new());
     loop {
-        let mut child = worker.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let (mut input, output) = child.stdin.take().zip(child.stdout.take()).context("the worker has no pipes")?;
+        let mut child = worker
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let (mut input, output) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .context("the worker has no pipes")?;
         let (sender, lines) = mpsc::channel();
         let list = serde_json::to_vec(&left)?;
         std::thread::spawn(move || {
             // A worker that ends early has said why.
             let _ = input.write_all(&list);
             drop(input);
-            BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+            BufReader::new(output)
+                .lines()
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(line))
         });
         let Ok(identity) = lines.recv_timeout(START_PATIENCE) else {
             let _ = (child.kill(), child.wait());
@@ -111,8 +150,12 @@ fn supervise(
         for &index in &left {
             let outcome = match lines.recv_timeout(patience) {
                 Ok(line) => serde_json::from_str(&line)?,
-                Err(RecvTimeoutError::Timeout) => Outcome::Fault(format!("it hung for {patience:?}")),
-                Err(RecvTimeoutError::Disconnected) => Outcome::Fault("the runner crashed".to_owned()),
+                Err(RecvTimeoutError::Timeout) => {
+                    Outcome::Fault(format!("it hung for {patience:?}"))
+                }
+                Err(RecvTimeoutError::Disconnected) => {
+                    Outcome::Fault("the runner crashed".to_owned())
+                }
             };
             let is_fault = matches!(outcome, Outcome::Fault(_));
             outcomes.insert(index, outcome);
@@ -124,7 +167,9 @@ fn supervise(
         let _ = (child.kill(), child.wait());
         for &index in &left {
             if faults.get(cases[index].instruction.as_str()) >= Some(&most_faults) {
-                let skipped = || Outcome::Skipped(format!("Its instruction had faulted {most_faults} times."));
+                let skipped = || {
+                    Outcome::Skipped(format!("Its instruction had faulted {most_faults} times."))
+                };
                 outcomes.entry(index).or_insert_with(skipped);
             }
         }
@@ -140,7 +185,10 @@ fn work(folder: &Path, suite: &Suite) -> Result<()> {
     let mut gpu = Gpu::open(folder, &suite.target)?;
     let mut out = std::io::stdout().lock();
     writeln!(out, "{}", serde_json::to_string(&gpu.identity()?)?)?;
-    for case in wanted.into_iter().filter_map(|index| suite.cases.get(index)) {
+    for case in wanted
+        .into_iter()
+        .filter_map(|index| suite.cases.get(index))
+    {
         let outcome = match reference::judge(case, &suite.cases, &mut gpu) {
             Ok(outcome) => outcome,
             Err(error) if error.is::<Unsupported>() => Outcome::Skipped(error.to_string()),
@@ -156,12 +204,26 @@ fn work(folder: &Path, suite: &Suite) -> Result<()> {
 fn report(results: &Results, time: Duration, path: &Path) -> Result<bool> {
     const MOST_LISTED: usize = 40;
     let mut out = std::io::stdout().lock();
-    let count = |wanted: fn(&Outcome) -> bool| results.cases.iter().filter(|(_, outcome)| wanted(outcome)).count();
-    let failures = results.cases.iter().filter_map(|(subject, outcome)| match outcome {
-        Outcome::Fault(why) | Outcome::Mismatch(why) => Some(format!("{} {}: {why}", subject.spelling, subject.shape)),
-        _ => None,
-    });
-    failures.clone().take(MOST_LISTED).try_for_each(|failure| writeln!(out, "{failure}"))?;
+    let count = |wanted: fn(&Outcome) -> bool| {
+        results
+            .cases
+            .iter()
+            .filter(|(_, outcome)| wanted(outcome))
+            .count()
+    };
+    let failures = results
+        .cases
+        .iter()
+        .filter_map(|(subject, outcome)| match outcome {
+            Outcome::Fault(why) | Outcome::Mismatch(why) => {
+                Some(format!("{} {}: {why}", subject.spelling, subject.shape))
+            }
+            _ => None,
+        });
+    failures
+        .clone()
+        .take(MOST_LISTED)
+        .try_for_each(|failure| writeln!(out, "{failure}"))?;
     let failed = failures.count();
     writeln!(
         out,
@@ -172,7 +234,11 @@ fn report(results: &Results, time: Duration, path: &Path) -> Result<bool> {
         count(|outcome| *outcome == Outcome::Validated),
         count(|outcome| matches!(outcome, Outcome::Executes(_))),
         count(|outcome| matches!(outcome, Outcome::Skipped(_))),
-        if results.caught_planted_swap { "caught" } else { "NOT caught" },
+        if results.caught_planted_swap {
+            "caught"
+        } else {
+            "NOT caught"
+        },
         path.display(),
     )?;
     Ok(failed == 0 && results.caught_planted_swap)
@@ -188,12 +254,37 @@ mod tests {
             1) echo '{"fault": "bad address"}';; 3) exit 1;; 5) exec sleep 60;; *) echo '"validated"';; esac; done"#;
         let mut worker = Command::new("sh");
         let cases = vec![Case::default(); 7];
-        let (identity, outcomes) =
-            supervise(worker.args(["-c", script]), &cases, (0..7).collect(), Duration::from_secs(3), 9).unwrap();
+        let (identity, outcomes) = supervise(
+            worker.args(["-c", script]),
+            &cases,
+            (0..7).collect(),
+            Duration::from_secs(3),
+            9,
+        )
+        .unwrap();
         assert_eq!(identity.0, "card");
         let fault = |why: &str| Outcome::Fault(why.to_owned());
-        let faults = [fault("bad address"), fault("the runner crashed"), fault("it hung for 3s")];
-        assert_eq!(outcomes.values().skip(1).step_by(2).cloned().collect::<Vec<_>>(), faults);
-        assert_eq!(outcomes.values().step_by(2).filter(|own| **own == Outcome::Validated).count(), 4);
+        let faults = [
+            fault("bad address"),
+            fault("the runner crashed"),
+            fault("it hung for 3s"),
+        ];
+        assert_eq!(
+            outcomes
+                .values()
+                .skip(1)
+                .step_by(2)
+                .cloned()
+                .collect::<Vec<_>>(),
+            faults
+        );
+        assert_eq!(
+            outcomes
+                .values()
+                .step_by(2)
+                .filter(|own| **own == Outcome::Validated)
+                .count(),
+            4
+        );
     }
 }

@@ -39,7 +39,11 @@ pub struct Memory {
 
 impl<'a> Trial<'a> {
     pub fn new(case: &'a Case, others: &'a [Case], device: &'a mut dyn Device) -> Result<Self> {
-        let seed = case.subject.spelling.bytes().fold(7u64, |seed, byte| seed.wrapping_mul(131) ^ u64::from(byte));
+        let seed = case
+            .subject
+            .spelling
+            .bytes()
+            .fold(7u64, |seed, byte| seed.wrapping_mul(131) ^ u64::from(byte));
         Ok(Self {
             case,
             others,
@@ -65,14 +69,27 @@ impl<'a> Trial<'a> {
             self.random.fill(&mut bytes);
             bytes
         };
-        self.memory =
-            Memory { global: noise(bytes), shared: [noise(bytes), noise(bytes)], local: noise(threads * LOCAL_BYTES) };
+        self.memory = Memory {
+            global: noise(bytes),
+            shared: [noise(bytes), noise(bytes)],
+            local: noise(threads * LOCAL_BYTES),
+        };
         (self.threads, self.rows) = (threads, vec![0; threads * self.row_words()]);
-        self.unset = self.case.inputs.iter().map(|(name, _)| name.as_str()).collect();
+        self.unset = self
+            .case
+            .inputs
+            .iter()
+            .map(|(name, _)| name.as_str())
+            .collect();
         if self.takes("cache_policy") {
             self.unset.retain(|name| *name != "cache_policy");
-            let (start, width) = (self.place("cache_policy").unwrap_or_default().0, self.row_words());
-            self.rows.chunks_mut(width).for_each(|row| row[start] = self.at.cache_policy);
+            let (start, width) = (
+                self.place("cache_policy").unwrap_or_default().0,
+                self.row_words(),
+            );
+            self.rows
+                .chunks_mut(width)
+                .for_each(|row| row[start] = self.at.cache_policy);
         }
     }
 
@@ -86,16 +103,28 @@ impl<'a> Trial<'a> {
     }
 
     pub fn constant(&self, operand: &str) -> Option<i64> {
-        self.case.constants.iter().find(|(name, _)| name == operand)?.1.parse().ok()
+        self.case
+            .constants
+            .iter()
+            .find(|(name, _)| name == operand)?
+            .1
+            .parse()
+            .ok()
     }
 
     /// Gives each thread its words of an operand. The form must take just so many.
     pub fn set(&mut self, operand: &str, mut words: impl FnMut(usize) -> Vec<u64>) -> Result<()> {
-        let (start, count) = self.place(operand).with_context(|| format!("the wrapper has no input `{operand}`"))?;
+        let (start, count) = self
+            .place(operand)
+            .with_context(|| format!("the wrapper has no input `{operand}`"))?;
         let width = self.row_words();
         for (thread, row) in self.rows.chunks_mut(width).enumerate() {
             let words = words(thread);
-            ensure!(words.len() == count, "the wrapper takes {count} words of `{operand}`, not {}", words.len());
+            ensure!(
+                words.len() == count,
+                "the wrapper takes {count} words of `{operand}`, not {}",
+                words.len()
+            );
             row[start..][..count].copy_from_slice(&words);
         }
         self.unset.retain(|name| *name != operand);
@@ -104,28 +133,53 @@ impl<'a> Trial<'a> {
 
     /// Gives all threads one value of an operand, if the form has that operand.
     pub fn offer(&mut self, operand: &str, value: u64) -> Result<()> {
-        if self.takes(operand) { self.set(operand, |_| vec![value]) } else { Ok(()) }
+        if self.takes(operand) {
+            self.set(operand, |_| vec![value])
+        } else {
+            Ok(())
+        }
     }
 
     /// Launches, and sees that every thread came through.
     pub fn run(&mut self) -> Result<()> {
         self.launch()?;
         let stuck = (0..self.threads).find(|&thread| !self.is_done(thread));
-        stuck.map_or(Ok(()), |thread| Err(anyhow::anyhow!("thread {thread} did not come through the form")))
+        stuck.map_or(Ok(()), |thread| {
+            Err(anyhow::anyhow!(
+                "thread {thread} did not come through the form"
+            ))
+        })
     }
 
     pub fn launch(&mut self) -> Result<()> {
-        ensure!(self.unset.is_empty(), "the reference has no value for `{}`", self.unset.join("`, `"));
+        ensure!(
+            self.unset.is_empty(),
+            "the reference has no value for `{}`",
+            self.unset.join("`, `")
+        );
         let mut buffer = vec![0; GLOBAL];
-        let Memory { global, shared: [first, second], local } = &mut self.memory;
-        let mut rows: Vec<u8> = self.rows.iter().flat_map(|word| word.to_le_bytes()).collect();
+        let Memory {
+            global,
+            shared: [first, second],
+            local,
+        } = &mut self.memory;
+        let mut rows: Vec<u8> = self
+            .rows
+            .iter()
+            .flat_map(|word| word.to_le_bytes())
+            .collect();
         let shared_bytes = first.len();
         let mut parts = [global, first, second, local, &mut rows];
         let starts = parts.each_ref().map(|part| {
             buffer.extend_from_slice(part);
             buffer.len() - part.len()
         });
-        let place = |operand| self.case.inputs.iter().position(|(name, _)| name == operand);
+        let place = |operand| {
+            self.case
+                .inputs
+                .iter()
+                .position(|(name, _)| name == operand)
+        };
         let control = Control {
             case: self.case.index,
             active: self.threads as u32,
@@ -134,22 +188,38 @@ impl<'a> Trial<'a> {
             shared: starts[1] as u32,
             shared_bytes: shared_bytes as u32,
             local: starts[3] as u32,
-            state_word: self.state_operand.and_then(place).map_or(0, |place| place as u32 + 1),
+            state_word: self
+                .state_operand
+                .and_then(place)
+                .map_or(0, |place| place as u32 + 1),
             in_parameter: self.in_parameter.into(),
             barriers: self.barriers,
             addresses: self.at,
         };
         buffer[..size_of::<Control>()].copy_from_slice(bytemuck::bytes_of(&control));
         buffer[TENSOR_MAP..GLOBAL].copy_from_slice(&self.tensor_map);
-        self.device.launch(self.case, if self.threads > 32 { 128 } else { 32 }, shared_bytes, &mut buffer)?;
+        self.device.launch(
+            self.case,
+            if self.threads > 32 { 128 } else { 32 },
+            shared_bytes,
+            &mut buffer,
+        )?;
 
         for (part, start) in parts.iter_mut().zip(starts) {
             let length = part.len();
             part.copy_from_slice(&buffer[start..][..length]);
         }
-        self.rows = rows.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word)).collect();
-        Control { barriers: self.barriers, addresses: self.at, .. } =
-            bytemuck::pod_read_unaligned(&buffer[..size_of::<Control>()]);
+        self.rows = rows
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&word| u64::from_le_bytes(word))
+            .collect();
+        Control {
+            barriers: self.barriers,
+            addresses: self.at,
+            ..
+        } = bytemuck::pod_read_unaligned(&buffer[..size_of::<Control>()]);
         Ok(())
     }
 
@@ -182,10 +252,21 @@ impl<'a> Trial<'a> {
 
     /// No byte of any memory may differ.
     pub fn expect_memory(&self, wanted: &Memory) -> Result<()> {
-        let parts =
-            |Memory { global, shared: [first, second], local }: &Memory| [global, first, second, local].map(Vec::clone);
-        let names = ["global memory", "shared memory", "the other block's shared memory", "local memory"];
-        let mut pairs = names.into_iter().zip(parts(&self.memory)).zip(parts(wanted));
+        let parts = |Memory {
+                         global,
+                         shared: [first, second],
+                         local,
+                     }: &Memory| [global, first, second, local].map(Vec::clone);
+        let names = [
+            "global memory",
+            "shared memory",
+            "the other block's shared memory",
+            "local memory",
+        ];
+        let mut pairs = names
+            .into_iter()
+            .zip(parts(&self.memory))
+            .zip(parts(wanted));
         pairs.try_for_each(|((name, got), wanted)| same_bytes(name, &got, &wanted))
     }
 
@@ -194,17 +275,39 @@ impl<'a> Trial<'a> {
     }
 
     fn row_words(&self) -> usize {
-        self.case.inputs.iter().map(|(_, words)| words).sum::<usize>() + self.case.result_words + 2
+        self.case
+            .inputs
+            .iter()
+            .map(|(_, words)| words)
+            .sum::<usize>()
+            + self.case.result_words
+            + 2
     }
 
     fn place(&self, operand: &str) -> Option<(usize, usize)> {
-        let index = self.case.inputs.iter().position(|(name, _)| name == operand)?;
-        Some((self.case.inputs[..index].iter().map(|(_, words)| words).sum(), self.case.inputs[index].1))
+        let index = self
+            .case
+            .inputs
+            .iter()
+            .position(|(name, _)| name == operand)?;
+        Some((
+            self.case.inputs[..index]
+                .iter()
+                .map(|(_, words)| words)
+                .sum(),
+            self.case.inputs[index].1,
+        ))
     }
 }
 
 pub fn same_bytes(name: &str, got: &[u8], wanted: &[u8]) -> Result<()> {
-    let Some(at) = got.iter().zip(wanted).position(|(got, wanted)| got != wanted) else { return Ok(()) };
+    let Some(at) = got
+        .iter()
+        .zip(wanted)
+        .position(|(got, wanted)| got != wanted)
+    else {
+        return Ok(());
+    };
     let around = at / 8 * 8..(at / 8 * 8 + 16).min(got.len());
     anyhow::bail!(
         "{name} has {:02x?} at byte {}, not {:02x?}",

@@ -26,7 +26,9 @@ pub fn published(site: &str, version: Version) -> Vec<String> {
         Some((_, releases)) => releases.iter().map(|release| archived(release)).collect(),
         None => {
             let guess = (version.major == 9).then(|| archived(&format!("13.{}.0", version.minor)));
-            std::iter::once(format!("{site}/{PAGE}")).chain(guess).collect()
+            std::iter::once(format!("{site}/{PAGE}"))
+                .chain(guess)
+                .collect()
         }
     }
 }

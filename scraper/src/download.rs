@@ -30,15 +30,27 @@ pub struct Downloader<'a> {
 
 #[derive(Debug)]
 pub enum Event<'a> {
-    Cached { url: &'a str },
-    Received { url: &'a str, bytes: u64, total: Option<u64> },
-    Retrying { failure: &'a Failure, pause: Duration },
+    Cached {
+        url: &'a str,
+    },
+    Received {
+        url: &'a str,
+        bytes: u64,
+        total: Option<u64>,
+    },
+    Retrying {
+        failure: &'a Failure,
+        pause: Duration,
+    },
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
     #[error("the server answered {status}")]
-    Status { status: StatusCode, retry_after: Option<Duration> },
+    Status {
+        status: StatusCode,
+        retry_after: Option<Duration>,
+    },
     #[error("{}", causes(.0))]
     Network(#[from] reqwest::Error),
     #[error(transparent)]
@@ -68,12 +80,20 @@ impl Failure {
 
 fn causes(error: &reqwest::Error) -> String {
     let chain = std::iter::successors(error.source(), |&cause| cause.source());
-    if error.is_timeout() { "the server timed out".to_owned() } else { chain.last().unwrap_or(error).to_string() }
+    if error.is_timeout() {
+        "the server timed out".to_owned()
+    } else {
+        chain.last().unwrap_or(error).to_string()
+    }
 }
 
 impl Downloader<'_> {
     /// The first of `urls` that serves the whole manual of `version`, and its text.
-    pub fn fetch(&self, urls: &[String], version: Version) -> Result<(String, String), DownloadError> {
+    pub fn fetch(
+        &self,
+        urls: &[String],
+        version: Version,
+    ) -> Result<(String, String), DownloadError> {
         let cached = urls.iter().filter(|_| !self.refresh).find_map(|url| {
             let bytes = std::fs::read(self.cache_file(url)?).ok()?;
             Some((url.clone(), text::decode(&bytes, version).ok()?))
@@ -97,24 +117,43 @@ impl Downloader<'_> {
 
     fn with_retries(&self, url: &str, version: Version) -> Result<String, Failure> {
         // It fails only when a provider is in place already.
-        #[allow(deprecated, reason = "ring has no post-quantum ciphers, but needs no CMake; the page is public")]
+        #[allow(
+            deprecated,
+            reason = "ring has no post-quantum ciphers, but needs no CMake; the page is public"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
         let client = Client::builder()
             .user_agent(concat!("ptxgen/", env!("CARGO_PKG_VERSION")))
             .connect_timeout(self.timeout)
             .read_timeout(self.timeout)
             .timeout(self.timeout.saturating_mul(TIMEOUTS_PER_TRY))
             .build()?;
-        let attempt = || Ok::<_, Failure>(text::decode(&runtime.block_on(self.get(&client, url))?, version)?);
+        let attempt = || {
+            Ok::<_, Failure>(text::decode(
+                &runtime.block_on(self.get(&client, url))?,
+                version,
+            )?)
+        };
         for retry in 0..TRIES - 1 {
             let failure = match attempt() {
                 Err(failure) if failure.is_passing() => failure,
                 settled => return settled,
             };
-            let asked = if let Failure::Status { retry_after, .. } = failure { retry_after } else { None };
-            let pause = asked.unwrap_or(FIRST_PAUSE * 2u32.pow(retry)).min(LONGEST_PAUSE);
-            (self.report)(Event::Retrying { failure: &failure, pause });
+            let asked = if let Failure::Status { retry_after, .. } = failure {
+                retry_after
+            } else {
+                None
+            };
+            let pause = asked
+                .unwrap_or(FIRST_PAUSE * 2u32.pow(retry))
+                .min(LONGEST_PAUSE);
+            (self.report)(Event::Retrying {
+                failure: &failure,
+                pause,
+            });
             std::thread::sleep(pause);
         }
         attempt()
@@ -123,9 +162,14 @@ impl Downloader<'_> {
     async fn get(&self, client: &Client, url: &str) -> Result<Vec<u8>, Failure> {
         let mut response = client.get(url).send().await?;
         if !response.status().is_success() {
-            let seconds =
-                response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-            return Err(Failure::Status { status: response.status(), retry_after: seconds.map(Duration::from_secs) });
+            let seconds = response
+                .headers()
+                .get(header::RETRY_AFTER)
+                .and_then(|value| value.to_str().ok()?.parse().ok());
+            return Err(Failure::Status {
+                status: response.status(),
+                retry_after: seconds.map(Duration::from_secs),
+            });
         }
         let total = response.content_length();
         let mut body = Vec::new();
@@ -134,7 +178,11 @@ impl Downloader<'_> {
             if body.len() > MAX_PAGE_BYTES {
                 return Err(PageError::TooLarge.into());
             }
-            (self.report)(Event::Received { url, bytes: body.len() as u64, total });
+            (self.report)(Event::Received {
+                url,
+                bytes: body.len() as u64,
+                total,
+            });
         }
         Ok(body)
     }

@@ -15,7 +15,9 @@ pub enum PageError {
     Lacks(&'static str),
     #[error("it is cut short; fetch or save it again")]
     CutShort,
-    #[error("it is the manual of PTX ISA {found}, not {wanted}; pass --isa {found}, or the page of {wanted}")]
+    #[error(
+        "it is the manual of PTX ISA {found}, not {wanted}; pass --isa {found}, or the page of {wanted}"
+    )]
     OtherVersion { found: Version, wanted: Version },
     #[error("it is over the limit of {} MB, and the manual has about 4; {SAVE_IT}", MAX_PAGE_BYTES / 1_000_000)]
     TooLarge,

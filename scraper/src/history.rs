@@ -10,9 +10,12 @@ use regex::Regex;
 use crate::page::PageSection;
 use crate::prose::Block;
 
-static ISA_VERSION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"PTX ISA (?:version )?([0-9]+\.[0-9]+)").unwrap());
-static CUDA_RELEASE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"CUDA ([0-9]+\.[0-9]+)").unwrap());
-static TARGETS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"sm_(?:\{([^}]*)\}|([0-9]+[af]?)(?-u:\b))").unwrap());
+static ISA_VERSION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"PTX ISA (?:version )?([0-9]+\.[0-9]+)").unwrap());
+static CUDA_RELEASE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"CUDA ([0-9]+\.[0-9]+)").unwrap());
+static TARGETS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"sm_(?:\{([^}]*)\}|([0-9]+[af]?)(?-u:\b))").unwrap());
 
 pub(crate) struct History {
     pub releases: Vec<Release>,
@@ -22,8 +25,10 @@ pub(crate) struct History {
 
 /// Reads the release history, whose rows go on under the version of the row above.
 pub(crate) fn history(sections: &[PageSection]) -> Option<History> {
-    let is_history =
-        |rows: &&Vec<Vec<String>>| rows.first().is_some_and(|head| head.iter().any(|cell| cell == "CUDA Release"));
+    let is_history = |rows: &&Vec<Vec<String>>| {
+        rows.first()
+            .is_some_and(|head| head.iter().any(|cell| cell == "CUDA Release"))
+    };
     let rows = sections.iter().flat_map(tables).find(is_history)?;
     let mut releases: BTreeMap<Version, Vec<Version>> = BTreeMap::new();
     let mut first_listed: BTreeMap<Target, Version> = BTreeMap::new();
@@ -31,57 +36,102 @@ pub(crate) fn history(sections: &[PageSection]) -> Option<History> {
     for row in rows.iter().map(|cells| cells.join(" ")) {
         current = version_in(&ISA_VERSION, &row).or(current);
         let Some(version) = current else { continue };
-        releases.entry(version).or_default().extend(version_in(&CUDA_RELEASE, &row));
+        releases
+            .entry(version)
+            .or_default()
+            .extend(version_in(&CUDA_RELEASE, &row));
         for target in targets_in(&row) {
-            first_listed.entry(target).and_modify(|first| *first = version.min(*first)).or_insert(version);
+            first_listed
+                .entry(target)
+                .and_modify(|first| *first = version.min(*first))
+                .or_insert(version);
         }
     }
-    let releases: Vec<Release> = releases.into_iter().map(|(version, cuda)| Release { version, cuda }).collect();
-    (!releases.is_empty()).then_some(History { releases, first_listed })
+    let releases: Vec<Release> = releases
+        .into_iter()
+        .map(|(version, cuda)| Release { version, cuda })
+        .collect();
+    (!releases.is_empty()).then_some(History {
+        releases,
+        first_listed,
+    })
 }
 
 /// Reads the section of `.target`. Also gives the targets whose first version nothing states,
 /// which are taken to be as new as the manual.
-pub(crate) fn targets(section: &PageSection, history: &History, newest: Version) -> (Targets, Vec<Target>) {
+pub(crate) fn targets(
+    section: &PageSection,
+    history: &History,
+    newest: Version,
+) -> (Targets, Vec<Target>) {
     let mut introduced: BTreeMap<Target, Version> = BTreeMap::new();
     let mut renames: BTreeMap<Target, Rename> = BTreeMap::new();
     for block in section.rubrics.iter().flat_map(|(_, blocks)| blocks) {
-        let Block::Paragraph(sentence) = block else { continue };
-        let Some(since) = version_in(&ISA_VERSION, sentence) else { continue };
+        let Block::Paragraph(sentence) = block else {
+            continue;
+        };
+        let Some(since) = version_in(&ISA_VERSION, sentence) else {
+            continue;
+        };
         if let Some((subject, _)) = sentence.split_once(" introduced in ") {
             introduced.extend(targets_in(subject).map(|target| (target, since)));
         } else if let Some((old, new)) = sentence.split_once(" renamed to ") {
             renames.extend(targets_in(old).zip(targets_in(new).map(|to| Rename { to, since })));
         }
     }
-    let family_rows =
-        tables(section).filter(|rows| rows.first().and_then(|head| head.first()).is_some_and(|cell| cell == "Family"));
+    let family_rows = tables(section).filter(|rows| {
+        rows.first()
+            .and_then(|head| head.first())
+            .is_some_and(|cell| cell == "Family")
+    });
     let families: BTreeMap<u16, &str> = family_rows
         .flatten()
-        .filter_map(|row| Some((row.first()?.trim_matches('`').split(['`', ' ']).next()?, row.get(1)?)))
-        .flat_map(|(family, members)| targets_in(members).map(move |target| (target.number, family)))
+        .filter_map(|row| {
+            Some((
+                row.first()?.trim_matches('`').split(['`', ' ']).next()?,
+                row.get(1)?,
+            ))
+        })
+        .flat_map(|(family, members)| {
+            targets_in(members).map(move |target| (target.number, family))
+        })
         .collect();
 
     let mut undated = Vec::new();
     let syntax = section.code_under("Syntax");
     let info = |target: Target| TargetInfo {
         target,
-        family: families
-            .get(&target.number)
-            .map_or_else(|| format!("sm_{}x", target.number / 10), |&name| name.to_owned()),
-        since: introduced.get(&target).or(history.first_listed.get(&target)).copied().unwrap_or_else(|| {
-            undated.push(target);
-            newest
-        }),
+        family: families.get(&target.number).map_or_else(
+            || format!("sm_{}x", target.number / 10),
+            |&name| name.to_owned(),
+        ),
+        since: introduced
+            .get(&target)
+            .or(history.first_listed.get(&target))
+            .copied()
+            .unwrap_or_else(|| {
+                undated.push(target);
+                newest
+            }),
         renamed: renames.get(&target).copied(),
     };
-    let all = targets_in(&syntax).chain(introduced.keys().copied()).unique().map(info).collect();
+    let all = targets_in(&syntax)
+        .chain(introduced.keys().copied())
+        .unique()
+        .map(info)
+        .collect();
     (Targets::new(all), undated)
 }
 
 fn tables(section: &PageSection) -> impl Iterator<Item = &Vec<Vec<String>>> {
     let blocks = section.rubrics.iter().flat_map(|(_, blocks)| blocks);
-    blocks.filter_map(|block| if let Block::Table(rows) = block { Some(rows) } else { None })
+    blocks.filter_map(|block| {
+        if let Block::Table(rows) = block {
+            Some(rows)
+        } else {
+            None
+        }
+    })
 }
 
 fn version_in(pattern: &Regex, text: &str) -> Option<Version> {
@@ -90,6 +140,10 @@ fn version_in(pattern: &Regex, text: &str) -> Option<Version> {
 
 /// Reads `sm_90a` and `sm_{100,100f}`.
 fn targets_in(text: &str) -> impl Iterator<Item = Target> {
-    let lists = TARGETS.captures_iter(text).filter_map(|found| found.get(1).or(found.get(2)));
-    lists.flat_map(|list| list.as_str().split(',')).filter_map(|name| name.parse().ok())
+    let lists = TARGETS
+        .captures_iter(text)
+        .filter_map(|found| found.get(1).or(found.get(2)));
+    lists
+        .flat_map(|list| list.as_str().split(','))
+        .filter_map(|name| name.parse().ok())
 }

@@ -7,8 +7,9 @@ use regex::Regex;
 
 use crate::syntax::{Unread, without_comment};
 
-static DECLARATION: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^\.sreg\s+(?:\.v([248])\s+)?\.([a-z0-9]+)\s+([^;]+);?$").unwrap());
+static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^\.sreg\s+(?:\.v([248])\s+)?\.([a-z0-9]+)\s+([^;]+);?$").unwrap()
+});
 static NAME: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(%[A-Za-z0-9_]+(?:\.[a-z])?)(?:<([0-9]{1,3})>)?$").unwrap());
 
@@ -35,14 +36,17 @@ fn declaration(line: usize, text: &str) -> Option<Vec<Rule>> {
     let rule = |name: &str| {
         let name = NAME.captures(name.trim())?;
         let values = match name.get(2) {
-            Some(count) => {
-                (0..count.as_str().parse::<u16>().ok()?).map(|index| format!("{}{index}", &name[1])).collect()
-            }
+            Some(count) => (0..count.as_str().parse::<u16>().ok()?)
+                .map(|index| format!("{}{index}", &name[1]))
+                .collect(),
             None => vec![name[1].to_owned()],
         };
         Some(Rule {
             line,
-            grid: vec![Slot { name: String::new(), values }],
+            grid: vec![Slot {
+                name: String::new(),
+                values,
+            }],
             operands: vec![Pattern::Operand(result.clone())],
         })
     };

@@ -17,7 +17,9 @@ pub fn decode(bytes: &[u8], version: Version) -> Result<String, PageError> {
     let mut unzipped = Vec::new();
     let bytes = if bytes.starts_with(&[0x1f, 0x8b]) {
         let mut reader = flate2::read::MultiGzDecoder::new(bytes).take(MAX_PAGE_BYTES as u64 + 1);
-        reader.read_to_end(&mut unzipped).map_err(|_| PageError::CutShort)?;
+        reader
+            .read_to_end(&mut unzipped)
+            .map_err(|_| PageError::CutShort)?;
         &unzipped
     } else {
         bytes
@@ -26,7 +28,9 @@ pub fn decode(bytes: &[u8], version: Version) -> Result<String, PageError> {
         _ if bytes.len() > MAX_PAGE_BYTES => return Err(PageError::TooLarge),
         [] => return Err(PageError::NotHtml("empty")),
         [b'%', b'P', b'D', b'F', ..] => return Err(PageError::NotHtml("a PDF")),
-        [0x7f, b'E', b'L', b'F', ..] => return Err(PageError::NotHtml("a cubin or another program")),
+        [0x7f, b'E', b'L', b'F', ..] => {
+            return Err(PageError::NotHtml("a cubin or another program"));
+        }
         _ if bytes.starts_with(b"From: <Saved by") || bytes.starts_with(b"bplist") => {
             return Err(PageError::NotHtml("a browser's single-file web archive"));
         }
@@ -34,7 +38,10 @@ pub fn decode(bytes: &[u8], version: Version) -> Result<String, PageError> {
     }
     let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n");
     match version_in_title(&text).ok_or(PageError::NoManual)? {
-        found if found != version => Err(PageError::OtherVersion { found, wanted: version }),
+        found if found != version => Err(PageError::OtherVersion {
+            found,
+            wanted: version,
+        }),
         _ if !text.contains("</html>") && !text.contains("</HTML>") => Err(PageError::CutShort),
         _ if nests_too_deep(&text) => Err(PageError::TooDeep),
         _ => Ok(text),
@@ -42,24 +49,31 @@ pub fn decode(bytes: &[u8], version: Version) -> Result<String, PageError> {
 }
 
 fn version_in_title(text: &str) -> Option<Version> {
-    static TITLE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"<(?:title|TITLE)[^<]*?PTX\s+ISA\s+([0-9]+\.[0-9]+)").unwrap());
+    static TITLE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"<(?:title|TITLE)[^<]*?PTX\s+ISA\s+([0-9]+\.[0-9]+)").unwrap()
+    });
     TITLE.captures(text)?[1].parse().ok()
 }
 
 fn nests_too_deep(text: &str) -> bool {
     // These have no end tag, or need none.
     const FLAT: [&str; 20] = [
-        "area", "base", "br", "col", "dd", "dt", "embed", "hr", "img", "input", "li", "link", "meta", "option", "p",
-        "source", "td", "th", "tr", "wbr",
+        "area", "base", "br", "col", "dd", "dt", "embed", "hr", "img", "input", "li", "link",
+        "meta", "option", "p", "source", "td", "th", "tr", "wbr",
     ];
     let mut depth = 0usize;
     text.split('<').skip(1).any(|tag| {
         let inner = tag.strip_prefix('/');
         let rest = inner.unwrap_or(tag);
-        let name = &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(rest.len())];
+        let name = &rest[..rest
+            .find(|c: char| !c.is_ascii_alphanumeric())
+            .unwrap_or(rest.len())];
         if !name.is_empty() && !FLAT.iter().any(|flat| flat.eq_ignore_ascii_case(name)) {
-            depth = if inner.is_some() { depth.saturating_sub(1) } else { depth + 1 };
+            depth = if inner.is_some() {
+                depth.saturating_sub(1)
+            } else {
+                depth + 1
+            };
         }
         depth > MAX_NESTING
     })

@@ -47,7 +47,12 @@ pub struct Args {
     #[arg(long, value_name = "DIR", help_heading = "Cargo")]
     target_dir: Option<PathBuf>,
     /// One more flag for rustc; may be repeated
-    #[arg(long, value_name = "FLAG", allow_hyphen_values = true, help_heading = "Cargo")]
+    #[arg(
+        long,
+        value_name = "FLAG",
+        allow_hyphen_values = true,
+        help_heading = "Cargo"
+    )]
     rustc_flag: Vec<String>,
 }
 
@@ -71,7 +76,11 @@ pub fn run(args: Args, _database: &Database) -> anyhow::Result<ExitCode> {
         None => None,
     };
     let mut outputs = vec![(args.out.as_path(), module.ptx.as_bytes())];
-    outputs.extend(args.cubin.as_deref().zip(assembly.as_ref().map(|assembly| assembly.cubin.as_slice())));
+    outputs.extend(
+        args.cubin
+            .as_deref()
+            .zip(assembly.as_ref().map(|assembly| assembly.cubin.as_slice())),
+    );
     write_together(&outputs)?;
     report(&args, &manual, &module, assembly.as_ref())?;
     Ok(ExitCode::SUCCESS)
@@ -79,25 +88,45 @@ pub fn run(args: Args, _database: &Database) -> anyhow::Result<ExitCode> {
 
 fn builder(args: &Args, target: Target) -> Builder {
     let builder = Builder::new(&args.folder, target).profile(&args.profile);
-    let builder = builder.features(&args.features).default_features(!args.no_default_features);
+    let builder = builder
+        .features(&args.features)
+        .default_features(!args.no_default_features);
     let builder = args.rustc_flag.iter().fold(builder, Builder::rustc_flag);
     args.target_dir.iter().fold(builder, Builder::target_dir)
 }
 
 fn check_version(manual: &Manual, target: Target, version: Version) -> anyhow::Result<()> {
-    let info = manual.targets.get(target).with_context(|| format!("{target} is not a target"))?;
+    let info = manual
+        .targets
+        .get(target)
+        .with_context(|| format!("{target} is not a target"))?;
     let newest = manual.versions().max().unwrap_or(version);
     // A version after the manual's is for ptxas to judge.
-    ensure!(version > newest || manual.versions().any(|known| known == version), "there is no PTX {version}");
-    ensure!(version >= info.since, "{target} needs PTX {0} or later: pass --ptx {0}, or leave --ptx out", info.since);
+    ensure!(
+        version > newest || manual.versions().any(|known| known == version),
+        "there is no PTX {version}"
+    );
+    ensure!(
+        version >= info.since,
+        "{target} needs PTX {0} or later: pass --ptx {0}, or leave --ptx out",
+        info.since
+    );
     if let Some(rename) = info.renamed.filter(|rename| version >= rename.since) {
-        bail!("from PTX {} on, {target} is called {1}: pass --target {1}", rename.since, rename.to);
+        bail!(
+            "from PTX {} on, {target} is called {1}: pass --target {1}",
+            rename.since,
+            rename.to
+        );
     }
     Ok(())
 }
 
 /// The ptxas to run and the chip to give it, unless there is none and none was asked for.
-fn assembler(args: &Args, manual: &Manual, target: Target) -> anyhow::Result<Option<(Ptxas, Target)>> {
+fn assembler(
+    args: &Args,
+    manual: &Manual,
+    target: Target,
+) -> anyhow::Result<Option<(Ptxas, Target)>> {
     if args.no_ptxas {
         return Ok(None);
     }
@@ -114,31 +143,61 @@ fn assembler(args: &Args, manual: &Manual, target: Target) -> anyhow::Result<Opt
     Ok(None)
 }
 
-fn assemble(args: &Args, module: &Module, ptxas: &Ptxas, architecture: Target) -> anyhow::Result<Option<Assembly>> {
+fn assemble(
+    args: &Args,
+    module: &Module,
+    ptxas: &Ptxas,
+    architecture: Target,
+) -> anyhow::Result<Option<Assembly>> {
     let assembly = match module.assemble(ptxas, architecture) {
         Ok(assembly) => assembly,
-        Err(error) if args.cubin.is_none() && error.to_string().contains("Unsupported .version") => {
+        Err(error)
+            if args.cubin.is_none() && error.to_string().contains("Unsupported .version") =>
+        {
             let (release, version) = (ptxas.release(), module.version);
-            warn(&format!("the module was not checked: ptxas {release} is too old for PTX {version} (see --ptx)"));
+            warn(&format!(
+                "the module was not checked: ptxas {release} is too old for PTX {version} (see --ptx)"
+            ));
             return Ok(None);
         }
         Err(error) => {
             let out = args.out.display();
-            let context =
-                format!("the module does not assemble, so {out} was not written (--no-ptxas writes it anyway)");
+            let context = format!(
+                "the module does not assemble, so {out} was not written (--no-ptxas writes it anyway)"
+            );
             return Err(error).context(context);
         }
     };
-    assembly.warnings.iter().for_each(|warning| warn(&format!("ptxas: {warning}")));
+    assembly
+        .warnings
+        .iter()
+        .for_each(|warning| warn(&format!("ptxas: {warning}")));
     Ok(Some(assembly))
 }
 
-fn report(args: &Args, manual: &Manual, module: &Module, assembly: Option<&Assembly>) -> io::Result<()> {
+fn report(
+    args: &Args,
+    manual: &Manual,
+    module: &Module,
+    assembly: Option<&Assembly>,
+) -> io::Result<()> {
     let mut out = io::stdout().lock();
-    let cuda = manual.first_cuda(module.version).map(|cuda| format!(" (CUDA {cuda} or later)")).unwrap_or_default();
-    writeln!(out, "{}: {}, PTX {}{cuda}", args.out.display(), module.target, module.version)?;
+    let cuda = manual
+        .first_cuda(module.version)
+        .map(|cuda| format!(" (CUDA {cuda} or later)"))
+        .unwrap_or_default();
+    writeln!(
+        out,
+        "{}: {}, PTX {}{cuda}",
+        args.out.display(),
+        module.target,
+        module.version
+    )?;
     let Some(assembly) = assembly else {
-        return module.kernels.iter().try_for_each(|name| writeln!(out, "  {name}"));
+        return module
+            .kernels
+            .iter()
+            .try_for_each(|name| writeln!(out, "  {name}"));
     };
     assembly.kernels.iter().try_for_each(|kernel| {
         writeln!(

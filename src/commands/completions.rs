@@ -19,7 +19,12 @@ Examples:
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // The generator panics when it cannot write, as on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut crate::Cli::command(), "ptxgen", &mut script);
+    clap_complete::generate(
+        args.shell,
+        &mut crate::Cli::command(),
+        "ptxgen",
+        &mut script,
+    );
     std::io::stdout().write_all(&script)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -39,8 +39,18 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     match args.format {
         TextOrJson::Json => writeln!(out, "{}", serde_json::to_string(&diff)?)?,
         TextOrJson::Text => {
-            let listing = Listing::new(if args.all { usize::MAX } else { PATTERNS_OF_A_GROUP });
-            Notes { out: &mut out, listing, old: &old.manual, new: &new.manual }.write(&diff)?;
+            let listing = Listing::new(if args.all {
+                usize::MAX
+            } else {
+                PATTERNS_OF_A_GROUP
+            });
+            Notes {
+                out: &mut out,
+                listing,
+                old: &old.manual,
+                new: &new.manual,
+            }
+            .write(&diff)?;
         }
     }
     out.flush()?;
@@ -57,15 +67,32 @@ struct Notes<'a, W> {
 
 impl<W: Write> Notes<'_, W> {
     fn write(&mut self, diff: &Diff<'_>) -> io::Result<()> {
-        let total = |of: fn(&SectionChanges<'_>) -> usize| diff.changes.iter().map(of).sum::<usize>();
-        let (added, removed) =
-            (counted(total(|own| own.forms.added.len()), "form"), total(|own| own.forms.removed.len()));
+        let total =
+            |of: fn(&SectionChanges<'_>) -> usize| diff.changes.iter().map(of).sum::<usize>();
+        let (added, removed) = (
+            counted(total(|own| own.forms.added.len()), "form"),
+            total(|own| own.forms.removed.len()),
+        );
         let changed = total(|own| own.floors.iter().map(|change| change.forms.len()).sum());
-        write!(self.out, "{BOLD}From PTX ISA {} to {}{BOLD:#}: ", diff.from, diff.to)?;
-        writeln!(self.out, "{added} added, {removed} removed, {changed} with other floors.")?;
-        for (title, targets) in [("New targets", &diff.targets.added), ("Removed targets", &diff.targets.removed)] {
+        write!(
+            self.out,
+            "{BOLD}From PTX ISA {} to {}{BOLD:#}: ",
+            diff.from, diff.to
+        )?;
+        writeln!(
+            self.out,
+            "{added} added, {removed} removed, {changed} with other floors."
+        )?;
+        for (title, targets) in [
+            ("New targets", &diff.targets.added),
+            ("Removed targets", &diff.targets.removed),
+        ] {
             if !targets.is_empty() {
-                writeln!(self.out, "\n{BOLD}{title}{BOLD:#}\n  {}", targets.iter().join(", "))?;
+                writeln!(
+                    self.out,
+                    "\n{BOLD}{title}{BOLD:#}\n  {}",
+                    targets.iter().join(", ")
+                )?;
             }
         }
         let kinds = [
@@ -79,51 +106,108 @@ impl<W: Write> Notes<'_, W> {
         }
         self.sections("Deprecated", &diff.deprecated, &[])?;
 
-        let listed =
-            kinds.iter().flat_map(|(_, own)| own.added.iter().chain(&own.removed)).map(|own| own.anchor).collect_vec();
-        for (index, changes) in diff.changes.iter().filter(|own| !listed.contains(&own.name.anchor)).enumerate() {
+        let listed = kinds
+            .iter()
+            .flat_map(|(_, own)| own.added.iter().chain(&own.removed))
+            .map(|own| own.anchor)
+            .collect_vec();
+        for (index, changes) in diff
+            .changes
+            .iter()
+            .filter(|own| !listed.contains(&own.name.anchor))
+            .enumerate()
+        {
             write!(
                 self.out,
                 "{}  ",
-                if index == 0 { format!("\n{BOLD}Changed instructions{BOLD:#}\n") } else { String::new() }
+                if index == 0 {
+                    format!("\n{BOLD}Changed instructions{BOLD:#}\n")
+                } else {
+                    String::new()
+                }
             )?;
             heading(&mut self.out, changes.name.section)?;
             self.changes(changes)?;
         }
-        self.listing.legend().iter().try_for_each(|legend| writeln!(self.out, "\n{DIM}{legend}{DIM:#}"))
+        self.listing
+            .legend()
+            .iter()
+            .try_for_each(|legend| writeln!(self.out, "\n{DIM}{legend}{DIM:#}"))
     }
 
-    fn sections(&mut self, title: &str, names: &[Name<'_>], changes: &[SectionChanges<'_>]) -> io::Result<()> {
+    fn sections(
+        &mut self,
+        title: &str,
+        names: &[Name<'_>],
+        changes: &[SectionChanges<'_>],
+    ) -> io::Result<()> {
         if !names.is_empty() {
             writeln!(self.out, "\n{BOLD}{title}{BOLD:#}")?;
         }
         for name in names {
             write!(self.out, "  ")?;
             heading(&mut self.out, name.section)?;
-            let forms = changes.iter().filter(|own| own.name.anchor == name.anchor).flat_map(|own| &own.forms.added);
-            for (floors, count) in forms.map(|own| &own.form.floors).counts().into_iter().sorted() {
-                writeln!(self.out, "    {}: {}", counted(count, "form"), describe::floors(floors, self.new))?;
+            let forms = changes
+                .iter()
+                .filter(|own| own.name.anchor == name.anchor)
+                .flat_map(|own| &own.forms.added);
+            for (floors, count) in forms
+                .map(|own| &own.form.floors)
+                .counts()
+                .into_iter()
+                .sorted()
+            {
+                writeln!(
+                    self.out,
+                    "    {}: {}",
+                    counted(count, "form"),
+                    describe::floors(floors, self.new)
+                )?;
             }
         }
         Ok(())
     }
 
-    fn changes(&mut self, SectionChanges { qualifiers, forms, floors, .. }: &SectionChanges<'_>) -> io::Result<()> {
+    fn changes(
+        &mut self,
+        SectionChanges {
+            qualifiers,
+            forms,
+            floors,
+            ..
+        }: &SectionChanges<'_>,
+    ) -> io::Result<()> {
         for (title, qualifiers) in [("new", &qualifiers.added), ("removed", &qualifiers.removed)] {
             if !qualifiers.is_empty() {
-                writeln!(self.out, "    {title} qualifiers: {}", printable(&qualifiers.join(" ")))?;
+                writeln!(
+                    self.out,
+                    "    {title} qualifiers: {}",
+                    printable(&qualifiers.join(" "))
+                )?;
             }
         }
-        for (floors, forms) in
-            forms.added.iter().into_group_map_by(|own| &own.form.floors).into_iter().sorted_by_key(|it| it.0)
+        for (floors, forms) in forms
+            .added
+            .iter()
+            .into_group_map_by(|own| &own.form.floors)
+            .into_iter()
+            .sorted_by_key(|it| it.0)
         {
-            self.forms(&format!("added, for {}", describe::floors(floors, self.new)), &forms)?;
+            self.forms(
+                &format!("added, for {}", describe::floors(floors, self.new)),
+                &forms,
+            )?;
         }
         self.forms("removed", &forms.removed.iter().collect_vec())?;
         for change in floors {
-            let (before, after) =
-                (describe::floors(&change.before, self.old), describe::floors(&change.after, self.old));
-            self.forms(&format!("now for {after}, and before for {before}"), &change.forms.iter().collect_vec())?;
+            let (before, after) = (
+                describe::floors(&change.before, self.old),
+                describe::floors(&change.after, self.old),
+            );
+            self.forms(
+                &format!("now for {after}, and before for {before}"),
+                &change.forms.iter().collect_vec(),
+            )?;
         }
         Ok(())
     }
@@ -133,6 +217,10 @@ impl<W: Write> Notes<'_, W> {
             return Ok(());
         }
         writeln!(self.out, "    {} {what}", counted(forms.len(), "form"))?;
-        self.listing.write(&mut self.out, "      ", forms.iter().map(|own| own.spelling))
+        self.listing.write(
+            &mut self.out,
+            "      ",
+            forms.iter().map(|own| own.spelling),
+        )
     }
 }

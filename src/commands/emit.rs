@@ -65,11 +65,25 @@ Examples:
   ptxgen emit site";
 
 pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
-    ensure!(!args.all || matches!(args.output, Output::Fixtures | Output::All), "--all is only for `emit fixtures`");
-    ensure!(args.templates.is_none() || args.output == Output::Custom, "--templates is only for `emit custom`");
-    let default = if args.output == Output::Custom { "generated/custom" } else { "generated" };
+    ensure!(
+        !args.all || matches!(args.output, Output::Fixtures | Output::All),
+        "--all is only for `emit fixtures`"
+    );
+    ensure!(
+        args.templates.is_none() || args.output == Output::Custom,
+        "--templates is only for `emit custom`"
+    );
+    let default = if args.output == Output::Custom {
+        "generated/custom"
+    } else {
+        "generated"
+    };
     let folder = args.out.as_deref().unwrap_or(Path::new(default));
-    let own_templates = args.templates.as_deref().map(|templates| read_templates(templates, folder)).transpose()?;
+    let own_templates = args
+        .templates
+        .as_deref()
+        .map(|templates| read_templates(templates, folder))
+        .transpose()?;
 
     let mut isa = database.load(&args.filters)?;
     // An earlier release may have written the database, and its bindings are not the ones emitted now.
@@ -88,11 +102,24 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     }
     let differences = output::write(folder, &outputs)?;
     for files in &outputs {
-        let own = |path: &str| differences.iter().any(|found| found.output == files.output() && found.path == path);
+        let own = |path: &str| {
+            differences
+                .iter()
+                .any(|found| found.output == files.output() && found.path == path)
+        };
         let written = files.iter().filter(|(path, _)| own(path)).count();
-        let deleted = differences.iter().filter(|found| found.output == files.output() && found.state == State::Stale);
-        let (name, places, count) = (files.output(), places(folder, files), counted(files.iter().len(), "file"));
-        anstream::eprintln!("{name}: {count} in {places} ({written} written, {} deleted)", deleted.count());
+        let deleted = differences
+            .iter()
+            .filter(|found| found.output == files.output() && found.state == State::Stale);
+        let (name, places, count) = (
+            files.output(),
+            places(folder, files),
+            counted(files.iter().len(), "file"),
+        );
+        anstream::eprintln!(
+            "{name}: {count} in {places} ({written} written, {} deleted)",
+            deleted.count()
+        );
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -102,19 +129,25 @@ fn generate(output: Output, args: &Args, isa: &Isa, database: &Database) -> Resu
     let filtered = !args.filters.is_empty();
     let files = match output {
         Output::All => {
-            let each = [Output::Rust, Output::Coverage, Output::Fixtures].map(|own| generate(own, args, isa, database));
+            let each = [Output::Rust, Output::Coverage, Output::Fixtures]
+                .map(|own| generate(own, args, isa, database));
             return each.into_iter().flatten_ok().collect();
         }
         Output::Rust => {
             // `ptx!` takes every form, whichever get named functions.
-            let whole = filtered.then(|| database.load(&Filters::default())).transpose()?;
+            let whole = filtered
+                .then(|| database.load(&Filters::default()))
+                .transpose()?;
             let (isa, selection) = (whole.as_ref().unwrap_or(isa), filtered.then_some(isa));
             rust::generate(isa, selection, &builtin::vocabulary()?, &templates()?)?
         }
         Output::Coverage => coverage::generate(isa, filtered, &builtin::curated()?, &templates()?)?,
         Output::Fixtures => {
             let selection = args.filters.selection(&isa.manual)?;
-            let options = fixtures::Options { all: args.all, target: selection.target.or(selection.needs) };
+            let options = fixtures::Options {
+                all: args.all,
+                target: selection.target.or(selection.needs),
+            };
             fixtures::generate(isa, options, &templates()?)?
         }
         Output::Json => export::json(isa)?,
@@ -127,25 +160,42 @@ fn generate(output: Output, args: &Args, isa: &Isa, database: &Database) -> Resu
 fn report_check(folder: &Path, outputs: &[Files], differences: &[Difference]) -> Result<ExitCode> {
     let mut out = stdout();
     let listed = differences.iter().try_for_each(|found| {
-        writeln!(out, "{}: {}", found.state, printable(&folder.join(&found.path).to_string_lossy()))
+        writeln!(
+            out,
+            "{}: {}",
+            found.state,
+            printable(&folder.join(&found.path).to_string_lossy())
+        )
     });
     if differences.is_empty() {
         let count = outputs.iter().map(|files| files.iter().len()).sum();
-        anstream::eprintln!("{} up to date in {}", counted(count, "file"), folder.display());
+        anstream::eprintln!(
+            "{} up to date in {}",
+            counted(count, "file"),
+            folder.display()
+        );
         return Ok(ExitCode::SUCCESS);
     }
     // The exit status is the answer, so a closed pipe must not turn it into success.
     listed.and_then(|()| out.flush()).ok();
-    bail!("{} not up to date; run the same command without --check", counted(differences.len(), "file"))
+    bail!(
+        "{} not up to date; run the same command without --check",
+        counted(differences.len(), "file")
+    )
 }
 
 /// The folders that an output's files are in.
 fn places(folder: &Path, files: &Files) -> String {
-    let tops: Option<Vec<&str>> = files.iter().map(|(path, _)| Some(path.split_once('/')?.0)).collect();
+    let tops: Option<Vec<&str>> = files
+        .iter()
+        .map(|(path, _)| Some(path.split_once('/')?.0))
+        .collect();
     match tops {
-        Some(tops) if !tops.is_empty() => {
-            tops.iter().dedup().map(|top| folder.join(top).display().to_string()).join(", ")
-        }
+        Some(tops) if !tops.is_empty() => tops
+            .iter()
+            .dedup()
+            .map(|top| folder.join(top).display().to_string())
+            .join(", "),
         _ => folder.display().to_string(),
     }
 }
@@ -153,22 +203,38 @@ fn places(folder: &Path, files: &Files) -> String {
 /// The text files under a user's folder, by their paths from it. Hidden ones and `out` are passed over.
 fn read_templates(folder: &Path, out: &Path) -> Result<Vec<(String, String)>> {
     let context = |path: &Path| format!("cannot read the templates at {}", path.display());
-    let (root, out) = (folder.canonicalize().with_context(|| context(folder))?, out.canonicalize().ok());
-    ensure!(Some(&root) != out.as_ref(), "--out is the folder of the templates; choose another");
+    let (root, out) = (
+        folder.canonicalize().with_context(|| context(folder))?,
+        out.canonicalize().ok(),
+    );
+    ensure!(
+        Some(&root) != out.as_ref(),
+        "--out is the folder of the templates; choose another"
+    );
     let (mut pending, mut files) = (vec![(root, String::new())], Vec::new());
     while let Some((inner, prefix)) = pending.pop() {
         for entry in std::fs::read_dir(&inner).with_context(|| context(&inner))? {
             let entry = entry.with_context(|| context(&inner))?;
-            let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+            let (path, name) = (
+                entry.path(),
+                entry.file_name().to_string_lossy().into_owned(),
+            );
             if name.starts_with('.') || Some(&path) == out.as_ref() {
                 continue;
             }
             if entry.file_type()?.is_dir() {
                 pending.push((path, format!("{prefix}{name}/")));
             } else {
-                ensure!(path.is_file(), "{} is neither a file nor a real folder", path.display());
+                ensure!(
+                    path.is_file(),
+                    "{} is neither a file nor a real folder",
+                    path.display()
+                );
                 let text = std::fs::read_to_string(&path).with_context(|| context(&path))?;
-                files.push((format!("{prefix}{name}"), text.trim_start_matches('\u{feff}').to_owned()));
+                files.push((
+                    format!("{prefix}{name}"),
+                    text.trim_start_matches('\u{feff}').to_owned(),
+                ));
             }
         }
     }

@@ -11,7 +11,9 @@ use crate::database::Database;
 use crate::output::{self, TextOrJson, align, printable};
 
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  ptxgen info\n  ptxgen info --db ptxgen.db --isa 9.2 --format json")]
+#[command(
+    after_help = "Examples:\n  ptxgen info\n  ptxgen info --db ptxgen.db --isa 9.2 --format json"
+)]
 pub struct Args {
     /// How to print the answer
     #[arg(long, value_enum, default_value_t)]
@@ -20,16 +22,37 @@ pub struct Args {
 
 pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     let (data, versions, isa) = database.read(|source| {
-        let data = source.file.map_or("the built-in snapshot".to_owned(), |file| file.display().to_string());
-        let isa = source.store.load(source.version, |_| Ok::<_, StoreError>(Selection::default()))?;
+        let data = source
+            .file
+            .map_or("the built-in snapshot".to_owned(), |file| {
+                file.display().to_string()
+            });
+        let isa =
+            source.store.load(
+                source.version,
+                |_| Ok::<_, StoreError>(Selection::default()),
+            )?;
         Ok((data, source.store.versions()?, isa))
     })?;
     let manual = &isa.manual;
-    let count = |wanted: &dyn Fn(&Form) -> bool| json!(isa.forms.iter().filter(|form| wanted(form)).count());
-    let dispositions = Disposition::ALL.iter().map(|&word| (word.to_string(), count(&|own| own.disposition == word)));
-    let evidence = Evidence::ALL.iter().map(|&word| (word.to_string(), count(&|own| own.evidence() == word)));
-    let assemblers = isa.candidates().filter_map(|form| Some(&form.verdict.as_ref()?.assembler.release));
-    let runs = isa.candidates().filter_map(|form| Some(&form.proof.as_ref()?.run)).dedup().sorted().dedup();
+    let count = |wanted: &dyn Fn(&Form) -> bool| {
+        json!(isa.forms.iter().filter(|form| wanted(form)).count())
+    };
+    let dispositions = Disposition::ALL
+        .iter()
+        .map(|&word| (word.to_string(), count(&|own| own.disposition == word)));
+    let evidence = Evidence::ALL
+        .iter()
+        .map(|&word| (word.to_string(), count(&|own| own.evidence() == word)));
+    let assemblers = isa
+        .candidates()
+        .filter_map(|form| Some(&form.verdict.as_ref()?.assembler.release));
+    let runs = isa
+        .candidates()
+        .filter_map(|form| Some(&form.proof.as_ref()?.run))
+        .dedup()
+        .sorted()
+        .dedup();
     let facts = json!({
         "data": data,
         "isa": manual.version,
@@ -53,9 +76,18 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     match args.format {
         TextOrJson::Json => writeln!(out, "{facts}")?,
         TextOrJson::Text => {
-            let row = |(name, value): (&String, &Value)| vec![name.replace('_', " "), printable(&in_words(value))];
-            let rows = facts.as_object().into_iter().flatten().map(row).collect_vec();
-            align(&rows).iter().try_for_each(|line| writeln!(out, "{line}"))?;
+            let row = |(name, value): (&String, &Value)| {
+                vec![name.replace('_', " "), printable(&in_words(value))]
+            };
+            let rows = facts
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(row)
+                .collect_vec();
+            align(&rows)
+                .iter()
+                .try_for_each(|line| writeln!(out, "{line}"))?;
         }
     }
     out.flush()?;
@@ -67,7 +99,10 @@ fn in_words(value: &Value) -> String {
         Value::String(text) => text.clone(),
         Value::Array(items) if items.is_empty() => "none".to_owned(),
         Value::Array(items) => items.iter().map(in_words).join("; "),
-        Value::Object(fields) => fields.iter().map(|(name, value)| format!("{name} {}", in_words(value))).join(", "),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(name, value)| format!("{name} {}", in_words(value)))
+            .join(", "),
         other => other.to_string(),
     }
 }

@@ -55,17 +55,30 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     if forms.is_empty() {
         bail!("{}", show::miss(&question.spelling, database, &vocabulary)?);
     }
-    let asked: Vec<Target> = args.target.iter().map(|text| isa.manual.targets.resolve(text)).try_collect()?;
+    let asked: Vec<Target> = args
+        .target
+        .iter()
+        .map(|text| isa.manual.targets.resolve(text))
+        .try_collect()?;
     let ptxas = Ptxas::find(args.ptxas.as_deref());
     let measured = ptxas.and_then(|ptxas| {
         let lowerer = Lowerer::new(&ptxas, args.nvdisasm.as_deref(), &isa.manual)?;
-        forms.iter().map(|form| measure(form, &asked, &lowerer)).collect()
+        forms
+            .iter()
+            .map(|form| measure(form, &asked, &lowerer))
+            .collect()
     });
     let answers: Vec<Vec<Cell>> = match measured {
         Err(error @ ToolError::NotFound { .. }) => {
-            ensure!(!args.sass && forms.iter().any(|form| form.lowering.is_some()), error);
+            ensure!(
+                !args.sass && forms.iter().any(|form| form.lowering.is_some()),
+                error
+            );
             warn(&format!("this answer is the stored one: {error}"));
-            forms.iter().map(|form| stored(form, &asked, &isa.manual)).collect()
+            forms
+                .iter()
+                .map(|form| stored(form, &asked, &isa.manual))
+                .collect()
         }
         measured => measured?,
     };
@@ -79,40 +92,71 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     }
     out.flush()?;
     let has_answer = answers.iter().flatten().any(|(_, lowered)| lowered.is_ok());
-    Ok(if has_answer { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if has_answer {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 fn measure(form: &Form, asked: &[Target], lowerer: &Lowerer<'_>) -> Result<Vec<Cell>, ToolError> {
-    let usable = form.floors.iter().map(|(target, _)| target).filter(|&target| lowerer.can_lower(form, target));
-    let targets = if asked.is_empty() { usable.collect() } else { asked.to_vec() };
-    let lowered = Journal::new(None, [""], &|_, _, _| {}).stage("lowering", &targets, |&target| {
-        Ok::<_, ToolError>(match lack(form, target, lowerer.manual) {
-            Some(lack) => Err(lack),
-            None => lowerer.lower(&[form], target)?.remove(0),
-        })
-    })?;
+    let usable = form
+        .floors
+        .iter()
+        .map(|(target, _)| target)
+        .filter(|&target| lowerer.can_lower(form, target));
+    let targets = if asked.is_empty() {
+        usable.collect()
+    } else {
+        asked.to_vec()
+    };
+    let lowered =
+        Journal::new(None, [""], &|_, _, _| {}).stage("lowering", &targets, |&target| {
+            Ok::<_, ToolError>(match lack(form, target, lowerer.manual) {
+                Some(lack) => Err(lack),
+                None => lowerer.lower(&[form], target)?.remove(0),
+            })
+        })?;
     Ok(targets.into_iter().zip(lowered).collect())
 }
 
 fn stored(form: &Form, asked: &[Target], manual: &Manual) -> Vec<Cell> {
     let known = form.lowering.as_deref().cloned().unwrap_or_default();
-    let targets = if asked.is_empty() { known.keys().copied().collect() } else { asked.to_vec() };
+    let targets = if asked.is_empty() {
+        known.keys().copied().collect()
+    } else {
+        asked.to_vec()
+    };
     let cell = |target| {
-        let lowered = known.get(&target).map(|lowering| Lowered { lowering: lowering.clone(), sass: Vec::new() });
-        (target, lowered.ok_or_else(|| lack(form, target, manual).unwrap_or("not measured".to_owned())))
+        let lowered = known.get(&target).map(|lowering| Lowered {
+            lowering: lowering.clone(),
+            sass: Vec::new(),
+        });
+        (
+            target,
+            lowered.ok_or_else(|| lack(form, target, manual).unwrap_or("not measured".to_owned())),
+        )
     };
     targets.into_iter().map(cell).collect()
 }
 
 fn lack(form: &Form, target: Target, manual: &Manual) -> Option<String> {
-    let needs = || format!("not available: it needs {}", describe::floors(&form.floors, manual));
+    let needs = || {
+        format!(
+            "not available: it needs {}",
+            describe::floors(&form.floors, manual)
+        )
+    };
     form.floors.get(target).is_none().then(needs)
 }
 
 fn write_text(out: &mut impl Write, form: &Form, cells: &[Cell], sass: bool) -> Result<()> {
     writeln!(out, "{BOLD}{}{BOLD:#}", printable(&form.syntax()))?;
     let row = |(target, lowered): &Cell| match lowered {
-        Ok(Lowered { lowering: Lowering { class, count, .. }, .. }) => {
+        Ok(Lowered {
+            lowering: Lowering { class, count, .. },
+            ..
+        }) => {
             vec![target.to_string(), class.to_string(), count.to_string()]
         }
         Err(_) => vec![target.to_string()],
@@ -122,9 +166,21 @@ fn write_text(out: &mut impl Write, form: &Form, cells: &[Cell], sass: bool) -> 
     for (row, (_, lowered)) in rows.iter().zip(cells) {
         match lowered {
             Ok(lowered) => {
-                let slow = if lowered.lowering.slow_path { " (and a slow path)" } else { "" };
-                writeln!(out, "  {row:width$}  {}{slow}", lowered.lowering.opcodes.join(" "))?;
-                lowered.sass.iter().filter(|_| sass).try_for_each(|line| writeln!(out, "      {line}"))?;
+                let slow = if lowered.lowering.slow_path {
+                    " (and a slow path)"
+                } else {
+                    ""
+                };
+                writeln!(
+                    out,
+                    "  {row:width$}  {}{slow}",
+                    lowered.lowering.opcodes.join(" ")
+                )?;
+                lowered
+                    .sass
+                    .iter()
+                    .filter(|_| sass)
+                    .try_for_each(|line| writeln!(out, "      {line}"))?;
             }
             Err(why) => writeln!(out, "  {row}  {}", printable(why))?,
         }
@@ -133,9 +189,11 @@ fn write_text(out: &mut impl Write, form: &Form, cells: &[Cell], sass: bool) -> 
 }
 
 fn to_json(form: &Form, cells: &[Cell], sass: bool) -> serde_json::Value {
-    let mut answer =
-        json!({ "spelling": form.spelling, "shape": form.signature.shape(), "lowering": {}, "unavailable": {} });
-    for (target, lowered) in cells.iter().map(|(target, lowered)| (target.to_string(), lowered)) {
+    let mut answer = json!({ "spelling": form.spelling, "shape": form.signature.shape(), "lowering": {}, "unavailable": {} });
+    for (target, lowered) in cells
+        .iter()
+        .map(|(target, lowered)| (target.to_string(), lowered))
+    {
         match lowered {
             Ok(lowered) => answer["lowering"][&target] = json!(lowered.lowering),
             Err(why) => answer["unavailable"][&target] = json!(why),

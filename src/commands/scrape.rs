@@ -42,12 +42,17 @@ Examples:
   ptxgen scrape --isa 9.2 --from saved/index.html --strict";
 
 pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
-    let version = database.isa.context("say which manual to read, such as `--isa 9.4`")?;
+    let version = database
+        .isa
+        .context("say which manual to read, such as `--isa 9.4`")?;
     let (origin, page) = args.page(version)?;
     let curated = builtin::curated()?;
     let (read, results) = std::thread::scope(|scope| {
         let results = scope.spawn(|| known_results(database, version));
-        (read_manual(&page, version, &origin, &curated), results.join())
+        (
+            read_manual(&page, version, &origin, &curated),
+            results.join(),
+        )
     });
     let (manual, mut problems) = read.with_context(|| format!("{origin} is refused"))?;
     let results = results.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
@@ -61,8 +66,17 @@ pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
     for problem in &problems {
         warn(&printable(&problem.to_string()));
     }
-    let outcome = if changed { "Wrote" } else { "Nothing changed in" };
-    writeln!(std::io::stdout(), "{}\n{outcome} {}.", summary(&isa), database.path().display())?;
+    let outcome = if changed {
+        "Wrote"
+    } else {
+        "Nothing changed in"
+    };
+    writeln!(
+        std::io::stdout(),
+        "{}\n{outcome} {}.",
+        summary(&isa),
+        database.path().display()
+    )?;
     drop_in_background(isa);
     if args.strict && !problems.is_empty() {
         bail!(
@@ -93,13 +107,25 @@ fn summary(isa: &Isa) -> String {
         sections(SectionKind::Directive),
         isa.manual.targets.iter().len(),
     );
-    let unmeasured = isa.forms.iter().filter(|form| form.verdict.is_none()).count();
+    let unmeasured = isa
+        .forms
+        .iter()
+        .filter(|form| form.verdict.is_none())
+        .count();
     if unmeasured > 0 {
-        summary += &format!("\n{unmeasured} forms have only the manual's floors; `ptxgen verify` measures them.");
+        summary += &format!(
+            "\n{unmeasured} forms have only the manual's floors; `ptxgen verify` measures them."
+        );
     }
-    let unreviewed = isa.forms.iter().filter(|form| form.disposition == Disposition::RawOnly).count();
+    let unreviewed = isa
+        .forms
+        .iter()
+        .filter(|form| form.disposition == Disposition::RawOnly)
+        .count();
     if unreviewed > 0 {
-        summary += &format!("\n{unreviewed} forms are unreviewed; `ptxgen query --disposition raw-only` lists them.");
+        summary += &format!(
+            "\n{unreviewed} forms are unreviewed; `ptxgen query --disposition raw-only` lists them."
+        );
     }
     summary
 }
@@ -108,7 +134,8 @@ impl Args {
     /// Where the page came from, and its text.
     fn page(&self, version: Version) -> anyhow::Result<(String, String)> {
         let is_url = |from: &str| {
-            from.split_once("://").is_some_and(|(scheme, _)| ["http", "https"].contains(&&*scheme.to_lowercase()))
+            from.split_once("://")
+                .is_some_and(|(scheme, _)| ["http", "https"].contains(&&*scheme.to_lowercase()))
         };
         match &self.from {
             None => self.download(&address::published(&self.docs_url, version), version, true),
@@ -118,11 +145,19 @@ impl Args {
     }
 
     /// Only NVIDIA's own addresses are cached: one that the user names may serve another page tomorrow.
-    fn download(&self, urls: &[String], version: Version, cached: bool) -> anyhow::Result<(String, String)> {
-        let bar = ProgressBar::no_length()
-            .with_style(ProgressStyle::with_template("Downloading {wide_bar} {bytes}/{total_bytes}")?);
+    fn download(
+        &self,
+        urls: &[String],
+        version: Version,
+        cached: bool,
+    ) -> anyhow::Result<(String, String)> {
+        let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template(
+            "Downloading {wide_bar} {bytes}/{total_bytes}",
+        )?);
         let report = |event: Event<'_>| match event {
-            Event::Cached { url } => anstream::eprintln!("Using the cached copy of {url}; --refresh fetches it again."),
+            Event::Cached { url } => {
+                anstream::eprintln!("Using the cached copy of {url}; --refresh fetches it again.")
+            }
             Event::Received { bytes, total, .. } => {
                 bar.set_length(total.unwrap_or(bytes));
                 bar.set_position(bytes);
@@ -132,7 +167,9 @@ impl Args {
             }
         };
         let downloader = Downloader {
-            cache: cache_folder().filter(|_| cached).map(|folder| folder.join("manuals")),
+            cache: cache_folder()
+                .filter(|_| cached)
+                .map(|folder| folder.join("manuals")),
             refresh: self.refresh,
             timeout: Duration::from_secs(self.timeout.into()),
             report: &report,
@@ -150,9 +187,24 @@ impl Args {
 
 fn read_file(path: &Path, version: Version) -> anyhow::Result<(String, String)> {
     let mut bytes = Vec::new();
-    File::open(path).and_then(|file| file.take(text::MAX_PAGE_BYTES as u64 + 1).read_to_end(&mut bytes)).with_context(
-        || format!("cannot read {}; --from takes the manual's saved index.html, or an address", path.display()),
-    )?;
-    let page = text::decode(&bytes, version).with_context(|| format!("{} is refused", path.display()))?;
-    Ok((path.file_name().unwrap_or_default().to_string_lossy().into_owned(), page))
+    File::open(path)
+        .and_then(|file| {
+            file.take(text::MAX_PAGE_BYTES as u64 + 1)
+                .read_to_end(&mut bytes)
+        })
+        .with_context(|| {
+            format!(
+                "cannot read {}; --from takes the manual's saved index.html, or an address",
+                path.display()
+            )
+        })?;
+    let page =
+        text::decode(&bytes, version).with_context(|| format!("{} is refused", path.display()))?;
+    Ok((
+        path.file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned(),
+        page,
+    ))
 }

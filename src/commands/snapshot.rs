@@ -31,8 +31,14 @@ pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
     }
     for (name, text) in snapshot::write(&isa) {
         let path = args.out.join(name);
-        write_whole(&path, text.as_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
+        write_whole(&path, text.as_bytes())
+            .with_context(|| format!("cannot write {}", path.display()))?;
     }
-    writeln!(std::io::stdout(), "Wrote PTX ISA {} to {}.", isa.manual.version, args.out.display())?;
+    writeln!(
+        std::io::stdout(),
+        "Wrote PTX ISA {} to {}.",
+        isa.manual.version,
+        args.out.display()
+    )?;
     Ok(ExitCode::SUCCESS)
 }

@@ -27,11 +27,21 @@ pub struct Args {
     format: Format,
 }
 
-pub fn run(Args { mut statement, format }: Args, database: &Database) -> Result<ExitCode> {
+pub fn run(
+    Args {
+        mut statement,
+        format,
+    }: Args,
+    database: &Database,
+) -> Result<ExitCode> {
     if statement == "-" {
-        statement = std::io::read_to_string(std::io::stdin()).context("cannot read the statement")?;
+        statement =
+            std::io::read_to_string(std::io::stdin()).context("cannot read the statement")?;
     }
-    ensure!(!statement.trim().is_empty(), "the statement is empty; `ptxgen sql --help` has examples");
+    ensure!(
+        !statement.trim().is_empty(),
+        "the statement is empty; `ptxgen sql --help` has examples"
+    );
     let rows = database.read(|source| {
         // Rows are printed as they come, so damage must be found before the first.
         source.store.check()?;
@@ -63,6 +73,9 @@ impl Answer for Printer {
     }
 
     fn row(&mut self, values: Vec<Value>) -> Result<()> {
-        Ok(self.rows.as_mut().map_or(Ok(()), |rows| rows.push(values))?)
+        Ok(self
+            .rows
+            .as_mut()
+            .map_or(Ok(()), |rows| rows.push(values))?)
     }
 }

@@ -27,18 +27,39 @@ pub struct Args {
 
 pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     let manual = database.manual()?;
-    let asked: Vec<Target> = args.targets.iter().map(|text| manual.targets.resolve(text)).try_collect()?;
+    let asked: Vec<Target> = args
+        .targets
+        .iter()
+        .map(|text| manual.targets.resolve(text))
+        .try_collect()?;
     let columns = ["target", "family", "ptx", "cuda", "inherits", "renamed_to"];
-    let shown = if args.format == Format::Plain { 1 } else { columns.len() };
+    let shown = if args.format == Format::Plain {
+        1
+    } else {
+        columns.len()
+    };
     let mut rows = Rows::new(args.format, &columns[..shown]);
-    for info in manual.targets.iter().filter(|info| asked.is_empty() || asked.contains(&info.target)) {
+    for info in manual
+        .targets
+        .iter()
+        .filter(|info| asked.is_empty() || asked.contains(&info.target))
+    {
         let inherits = match args.format {
             Format::Table => manual.targets.parents(info.target),
             _ => manual.targets.bases(info.target),
         };
-        let (cuda, renamed) = (manual.first_cuda(info.since), info.renamed.map(|rename| rename.to));
-        let row =
-            [json!(info.target), json!(info.family), json!(info.since), json!(cuda), json!(inherits), json!(renamed)];
+        let (cuda, renamed) = (
+            manual.first_cuda(info.since),
+            info.renamed.map(|rename| rename.to),
+        );
+        let row = [
+            json!(info.target),
+            json!(info.family),
+            json!(info.since),
+            json!(cuda),
+            json!(inherits),
+            json!(renamed),
+        ];
         rows.push(row[..shown].to_vec())?;
     }
     rows.finish()?;

@@ -19,7 +19,13 @@ const DEFAULT_FILE: &str = "ptxgen.db";
 #[derive(Debug, Clone, clap::Args)]
 pub struct Database {
     /// The database file [default: ptxgen.db if there is one, else the built-in snapshot]
-    #[arg(long, global = true, help_heading = "Data", env = "PTXGEN_DB", value_name = "PATH")]
+    #[arg(
+        long,
+        global = true,
+        help_heading = "Data",
+        env = "PTXGEN_DB",
+        value_name = "PATH"
+    )]
     pub db: Option<PathBuf>,
     /// The ISA version [default: the newest in the database]
     #[arg(long, global = true, help_heading = "Data", value_name = "VERSION")]
@@ -45,12 +51,18 @@ impl Database {
 
     /// The same choice for a command that writes: a file that is not there yet reads as the snapshot.
     pub fn writable(&self) -> Self {
-        Self { writes: true, ..self.clone() }
+        Self {
+            writes: true,
+            ..self.clone()
+        }
     }
 
     /// The same file, at another ISA version.
     pub fn at(&self, version: Version) -> Self {
-        Self { isa: Some(version), ..self.clone() }
+        Self {
+            isa: Some(version),
+            ..self.clone()
+        }
     }
 
     pub fn manual(&self) -> Result<Manual> {
@@ -65,7 +77,10 @@ impl Database {
     /// The candidates of some spellings, whatever the order of their qualifiers. `lookup::Index` tells them apart.
     pub fn lookup(&self, spellings: &[&str]) -> Result<Isa> {
         let spellings = Some(spellings.iter().unique().map(ToString::to_string).collect());
-        let selection = Selection { spellings, ..Selection::default() };
+        let selection = Selection {
+            spellings,
+            ..Selection::default()
+        };
         self.select(|_| Ok(selection.clone()))
     }
 
@@ -75,7 +90,10 @@ impl Database {
             return self.lookup(&[]);
         }
         let prefixes = opcodes.iter().unique().map(ToString::to_string).collect();
-        let selection = Selection { prefixes, ..Selection::default() };
+        let selection = Selection {
+            prefixes,
+            ..Selection::default()
+        };
         self.select(|_| Ok(selection.clone()))
     }
 
@@ -83,16 +101,23 @@ impl Database {
         self.read(|source| source.store.load(source.version, &selection))
     }
 
-    pub fn count(&self, unit: Unit, selection: impl Fn(&Manual) -> Result<Selection>) -> Result<u64> {
+    pub fn count(
+        &self,
+        unit: Unit,
+        selection: impl Fn(&Manual) -> Result<Selection>,
+    ) -> Result<u64> {
         self.read(|source| source.store.count(source.version, unit, &selection))
     }
 
     /// All that the user's own file holds of an ISA version; never the snapshot.
     pub fn stored(&self, version: Version) -> Result<Option<Isa>> {
-        let Some(mut store) = self.open()? else { return Ok(None) };
+        let Some(mut store) = self.open()? else {
+            return Ok(None);
+        };
         let mut load = || {
             let held = store.versions()?.contains(&version);
-            held.then(|| store.load(version, |_| Ok::<_, StoreError>(Selection::default()))).transpose()
+            held.then(|| store.load(version, |_| Ok::<_, StoreError>(Selection::default())))
+                .transpose()
         };
         load().map_err(|error| self.blame(error.into()))
     }
@@ -119,8 +144,15 @@ impl Database {
         let mut own = Vec::new();
         if let Some(mut store) = self.open()? {
             own = store.versions().map_err(|error| self.blame(error.into()))?;
-            if let Some(&version) = own.iter().rfind(|&&version| self.isa.is_none_or(|asked| asked == version)) {
-                let source = Source { store: &mut store, version, file: Some(self.path()) };
+            if let Some(&version) = own
+                .iter()
+                .rfind(|&&version| self.isa.is_none_or(|asked| asked == version))
+            {
+                let source = Source {
+                    store: &mut store,
+                    version,
+                    file: Some(self.path()),
+                };
                 return work(source).map_err(|error| self.blame(error));
             }
         } else if self.db.is_some() && !self.writes {
@@ -129,15 +161,21 @@ impl Database {
                 "there is no database {path}; make it with `ptxgen scrape`, or drop --db and PTXGEN_DB to use the built-in snapshot"
             );
         }
-        snapshot::read(|store, version| match self.isa.filter(|&asked| asked != version) {
-            None => work(Source { store, version, file: None }),
-            Some(asked) => {
-                let known = own.iter().chain([&version]).sorted().dedup().join(", ");
-                bail!(
-                    "there is no data for PTX ISA {asked}, only for {known}; get it with `ptxgen scrape --isa {asked}`"
-                )
-            }
-        })
+        snapshot::read(
+            |store, version| match self.isa.filter(|&asked| asked != version) {
+                None => work(Source {
+                    store,
+                    version,
+                    file: None,
+                }),
+                Some(asked) => {
+                    let known = own.iter().chain([&version]).sorted().dedup().join(", ");
+                    bail!(
+                        "there is no data for PTX ISA {asked}, only for {known}; get it with `ptxgen scrape --isa {asked}`"
+                    )
+                }
+            },
+        )
     }
 
     /// The user's database, if its file is there.
@@ -161,7 +199,9 @@ impl Database {
             return Ok(result);
         }
         // Another command made the file meanwhile.
-        let mut store = self.open()?.with_context(|| format!("{} is a link to nothing", self.path().display()))?;
+        let mut store = self
+            .open()?
+            .with_context(|| format!("{} is a link to nothing", self.path().display()))?;
         work(&mut store).map_err(blame)
     }
 

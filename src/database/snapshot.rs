@@ -35,7 +35,9 @@ pub fn read<T>(mut work: impl FnMut(&mut Store, Version) -> Result<T>) -> Result
 }
 
 fn open() -> Result<(Store, Version)> {
-    let Some(path) = cache_file() else { return build(None) };
+    let Some(path) = cache_file() else {
+        return build(None);
+    };
     if let Some(cached) = open_cached(&path) {
         return Ok(cached);
     }
@@ -52,7 +54,11 @@ fn open_cached(path: &Path) -> Option<(Store, Version)> {
 
 fn lock(path: &Path) -> Option<File> {
     fs::create_dir_all(path.parent()?).ok()?;
-    let file = File::options().create(true).append(true).open(path.with_file_name("snapshot.lock")).ok()?;
+    let file = File::options()
+        .create(true)
+        .append(true)
+        .open(path.with_file_name("snapshot.lock"))
+        .ok()?;
     file.lock().ok().map(|()| file)
 }
 
@@ -76,21 +82,44 @@ fn build(path: Option<&Path>) -> Result<(Store, Version)> {
 
 /// The file's name changes with the data, and with the program that expands it.
 fn cache_file() -> Option<PathBuf> {
-    let program = std::env::current_exe().and_then(fs::metadata).ok().map(|file| (file.len(), file.modified().ok()));
+    let program = std::env::current_exe()
+        .and_then(fs::metadata)
+        .ok()
+        .map(|file| (file.len(), file.modified().ok()));
     let program = format!("{} {program:?}", env!("CARGO_PKG_VERSION"));
-    let files = [builtin::snapshot_files(), builtin::curated_files(), builtin::migration_files()].concat();
-    let texts = files.iter().map(|&(_, text)| text).chain([program.as_str()]).collect_vec();
+    let files = [
+        builtin::snapshot_files(),
+        builtin::curated_files(),
+        builtin::migration_files(),
+    ]
+    .concat();
+    let texts = files
+        .iter()
+        .map(|&(_, text)| text)
+        .chain([program.as_str()])
+        .collect_vec();
     Some(cache_folder()?.join(format!("{PREFIX}{:016x}.db", fingerprint(&texts))))
 }
 
 fn remove_old(newest: &Path) {
-    let entries = newest.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
+    let entries = newest
+        .parent()
+        .and_then(|folder| folder.read_dir().ok())
+        .into_iter()
+        .flatten()
+        .flatten();
     let is_cached = |name: &str| {
-        let hash = name.strip_prefix(PREFIX).and_then(|rest| rest.strip_suffix(".db"));
-        hash.is_some_and(|hash| hash.len() == 16 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        let hash = name
+            .strip_prefix(PREFIX)
+            .and_then(|rest| rest.strip_suffix(".db"));
+        hash.is_some_and(|hash| {
+            hash.len() == 16 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
+        })
     };
     let cached = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_cached));
-    let by_age = cached.sorted_by_cached_key(|entry| entry.metadata().and_then(|file| file.modified()).ok()).rev();
+    let by_age = cached
+        .sorted_by_cached_key(|entry| entry.metadata().and_then(|file| file.modified()).ok())
+        .rev();
     for entry in by_age.skip(KEPT) {
         let _ = fs::remove_file(entry.path());
     }

@@ -24,7 +24,11 @@ pub struct Harness {
 impl Harness {
     /// Fills shared and local memory, and prepares the barrier.
     #[inline(always)]
-    pub unsafe fn begin(control: *mut Control, parameter: *const TensorMap, local: *mut LocalMemory) -> Self {
+    pub unsafe fn begin(
+        control: *mut Control,
+        parameter: *const TensorMap,
+        local: *mut LocalMemory,
+    ) -> Self {
         let harness = Self { control, local };
         harness.copy_shared(true);
         if let Some(home) = harness.local_home() {
@@ -39,7 +43,9 @@ impl Harness {
         if thread() == 0 {
             (*control).addresses = harness.addresses(parameter);
         }
-        ptx::fence_proxy_tensormap_generic_acquire_sys::<128>(harness.at::<u8>(TENSOR_MAP as u32).cast_const());
+        ptx::fence_proxy_tensormap_generic_acquire_sys::<128>(
+            harness.at::<u8>(TENSOR_MAP as u32).cast_const(),
+        );
         ptx::fence_proxy_async();
         synchronize();
         harness
@@ -48,7 +54,12 @@ impl Harness {
     /// The thread's row, if it is to run the case.
     #[inline(always)]
     pub unsafe fn row(self) -> Option<*mut u64> {
-        let Control { active, rows, row_words, .. } = *self.control;
+        let Control {
+            active,
+            rows,
+            row_words,
+            ..
+        } = *self.control;
         (thread() < active).then(|| self.at::<u64>(rows).add((thread() * row_words) as usize))
     }
 
@@ -81,8 +92,14 @@ impl Harness {
     /// Reads what the thread whose number differs in these bits has sent.
     #[inline(always)]
     pub unsafe fn receive(self, bits: u32) {
-        let (block, other) = ((thread() ^ bits) / sreg::ntid_x(), (thread() ^ bits) % sreg::ntid_x());
-        let slot = ptx::mapa_shared_cluster_u32(DATA.address().add(other as usize * 16).to_cluster(), block);
+        let (block, other) = (
+            (thread() ^ bits) / sreg::ntid_x(),
+            (thread() ^ bits) % sreg::ntid_x(),
+        );
+        let slot = ptx::mapa_shared_cluster_u32(
+            DATA.address().add(other as usize * 16).to_cluster(),
+            block,
+        );
         self.note(2, ptx!("ld.volatile.shared::cluster.u64", slot));
     }
 
@@ -93,13 +110,21 @@ impl Harness {
 
     #[inline(always)]
     pub unsafe fn start_copy_out(self) {
-        ptx!("cp.async.bulk.global.shared::cta.bulk_group", self.own_global(), own_slot(), 16);
+        ptx!(
+            "cp.async.bulk.global.shared::cta.bulk_group",
+            self.own_global(),
+            own_slot(),
+            16
+        );
     }
 
     /// Multiplies a matrix of ones by the start of shared memory.
     #[inline(always)]
     pub unsafe fn start_product(self, sum: &mut Accumulator<f32, 4>, ones: [F16x2; 4]) {
-        let b = MatrixDescriptor::new(DATA.address()).leading(128).stride(256).wgmma();
+        let b = MatrixDescriptor::new(DATA.address())
+            .leading(128)
+            .stride(256)
+            .wgmma();
         ptx::wgmma_mma_async_sync_aligned_m64n8k16_f32_f16_f16_areg::<1, 1, 0>(sum, ones, b, true);
     }
 
@@ -107,7 +132,8 @@ impl Harness {
     #[inline(always)]
     pub unsafe fn note(self, back: u32, value: u64) {
         if let Some(row) = self.row() {
-            row.add(((*self.control).row_words - back) as usize).write_volatile(value);
+            row.add(((*self.control).row_words - back) as usize)
+                .write_volatile(value);
         }
     }
 
@@ -123,25 +149,44 @@ impl Harness {
 
     #[inline(always)]
     unsafe fn local_home(self) -> Option<*mut LocalMemory> {
-        self.row().map(|_| self.at::<LocalMemory>((*self.control).local).add(thread() as usize))
+        self.row().map(|_| {
+            self.at::<LocalMemory>((*self.control).local)
+                .add(thread() as usize)
+        })
     }
 
     #[inline(always)]
     unsafe fn copy_shared(self, inward: bool) {
-        let Control { shared, shared_bytes, .. } = *self.control;
+        let Control {
+            shared,
+            shared_bytes,
+            ..
+        } = *self.control;
         let image = self.at::<u64>(shared + sreg::cluster_ctarank() * shared_bytes);
-        for index in (sreg::tid_x() as usize..shared_bytes as usize / 8).step_by(sreg::ntid_x() as usize) {
+        for index in
+            (sreg::tid_x() as usize..shared_bytes as usize / 8).step_by(sreg::ntid_x() as usize)
+        {
             let word = DATA.address().cast::<u64>().add(index);
-            if inward { word.write(*image.add(index)) } else { *image.add(index) = word.read() }
+            if inward {
+                word.write(*image.add(index))
+            } else {
+                *image.add(index) = word.read()
+            }
         }
     }
 
     #[inline(always)]
     unsafe fn addresses(self, parameter: *const TensorMap) -> Addresses {
-        let both = |own: u64, generic: *const u8| Address { own, generic: generic as u64 };
+        let both = |own: u64, generic: *const u8| Address {
+            own,
+            generic: generic as u64,
+        };
         let in_blocks = |start: Shared| {
             let other = ptx::mapa_shared_cluster_u32(start.to_cluster(), 1);
-            [both(start.to_bits().into(), start.to_ptr()), both(other.to_bits().into(), other.to_ptr())]
+            [
+                both(start.to_bits().into(), start.to_ptr()),
+                both(other.to_bits().into(), other.to_ptr()),
+            ]
         };
         let (global, constant): (*const u8, u64);
         global = self.at(GLOBAL as u32);
@@ -159,7 +204,10 @@ impl Harness {
 
     #[inline(always)]
     unsafe fn prepare_barrier(self) {
-        let (barrier, plan) = (BARRIER.address(), (*self.control).barriers[sreg::cluster_ctarank() as usize % 2]);
+        let (barrier, plan) = (
+            BARRIER.address(),
+            (*self.control).barriers[sreg::cluster_ctarank() as usize % 2],
+        );
         if plan.count == 0 {
             return;
         }
@@ -181,14 +229,18 @@ impl Harness {
 
     #[inline(always)]
     unsafe fn observe_barrier(self) {
-        let (barrier, plan) = (BARRIER.address(), &mut (*self.control).barriers[sreg::cluster_ctarank() as usize % 2]);
+        let (barrier, plan) = (
+            BARRIER.address(),
+            &mut (*self.control).barriers[sreg::cluster_ctarank() as usize % 2],
+        );
         if plan.patience == 0 {
             return;
         }
         if plan.complete_after > 0 {
             ptx::mbarrier_complete_tx_shared_b64(barrier, plan.complete_after);
         }
-        let is_complete = |phase: u32| ptx::mbarrier_test_wait_parity_shared_b64(barrier, phase % 2);
+        let is_complete =
+            |phase: u32| ptx::mbarrier_test_wait_parity_shared_b64(barrier, phase % 2);
         plan.completed = (0..plan.patience).any(|_| is_complete(0)).into();
         // An arrival at a barrier that waits only for bytes would be one too many.
         if plan.completed == 0 && plan.arrivals_before >= plan.count && plan.count > 0 {

@@ -40,7 +40,21 @@ macro_rules! bytes {
 }
 pub(crate) use bytes;
 
-bytes!(u8, u16, u32, u64, u128, i8, i16, i32, i64, f32, f64, *const u8, *mut u8);
+bytes!(
+    u8,
+    u16,
+    u32,
+    u64,
+    u128,
+    i8,
+    i16,
+    i32,
+    i64,
+    f32,
+    f64,
+    *const u8,
+    *mut u8
+);
 bytes!(Global, Shared, SharedCluster, Local, Const, Param, Tmem);
 
 impl Words for bool {

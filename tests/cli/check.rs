@@ -12,39 +12,68 @@ use tempfile::tempdir;
 use crate::support::*;
 
 fn check(path: &Path, args: &[&str]) -> Value {
-    json_lines(ptxgen(root()).args(["check", "--format=json"]).arg(path).args(args)).remove(0)
+    json_lines(
+        ptxgen(root())
+            .args(["check", "--format=json"])
+            .arg(path)
+            .args(args),
+    )
+    .remove(0)
 }
 
 /// On each target, ptxas must take the module at the floor and not below it; or not at all.
 fn agrees_with_ptxas(path: &Path) {
     let (report, text) = (check(path, &[]), fs::read_to_string(path).unwrap());
-    let errors = report["diagnostics"].as_array().unwrap().iter().filter(|own| own["severity"] == "error");
-    assert!(errors.count() == 0 && report["unknown"] == serde_json::json!([]), "{path:?}: {}", report["diagnostics"]);
+    let errors = report["diagnostics"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|own| own["severity"] == "error");
+    assert!(
+        errors.count() == 0 && report["unknown"] == serde_json::json!([]),
+        "{path:?}: {}",
+        report["diagnostics"]
+    );
     let header = Regex::new(r"\.version \S+\s+\.target \w+").unwrap();
-    ["75", "80", "89", "90", "90a", "100a", "103a", "120"].into_par_iter().for_each(|target| {
-        let takes = |version: &str| {
-            let file = tempfile::NamedTempFile::with_suffix(".ptx").unwrap();
-            fs::write(&file, &*header.replace(&text, format!(".version {version}\n.target sm_{target}"))).unwrap();
-            Command::new(tool("ptxas"))
-                .arg(format!("-arch=compute_{target}"))
-                .arg(file.path())
-                .output()
-                .unwrap()
-                .status
-                .success()
-        };
-        let floor = report["floors"][format!("sm_{target}")].as_str();
-        let below = ISA.manual.versions().rfind(|own| floor.is_none_or(|floor| *own < floor.parse().unwrap())).unwrap();
-        assert!(floor.is_none_or(takes) && !takes(&below.to_string()), "{path:?} on {target}: {floor:?}");
-    });
+    ["75", "80", "89", "90", "90a", "100a", "103a", "120"]
+        .into_par_iter()
+        .for_each(|target| {
+            let takes = |version: &str| {
+                let file = tempfile::NamedTempFile::with_suffix(".ptx").unwrap();
+                fs::write(
+                    &file,
+                    &*header.replace(&text, format!(".version {version}\n.target sm_{target}")),
+                )
+                .unwrap();
+                Command::new(tool("ptxas"))
+                    .arg(format!("-arch=compute_{target}"))
+                    .arg(file.path())
+                    .output()
+                    .unwrap()
+                    .status
+                    .success()
+            };
+            let floor = report["floors"][format!("sm_{target}")].as_str();
+            let below = ISA
+                .manual
+                .versions()
+                .rfind(|own| floor.is_none_or(|floor| *own < floor.parse().unwrap()))
+                .unwrap();
+            assert!(
+                floor.is_none_or(takes) && !takes(&below.to_string()),
+                "{path:?} on {target}: {floor:?}"
+            );
+        });
 }
 
 #[test]
 fn the_floors_of_compilers_modules_are_ptxas_s() {
     let (folder, modules) = (tempdir().unwrap(), root().join("tests/cli/modules"));
-    for (source, flags) in
-        [("everyday", "-arch=sm_75"), ("everyday", "-arch=sm_80 -G"), ("tiles", "-arch=sm_90 -lineinfo")]
-    {
+    for (source, flags) in [
+        ("everyday", "-arch=sm_75"),
+        ("everyday", "-arch=sm_80 -G"),
+        ("tiles", "-arch=sm_90 -lineinfo"),
+    ] {
         let out = folder.path().join("module.ptx");
         let mut nvcc = Command::new(tool("nvcc"));
         succeeds(
@@ -56,7 +85,12 @@ fn the_floors_of_compilers_modules_are_ptxas_s() {
         );
         agrees_with_ptxas(&out);
     }
-    for name in ["llvm-sm_70", "rustc-sm_80", "triton-sm_90a", "triton-sm_100a"] {
+    for name in [
+        "llvm-sm_70",
+        "rustc-sm_80",
+        "triton-sm_90a",
+        "triton-sm_100a",
+    ] {
         agrees_with_ptxas(&modules.join(name).with_extension("ptx"));
     }
 }
@@ -64,14 +98,24 @@ fn the_floors_of_compilers_modules_are_ptxas_s() {
 #[test]
 fn a_constant_s_value_can_raise_a_floor() {
     let folder = tempdir().unwrap();
-    let values = [("swizzle_mode", 3), ("swizzle_mode", 4), ("elemtype", 12), ("elemtype", 13)];
-    for (space, (field, value)) in
-        ["", ".global", ".shared::cta"].into_iter().flat_map(|space| values.map(|own| (space, own)))
+    let values = [
+        ("swizzle_mode", 3),
+        ("swizzle_mode", 4),
+        ("elemtype", 12),
+        ("elemtype", 13),
+    ];
+    for (space, (field, value)) in ["", ".global", ".shared::cta"]
+        .into_iter()
+        .flat_map(|space| values.map(|own| (space, own)))
     {
         let path = folder.path().join(format!("{field}-{value}.ptx"));
         let statement = format!("tensormap.replace.tile.{field}{space}.b1024.b32 [d], {value};");
         let header = ".version 9.4\n.target sm_103a\n.address_size 64";
-        fs::write(&path, format!("{header}\n.entry k() {{\n.reg .b64 d;\n{statement}\n}}\n")).unwrap();
+        fs::write(
+            &path,
+            format!("{header}\n.entry k() {{\n.reg .b64 d;\n{statement}\n}}\n"),
+        )
+        .unwrap();
         agrees_with_ptxas(&path);
     }
 }
@@ -86,13 +130,20 @@ const MODULE: &str =
 fn each_kind_of_diagnostic_has_its_line_and_column_however_the_file_was_saved() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("k.ptx");
-    for text in [MODULE.to_owned(), format!("\u{feff}{}\0", MODULE.replace('\n', "\r\n"))] {
+    for text in [
+        MODULE.to_owned(),
+        format!("\u{feff}{}\0", MODULE.replace('\n', "\r\n")),
+    ] {
         fs::write(&path, text).unwrap();
         let report = check(&path, &[]);
         let found = report["diagnostics"].as_array().unwrap().iter();
         let found: Vec<_> = found
             .map(|own| {
-                format!("{}:{} {} {}", own["line"], own["column"], own["severity"], own["code"]).replace('"', "")
+                format!(
+                    "{}:{} {} {}",
+                    own["line"], own["column"], own["severity"], own["code"]
+                )
+                .replace('"', "")
             })
             .collect();
         let wanted = [
@@ -103,13 +154,20 @@ fn each_kind_of_diagnostic_has_its_line_and_column_however_the_file_was_saved() 
             "10:3 error forbidden",
             "11:3 error operands",
         ];
-        assert_eq!((found, &report["unknown"][0]), (wanted.map(String::from).to_vec(), &"stir.u32".into()));
+        assert_eq!(
+            (found, &report["unknown"][0]),
+            (wanted.map(String::from).to_vec(), &"stir.u32".into())
+        );
     }
     assert_has(
         &fails(ptxgen(folder.path()).args(["check", "k.ptx"])),
         &["k.ptx:9:3: error: `wgmma.fence.sync.aligned` is not on sm_90"],
     );
-    fs::write(&path, MODULE.split("  st.global").next().unwrap().to_owned() + "}").unwrap();
+    fs::write(
+        &path,
+        MODULE.split("  st.global").next().unwrap().to_owned() + "}",
+    )
+    .unwrap();
     assert_has(
         &succeeds(ptxgen(folder.path()).args(["check", "k.ptx", "--target=90a", "--ptx=8.1"])),
         &["sm_90a 8.1 line 8: %aggr_smem_size"],
@@ -119,7 +177,10 @@ fn each_kind_of_diagnostic_has_its_line_and_column_however_the_file_was_saved() 
 #[test]
 fn another_kind_of_file_is_named() {
     let folder = tempdir().unwrap();
-    fs::File::create(folder.path().join("large")).unwrap().set_len(1 << 33).unwrap();
+    fs::File::create(folder.path().join("large"))
+        .unwrap()
+        .set_len(1 << 33)
+        .unwrap();
     fs::write(folder.path().join("cubin"), b"\x7fELF\x02")
         .and(fs::write(folder.path().join("pdf"), b"%PDF-1.7"))
         .unwrap();

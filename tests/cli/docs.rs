@@ -11,16 +11,28 @@ use regex::Regex;
 use crate::support::{ptxgen_with_tools, root};
 
 fn pages() -> Vec<PathBuf> {
-    let docs = std::fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let readmes = ["README.md", "examples/README.md", "data/curated/README.md"].map(|name| root().join(name));
-    docs.filter(|path| path.extension().is_some_and(|extension| extension == "md")).chain(readmes).collect()
+    let docs = std::fs::read_dir(root().join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let readmes =
+        ["README.md", "examples/README.md", "data/curated/README.md"].map(|name| root().join(name));
+    docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .chain(readmes)
+        .collect()
 }
 
 /// Each command of a page, with the lines shown under it.
 fn examples(text: &str) -> Vec<(&str, Vec<&str>)> {
-    let blocks = text.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let commands = blocks.flat_map(|block| block.split("\n$ ").skip(1)).map(str::lines);
-    commands.map(|mut lines| (lines.next().unwrap(), lines.collect())).collect()
+    let blocks = text
+        .split("```console")
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap());
+    let commands = blocks
+        .flat_map(|block| block.split("\n$ ").skip(1))
+        .map(str::lines);
+    commands
+        .map(|mut lines| (lines.next().unwrap(), lines.collect()))
+        .collect()
 }
 
 fn shell(folder: &Path, line: &str) -> Command {
@@ -32,7 +44,9 @@ fn shell(folder: &Path, line: &str) -> Command {
             None => shell.env_remove(name),
         };
     }
-    shell.current_dir(folder).args(["-c", &format!("PATH=\"$1:$PATH\"; exec 2>&1\n{line}"), "sh"]);
+    shell
+        .current_dir(folder)
+        .args(["-c", &format!("PATH=\"$1:$PATH\"; exec 2>&1\n{line}"), "sh"]);
     shell.arg(Path::new(program.get_program()).parent().unwrap());
     shell
 }
@@ -46,12 +60,18 @@ fn faults(page: &Path) -> Vec<String> {
         let output = shell(folder.path(), line).output().unwrap();
         let printed = String::from_utf8_lossy(&output.stdout);
         let all = squeezed(&printed);
-        let missing = shown.iter().filter(|shown| !shown.split('…').all(|part| all.contains(&squeezed(part))));
+        let missing = shown
+            .iter()
+            .filter(|shown| !shown.split('…').all(|part| all.contains(&squeezed(part))));
         let missing = missing.collect_vec();
         let ended_well = output.status.code() == Some(line.ends_with("# exits 1").into());
         (!ended_well || !missing.is_empty()).then(|| {
             let start = printed.lines().take(40).join("\n");
-            format!("{}: `{line}`: {}, lacks {missing:#?}\n{start}", page.display(), output.status)
+            format!(
+                "{}: `{line}`: {}, lacks {missing:#?}\n{start}",
+                page.display(),
+                output.status
+            )
         })
     };
     examples(&text).into_iter().filter_map(fault).collect()
@@ -60,7 +80,10 @@ fn faults(page: &Path) -> Vec<String> {
 #[test]
 fn every_example_prints_what_its_page_shows() {
     let pages = pages();
-    let count: usize = pages.iter().map(|page| examples(&std::fs::read_to_string(page).unwrap()).len()).sum();
+    let count: usize = pages
+        .iter()
+        .map(|page| examples(&std::fs::read_to_string(page).unwrap()).len())
+        .sum();
     assert!(count > 20, "{count} examples");
     let faults: Vec<String> = pages.par_iter().flat_map(|page| faults(page)).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
@@ -71,7 +94,12 @@ fn every_relative_link_leads_to_a_file() {
     let link = Regex::new(r"\]\(([\w./-]+)(#[\w-]+)?\)").unwrap();
     for page in pages() {
         for found in link.captures_iter(&std::fs::read_to_string(&page).unwrap()) {
-            assert!(page.with_file_name(&found[1]).exists(), "{}: {}", page.display(), &found[1]);
+            assert!(
+                page.with_file_name(&found[1]).exists(),
+                "{}: {}",
+                page.display(),
+                &found[1]
+            );
         }
     }
 }

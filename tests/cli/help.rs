@@ -5,9 +5,17 @@ use crate::support::{ptxgen, root, succeeds};
 /// The help of a command and of each below it, by the words that name them.
 fn helps(path: Vec<String>) -> Vec<(Vec<String>, String)> {
     let help = succeeds(ptxgen(root()).args(&path).arg("--help"));
-    let listing = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let names = listing.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
-    let below = names.filter(|name| *name != "help").flat_map(|name| helps([&path[..], &[name.to_owned()]].concat()));
+    let listing = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    let names = listing
+        .filter(|line| !line.starts_with("   "))
+        .filter_map(|line| line.split_whitespace().next());
+    let below = names
+        .filter(|name| *name != "help")
+        .flat_map(|name| helps([&path[..], &[name.to_owned()]].concat()));
     let mut all: Vec<_> = below.collect();
     all.push((path, help));
     all
@@ -20,9 +28,14 @@ fn every_help_has_examples_and_the_docs_name_every_command() {
     assert!(helps.len() > 15);
     for (path, help) in helps {
         let command = format!("ptxgen {}", path.join(" "));
-        let (_, examples) = help.split_once("Examples:").unwrap_or_else(|| panic!("{command} has no examples"));
+        let (_, examples) = help
+            .split_once("Examples:")
+            .unwrap_or_else(|| panic!("{command} has no examples"));
         assert!(examples.contains(&command), "{command}: {examples}");
-        assert!(path.len() != 1 || docs.contains(&format!("`{}", path[0])), "docs/commands.md lacks {command}");
+        assert!(
+            path.len() != 1 || docs.contains(&format!("`{}", path[0])),
+            "docs/commands.md lacks {command}"
+        );
     }
 }
 
@@ -33,5 +46,8 @@ fn bash_completes_a_flag() {
     std::fs::write(folder.path().join("ptxgen.bash"), script).unwrap();
     let ask = "source ptxgen.bash; COMP_WORDS=(ptxgen query --nee); COMP_CWORD=2; _ptxgen ptxgen --nee query; \
                echo ${COMPREPLY[*]}";
-    assert_eq!(succeeds(Command::new("bash").args(["-c", ask]).current_dir(&folder)), "--needs\n");
+    assert_eq!(
+        succeeds(Command::new("bash").args(["-c", ask]).current_dir(&folder)),
+        "--needs\n"
+    );
 }

@@ -23,7 +23,9 @@ fn target(name: &str) -> Target {
 
 /// The snapshot with only the candidates of some opcodes, which is quick to store.
 fn part(opcodes: &[&str]) -> Isa {
-    let candidates = SNAPSHOT.candidates().filter(|form| opcodes.contains(&form.spelling.opcode()));
+    let candidates = SNAPSHOT
+        .candidates()
+        .filter(|form| opcodes.contains(&form.spelling.opcode()));
     Isa::new(SNAPSHOT.manual.clone(), candidates.cloned().collect())
 }
 
@@ -36,22 +38,57 @@ fn create(path: &Path, isas: &[&Isa]) {
 }
 
 fn load(store: &mut Store, version: Version, selection: Selection) -> Isa {
-    store.load(version, |_| Ok::<_, StoreError>(selection)).unwrap()
+    store
+        .load(version, |_| Ok::<_, StoreError>(selection))
+        .unwrap()
 }
 
 /// A form as if a ptxas had found these floors, such as `sm_80=7.0`; with none, it is refused.
 fn judged(form: &Form, floors: &[&str]) -> Form {
-    let cell = |cell: &&str| cell.split_once('=').map(|(name, floor)| (target(name), floor.parse().unwrap())).unwrap();
+    let cell = |cell: &&str| {
+        cell.split_once('=')
+            .map(|(name, floor)| (target(name), floor.parse().unwrap()))
+            .unwrap()
+    };
     let floors = Arc::new(floors.iter().map(cell).collect::<ptxgen_isa_db::Floors>());
-    let targets = SNAPSHOT.manual.targets.iter().map(|info| info.target).collect();
-    let assembler = Arc::new(Assembler { release: "1.2.3".into(), max_version: SNAPSHOT.manual.version, targets });
-    let message = floors.is_empty().then(|| "Arguments mismatch for 'it'".to_owned());
-    let verdict = Verdict { assembler, floors: floors.clone(), assembles: !floors.is_empty(), message };
-    Form { verdict: Some(Arc::new(verdict)), floors, lowering: None, ..form.clone() }
+    let targets = SNAPSHOT
+        .manual
+        .targets
+        .iter()
+        .map(|info| info.target)
+        .collect();
+    let assembler = Arc::new(Assembler {
+        release: "1.2.3".into(),
+        max_version: SNAPSHOT.manual.version,
+        targets,
+    });
+    let message = floors
+        .is_empty()
+        .then(|| "Arguments mismatch for 'it'".to_owned());
+    let verdict = Verdict {
+        assembler,
+        floors: floors.clone(),
+        assembles: !floors.is_empty(),
+        message,
+    };
+    Form {
+        verdict: Some(Arc::new(verdict)),
+        floors,
+        lowering: None,
+        ..form.clone()
+    }
 }
 
 fn emulated(form: Form, on: &str) -> Form {
     let opcodes = ["IMMA".to_owned(), "LOP3".to_owned()].into();
-    let lowering = Lowering { class: LoweringClass::Emulated, count: 74, opcodes, slow_path: false };
-    Form { lowering: Some(Arc::new([(target(on), lowering)].into())), ..form }
+    let lowering = Lowering {
+        class: LoweringClass::Emulated,
+        count: 74,
+        opcodes,
+        slow_path: false,
+    };
+    Form {
+        lowering: Some(Arc::new([(target(on), lowering)].into())),
+        ..form
+    }
 }

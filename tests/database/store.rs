@@ -16,7 +16,10 @@ fn the_whole_snapshot_loads_as_it_was_saved() {
 fn every_foreign_key_of_the_snapshot_holds() {
     let folder = tempfile::tempdir().unwrap();
     let broken = "SELECT count(*) AS broken FROM pragma_foreign_key_check";
-    assert_eq!(succeeds(ptxgen(folder.path()).args(["sql", "--format=csv", broken])).trim(), "broken\n0");
+    assert_eq!(
+        succeeds(ptxgen(folder.path()).args(["sql", "--format=csv", broken])).trim(),
+        "broken\n0"
+    );
 }
 
 #[test]
@@ -60,9 +63,19 @@ fn an_update_changes_just_the_forms_given_and_the_counts_follow() {
         let expected = Isa::new(isa.manual.clone(), candidates.clone());
         assert!(load(&mut store, version, Selection::default()) == expected);
 
-        let on_sm_90 = Selection { target: Some(crate::target("sm_90")), ..Selection::default() };
-        let count = store.count(version, Unit::Forms, |_| Ok::<_, StoreError>(on_sm_90.clone())).unwrap();
-        assert_eq!(count as usize, load(&mut store, version, on_sm_90).candidates().count());
+        let on_sm_90 = Selection {
+            target: Some(crate::target("sm_90")),
+            ..Selection::default()
+        };
+        let count = store
+            .count(version, Unit::Forms, |_| {
+                Ok::<_, StoreError>(on_sm_90.clone())
+            })
+            .unwrap();
+        assert_eq!(
+            count as usize,
+            load(&mut store, version, on_sm_90).candidates().count()
+        );
     }
 }
 
@@ -72,6 +85,9 @@ fn an_update_that_names_a_form_not_stored_changes_nothing() {
     let mut store = Store::in_memory(&schema()).unwrap();
     store.save(&isa).unwrap();
     let forms = [judged(&isa.forms[0], &[]), part(&["sub"]).forms.remove(0)];
-    assert!(matches!(store.update(isa.manual.version, &forms), Err(StoreError::Changed(_))));
+    assert!(matches!(
+        store.update(isa.manual.version, &forms),
+        Err(StoreError::Changed(_))
+    ));
     assert!(load(&mut store, isa.manual.version, Selection::default()) == isa);
 }

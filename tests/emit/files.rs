@@ -13,7 +13,11 @@ fn emit(folder: &TempDir, opcodes: &str) -> Command {
 
 #[test]
 fn the_committed_output_is_current_and_small() {
-    succeeds(ptxgen(&scratch("empty")).args(["emit", "all", "--check", "--out"]).arg(root().join("generated")));
+    succeeds(
+        ptxgen(&scratch("empty"))
+            .args(["emit", "all", "--check", "--out"])
+            .arg(root().join("generated")),
+    );
     let size = |folder: &str| {
         files_in(&root().join(folder))
             .iter()
@@ -32,12 +36,21 @@ fn check_finds_changed_missing_and_stale_files_and_emit_leaves_foreign_ones() {
     fs::write(path("mine.ptx"), "mine").unwrap();
     succeeds(emit(&folder, "redux,elect").arg("--check"));
     fs::remove_file(path("README.md")).unwrap();
-    assert_has(&fails(emit(&folder, "redux").arg("--check")), &["missing", "changed", "stale"]);
+    assert_has(
+        &fails(emit(&folder, "redux").arg("--check")),
+        &["missing", "changed", "stale"],
+    );
     succeeds(&mut emit(&folder, "redux"));
     succeeds(emit(&folder, "redux").arg("--check"));
     fs::write(path("README.md"), "mine too").unwrap();
-    assert_has(&fails(&mut emit(&folder, "elect")), &["did not write", "README.md"]);
-    assert_eq!(["mine.ptx", "README.md"].map(|name| fs::read_to_string(path(name)).unwrap()), ["mine", "mine too"]);
+    assert_has(
+        &fails(&mut emit(&folder, "elect")),
+        &["did not write", "README.md"],
+    );
+    assert_eq!(
+        ["mine.ptx", "README.md"].map(|name| fs::read_to_string(path(name)).unwrap()),
+        ["mine", "mine too"]
+    );
 }
 
 #[test]
@@ -46,7 +59,10 @@ fn a_full_disk_or_a_kill_leaves_no_half_written_file() {
     succeeds(&mut emit(&folder, "redux"));
     succeeds(emit(&complete, "cvt,set").arg("--all"));
     let (before, after) = (files_in(folder.path()), files_in(complete.path()));
-    fails(&mut with_file_limit(emit(&folder, "cvt,set").arg("--all"), 100));
+    fails(&mut with_file_limit(
+        emit(&folder, "cvt,set").arg("--all"),
+        100,
+    ));
     assert!(files_in(folder.path()) == before);
 
     let mut child = emit(&folder, "cvt,set").arg("--all").spawn().unwrap();
@@ -54,10 +70,14 @@ fn a_full_disk_or_a_kill_leaves_no_half_written_file() {
     let first = count();
     while count() == first && child.try_wait().unwrap().is_none() {}
     child.kill().and_then(|()| child.wait()).unwrap();
-    for (name, text) in
-        files_in(folder.path()).iter().filter(|(name, _)| name.ends_with(".ptx") || name.ends_with(".json"))
+    for (name, text) in files_in(folder.path())
+        .iter()
+        .filter(|(name, _)| name.ends_with(".ptx") || name.ends_with(".json"))
     {
-        assert!([before.get(name), after.get(name)].contains(&Some(text)), "{name}");
+        assert!(
+            [before.get(name), after.get(name)].contains(&Some(text)),
+            "{name}"
+        );
     }
     succeeds(emit(&folder, "cvt,set").arg("--all"));
     assert!(files_in(folder.path()) == after);

@@ -10,12 +10,20 @@ use crate::{ISA, forms_of};
 /// Each statement under an Examples rubric, as its spelling and the number of its operands.
 fn statements(html: &str) -> BTreeSet<(String, usize)> {
     let comment = Regex::new(r"(?s)//[^\n]*|/\*.*?\*/").unwrap();
-    let statement =
-        Regex::new(r"(?m)(?:^|[;{])[ \t]*(?:\w+:\s+)?(?:@!?%?\w+\s+)?([a-z]\w*(?:\s*\.[\w:]+)*)([^;]*);").unwrap();
-    let opcodes: BTreeSet<&str> = ISA.forms.iter().map(|form| form.spelling.opcode()).collect();
+    let statement = Regex::new(
+        r"(?m)(?:^|[;{])[ \t]*(?:\w+:\s+)?(?:@!?%?\w+\s+)?([a-z]\w*(?:\s*\.[\w:]+)*)([^;]*);",
+    )
+    .unwrap();
+    let opcodes: BTreeSet<&str> = ISA
+        .forms
+        .iter()
+        .map(|form| form.spelling.opcode())
+        .collect();
     let mut statements = BTreeSet::new();
     for section in page::sections(html) {
-        let code = comment.replace_all(&section.code_under("Example"), "").replace(';', ";\n");
+        let code = comment
+            .replace_all(&section.code_under("Example"), "")
+            .replace(';', ";\n");
         for found in statement.captures_iter(&code) {
             let spelling: String = found[1].split_whitespace().collect();
             if opcodes.contains(spelling.split('.').next().unwrap()) {
@@ -34,11 +42,18 @@ fn every_example_that_ptxas_accepts_is_a_form() {
     let statements = statements(&std::fs::read_to_string(page).unwrap());
     assert!(statements.len() > 800, "{}", statements.len());
     let is_form = |(spelling, count): &&(String, usize)| {
-        forms_of(spelling).iter().any(|form| operand_count(&form.signature.layout) == *count)
+        forms_of(spelling)
+            .iter()
+            .any(|form| operand_count(&form.signature.layout) == *count)
     };
     let others = statements.iter().filter(|statement| !is_form(statement));
-    let others: Vec<_> = others.map(|(spelling, count)| (spelling.as_str(), Some(*count))).collect();
+    let others: Vec<_> = others
+        .map(|(spelling, count)| (spelling.as_str(), Some(*count)))
+        .collect();
     let accepted = accepted_with_any_operands(&others);
-    let accepted: Vec<&str> = accepted.iter().filter_map(|statement| statement.split(' ').next()).collect();
+    let accepted: Vec<&str> = accepted
+        .iter()
+        .filter_map(|statement| statement.split(' ').next())
+        .collect();
     assert_eq!(accepted, [""; 0]);
 }

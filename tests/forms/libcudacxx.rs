@@ -13,7 +13,8 @@ fn spellings() -> BTreeSet<String> {
     let folder = cuda_home().join("include/cccl/cuda/__ptx/instructions/generated");
     let mut spellings = BTreeSet::new();
     for header in std::fs::read_dir(folder).unwrap() {
-        for literals in asm.captures_iter(&std::fs::read_to_string(header.unwrap().path()).unwrap()) {
+        for literals in asm.captures_iter(&std::fs::read_to_string(header.unwrap().path()).unwrap())
+        {
             let text: String = literals[1].split('"').skip(1).step_by(2).collect();
             let text = text.replace("\\n", " ").replace("\\t", " ");
             let found = text
@@ -30,7 +31,10 @@ fn spellings() -> BTreeSet<String> {
 fn every_spelling_of_libcudacxx_is_a_form() {
     let spellings = spellings();
     assert!(spellings.len() > 2100, "{}", spellings.len());
-    let unknown: Vec<&str> =
-        spellings.iter().map(String::as_str).filter(|spelling| forms_of(spelling).is_empty()).collect();
+    let unknown: Vec<&str> = spellings
+        .iter()
+        .map(String::as_str)
+        .filter(|spelling| forms_of(spelling).is_empty())
+        .collect();
     assert_eq!(unknown, [""; 0]);
 }

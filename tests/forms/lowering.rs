@@ -26,11 +26,29 @@ const TABLE: &[(&str, &str, &str, [u64; 2], &str)] = &[
     (QUADS, "75", "native", [2, 2], "HMMA"),
     // With the same operands in every lane, ptxas drops the shuffles and leaves about 41.
     (QUADS, "89 90 100 120", "emulated", [121, 122], "SHFL"),
-    ("wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32", ALL, "native", [2, 4], "HMMA"),
-    ("add.s32", "75 80 86 87 88 89 90 100 103 107 110 120 121", "native", [1, 1], ""),
+    (
+        "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32",
+        ALL,
+        "native",
+        [2, 4],
+        "HMMA",
+    ),
+    (
+        "add.s32",
+        "75 80 86 87 88 89 90 100 103 107 110 120 121",
+        "native",
+        [1, 1],
+        "",
+    ),
     ("sin.approx.f32", ALL, "sequence", [2, 2], "MUFU.SIN"),
     ("vadd4.u32.u32.u32", ALL, "sequence", [5, 5], ""),
-    ("vabsdiff4.u32.u32.u32", "75 89 90 100", "native", [1, 1], "VABSDIFF4"),
+    (
+        "vabsdiff4.u32.u32.u32",
+        "75 89 90 100",
+        "native",
+        [1, 1],
+        "VABSDIFF4",
+    ),
     ("vabsdiff4.u32.u32.u32", "120", "sequence", [3, 3], ""),
     ("div.rn.f32", ALL, "sequence", [8, 12], "MUFU.RCP"),
     ("div.u32", ALL, "emulated", [15, 18], ""),
@@ -47,14 +65,25 @@ fn lower_and_the_snapshot_give_the_known_table() {
     let mut wrong = Vec::new();
     for &(spelling, targets, class, [least, most], opcode) in TABLE {
         let measured = json_lines(
-            ptxgen_with_tools(root()).args(["lower", spelling, "--format=json", "--target"]).args(targets.split(' ')),
+            ptxgen_with_tools(root())
+                .args(["lower", spelling, "--format=json", "--target"])
+                .args(targets.split(' ')),
         );
         for target in targets.split(' ') {
             let own = &measured[0]["lowering"][format!("sm_{target}")];
-            let stored = forms_of(spelling)[0].lowering.as_ref().and_then(|all| all.get(&target.parse().unwrap()));
-            let has_count = own["count"].as_u64().is_some_and(|count| (least..=most).contains(&count));
-            let is_right = own["class"] == class && has_count && own["opcodes"].to_string().contains(opcode);
-            if !is_right || own["slow_path"] != (spelling == "div.rn.f32") || *own != serde_json::json!(stored) {
+            let stored = forms_of(spelling)[0]
+                .lowering
+                .as_ref()
+                .and_then(|all| all.get(&target.parse().unwrap()));
+            let has_count = own["count"]
+                .as_u64()
+                .is_some_and(|count| (least..=most).contains(&count));
+            let is_right =
+                own["class"] == class && has_count && own["opcodes"].to_string().contains(opcode);
+            if !is_right
+                || own["slow_path"] != (spelling == "div.rn.f32")
+                || *own != serde_json::json!(stored)
+            {
                 wrong.push(format!("{spelling} on {target}: {own}, stored {stored:?}"));
             }
         }
@@ -65,9 +94,15 @@ fn lower_and_the_snapshot_give_the_known_table() {
 #[test]
 fn every_matrix_form_and_each_operation_and_type_is_measured_on_every_target_from_sm_75() {
     let forms = ptxgen_toolchain::lower::representatives(&ISA, &CURATED.vocabulary);
-    let forms = forms.into_iter().filter(|form| form.evidence() >= ptxgen_isa_db::Evidence::Assembles);
+    let forms = forms
+        .into_iter()
+        .filter(|form| form.evidence() >= ptxgen_isa_db::Evidence::Assembles);
     let gaps = forms.flat_map(|form| {
-        let is_measured = |target| form.lowering.as_ref().is_some_and(|all| all.contains_key(&target));
+        let is_measured = |target| {
+            form.lowering
+                .as_ref()
+                .is_some_and(|all| all.contains_key(&target))
+        };
         form.floors
             .iter()
             .filter(move |&(own, _)| own.number >= 75 && !is_measured(own))
@@ -79,7 +114,21 @@ fn every_matrix_form_and_each_operation_and_type_is_measured_on_every_target_fro
 #[test]
 fn without_cuda_the_stored_lowering_answers_and_an_unmeasured_form_says_so() {
     let without_tools = |args: &[&str]| succeeds(ptxgen(root()).env("PATH", "").args(args));
-    assert_has(&without_tools(&["lower", INT4, "--target", "9.0"]), &["sm_90 emulated 74"]);
-    assert_has(&without_tools(&["show", "ld.global.cs.L2::64B.u8"]), &["not measured"]);
-    assert_has(&without_tools(&["query", "--lowering=emulated", "--target=sm_100", "--format=plain"]), &[INT4, FP8]);
+    assert_has(
+        &without_tools(&["lower", INT4, "--target", "9.0"]),
+        &["sm_90 emulated 74"],
+    );
+    assert_has(
+        &without_tools(&["show", "ld.global.cs.L2::64B.u8"]),
+        &["not measured"],
+    );
+    assert_has(
+        &without_tools(&[
+            "query",
+            "--lowering=emulated",
+            "--target=sm_100",
+            "--format=plain",
+        ]),
+        &[INT4, FP8],
+    );
 }

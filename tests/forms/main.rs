@@ -22,9 +22,14 @@ fn forms_of(spelling: &str) -> &'static [&'static Form] {
     static BY_KEY: LazyLock<HashMap<String, Vec<&Form>>> = LazyLock::new(|| {
         let mut by_key: HashMap<String, Vec<&Form>> = HashMap::new();
         for form in ISA.forms.iter().chain(&ISA.registers) {
-            by_key.entry(CURATED.vocabulary.order_key(form.spelling.as_str())).or_default().push(form);
+            by_key
+                .entry(CURATED.vocabulary.order_key(form.spelling.as_str()))
+                .or_default()
+                .push(form);
         }
         by_key
     });
-    BY_KEY.get(&CURATED.vocabulary.order_key(spelling)).map_or(&[], Vec::as_slice)
+    BY_KEY
+        .get(&CURATED.vocabulary.order_key(spelling))
+        .map_or(&[], Vec::as_slice)
 }

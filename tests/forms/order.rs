@@ -12,16 +12,24 @@ fn two_qualifiers_can_change_places_exactly_when_ptxas_lets_them() {
         by_rule.entry(form.rule).or_default().push(form);
     }
     let mut random = fastrand::Rng::with_seed(3);
-    let sample: Vec<&Form> = by_rule.into_values().flat_map(|forms| random.choose_multiple(forms, 3)).collect();
+    let sample: Vec<&Form> = by_rule
+        .into_values()
+        .flat_map(|forms| random.choose_multiple(forms, 3))
+        .collect();
     let vocabulary = &CURATED.vocabulary;
     let mut wrong = Vec::new();
     for target in TARGETS {
         let has = |form: &Form| {
-            TARGETS.into_iter().find(|name| form.floors.allows(name.parse().unwrap(), ISA.manual.version))
+            TARGETS.into_iter().find(|name| {
+                form.floors
+                    .allows(name.parse().unwrap(), ISA.manual.version)
+            })
         };
         let (mut statements, mut expected) = (Vec::new(), Vec::new());
         for form in sample.iter().filter(|form| has(form) == Some(target)) {
-            let Some(operands) = operands(form) else { continue };
+            let Some(operands) = operands(form) else {
+                continue;
+            };
             let parts: Vec<&str> = form.spelling.as_str().split('.').collect();
             for at in 2..parts.len() {
                 let class = vocabulary.order_class(parts[at]);
@@ -36,16 +44,28 @@ fn two_qualifiers_can_change_places_exactly_when_ptxas_lets_them() {
         }
         assert!(!statements.is_empty(), "{target}");
         let verdicts = accepted(&statements, target).into_iter().zip(expected);
-        wrong.extend(statements.into_iter().zip(verdicts).filter(|(_, (accepted, expected))| accepted != expected));
+        wrong.extend(
+            statements
+                .into_iter()
+                .zip(verdicts)
+                .filter(|(_, (accepted, expected))| accepted != expected),
+        );
     }
     assert!(wrong.is_empty(), "(statement, (ptxas, ours)): {wrong:#?}");
 }
 
 #[test]
 fn no_two_spellings_differ_in_a_free_order_alone() {
-    let twins = ISA
-        .forms
-        .iter()
-        .filter(|form| forms_of(form.spelling.as_str()).iter().any(|other| other.spelling != form.spelling));
-    assert_eq!(twins.map(|form| form.spelling.as_str()).take(20).collect::<Vec<_>>(), [""; 0]);
+    let twins = ISA.forms.iter().filter(|form| {
+        forms_of(form.spelling.as_str())
+            .iter()
+            .any(|other| other.spelling != form.spelling)
+    });
+    assert_eq!(
+        twins
+            .map(|form| form.spelling.as_str())
+            .take(20)
+            .collect::<Vec<_>>(),
+        [""; 0]
+    );
 }

@@ -16,12 +16,15 @@ fn verify(folder: &TempDir, opcodes: &str, shell: &str) -> Command {
         ),
     );
     let mut command = ptxgen(folder.path());
-    command.args(["verify", "--force", "--opcode", opcodes, "--ptxas"]).arg(path);
+    command
+        .args(["verify", "--force", "--opcode", opcodes, "--ptxas"])
+        .arg(path);
     command
 }
 
 fn form(folder: &TempDir, spelling: &str) -> Value {
-    json_lines(ptxgen(folder.path()).args(["show", "--format=json", spelling]))[0]["forms"][0].take()
+    json_lines(ptxgen(folder.path()).args(["show", "--format=json", spelling]))[0]["forms"][0]
+        .take()
 }
 
 #[test]
@@ -29,10 +32,17 @@ fn a_crash_costs_only_its_form_and_the_rest_come_out_as_stored() {
     let (folder, empty) = (tempdir().unwrap(), tempdir().unwrap());
     let crash = "grep -q 'popc.b64' \"$module\" && kill -SEGV $$; grep -q 'clz.b64' \"$module\" && grep -q volatile \"$module\" && kill -SEGV $$";
     assert_has(
-        &succeeds(&mut verify(&folder, "popc,clz,shfl,mbarrier.arrive_drop", crash)),
+        &succeeds(&mut verify(
+            &folder,
+            "popc,clz,shfl,mbarrier.arrive_drop",
+            crash,
+        )),
         &["1 do not compile, 1 are refused"],
     );
-    assert_has(&fails(ptxgen(folder.path()).args(["show", "popc.b64"])), &["ptxas says", "SIGSEGV"]);
+    assert_has(
+        &fails(ptxgen(folder.path()).args(["show", "popc.b64"])),
+        &["ptxas says", "SIGSEGV"],
+    );
     assert_eq!(form(&folder, "clz.b64")["ptxas"], "13.4.92");
     for spelling in ["popc.b32", "shfl.up.b32", "mbarrier.arrive_drop.b64"] {
         assert_eq!(form(&folder, spelling), form(&empty, spelling));
@@ -45,16 +55,26 @@ fn a_killed_run_writes_no_database_and_the_next_resumes() {
     let kill = "grep -q volatile \"$module\" && kill -KILL $PPID";
     assert!(!verify(&folder, "sad", kill).status().unwrap().success());
     assert!(!folder.path().join("ptxgen.db").exists());
-    let only_compiling = "grep -q sad \"$module\" && ! grep -q volatile \"$module\" && kill -KILL $PPID";
-    assert_has(&succeeds(&mut verify(&folder, "sad", only_compiling)), &["Resumed after 46", "6 assemble"]);
+    let only_compiling =
+        "grep -q sad \"$module\" && ! grep -q volatile \"$module\" && kill -KILL $PPID";
+    assert_has(
+        &succeeds(&mut verify(&folder, "sad", only_compiling)),
+        &["Resumed after 46", "6 assemble"],
+    );
 }
 
 #[test]
 fn a_full_disk_leaves_no_database() {
     let folder = tempdir().unwrap();
     succeeds(ptxgen(folder.path()).arg("targets"));
-    assert_has(&fails(&mut with_file_limit(&verify(&folder, "brev", ":"), 2000)), &["ptxgen.db"]);
-    assert_eq!(files_in(folder.path()).into_keys().collect::<Vec<_>>(), ["ptxas"]);
+    assert_has(
+        &fails(&mut with_file_limit(&verify(&folder, "brev", ":"), 2000)),
+        &["ptxgen.db"],
+    );
+    assert_eq!(
+        files_in(folder.path()).into_keys().collect::<Vec<_>>(),
+        ["ptxas"]
+    );
 }
 
 #[test]
@@ -74,11 +94,20 @@ fn ptxas_is_found_under_cuda_home_or_else_the_cure_is_named() {
     let folder = tempdir().unwrap();
     let bare = || {
         let mut command = ptxgen(folder.path());
-        command.env("PATH", "").env("HOME", folder.path()).args(["verify", "--opcode=brev"]);
+        command
+            .env("PATH", "")
+            .env("HOME", folder.path())
+            .args(["verify", "--opcode=brev"]);
         command
     };
-    assert_has(&succeeds(bare().env("CUDA_HOME", cuda_home())), &["ptxas 13.4.92", "--force"]);
-    assert_has(&fails(bare().args(["--ptxas", "/bin/true"])), &["does not work as ptxas"]);
+    assert_has(
+        &succeeds(bare().env("CUDA_HOME", cuda_home())),
+        &["ptxas 13.4.92", "--force"],
+    );
+    assert_has(
+        &fails(bare().args(["--ptxas", "/bin/true"])),
+        &["does not work as ptxas"],
+    );
     if !std::path::Path::new("/usr/local/cuda").exists() {
         assert_has(&fails(&mut bare()), &["pip install nvidia-cuda-nvcc"]);
     }
@@ -92,17 +121,35 @@ fn the_committed_fixtures_pass_and_a_wrong_one_fails() {
         command.args(["verify", "--fixtures"]).arg(set);
         command
     };
-    assert_has(&succeeds(&mut run(&root().join("generated/fixtures"))), &[" 0 failed, 0 too new"]);
-    succeeds(ptxgen(folder.path()).args(["emit", "fixtures", "--all", "--opcode=redux", "--out=."]));
+    assert_has(
+        &succeeds(&mut run(&root().join("generated/fixtures"))),
+        &[" 0 failed, 0 too new"],
+    );
+    succeeds(ptxgen(folder.path()).args([
+        "emit",
+        "fixtures",
+        "--all",
+        "--opcode=redux",
+        "--out=.",
+    ]));
     succeeds(&mut run(folder.path()));
-    for (file, from, to) in [("at-floor", "redux.sync", "redux"), ("wrong-target", "sm_75", "sm_80")] {
+    for (file, from, to) in [
+        ("at-floor", "redux.sync", "redux"),
+        ("wrong-target", "sm_75", "sm_80"),
+    ] {
         let files = files_in(&folder.path().join("fixtures").join(file));
-        let (name, text) = files.into_iter().find(|(_, text)| String::from_utf8_lossy(text).contains(from)).unwrap();
+        let (name, text) = files
+            .into_iter()
+            .find(|(_, text)| String::from_utf8_lossy(text).contains(from))
+            .unwrap();
         std::fs::write(
             folder.path().join("fixtures").join(file).join(&name),
             String::from_utf8_lossy(&text).replace(from, to),
         )
         .unwrap();
-        assert_has(&fails(&mut run(folder.path())), &[&format!("{file}/{name}")]);
+        assert_has(
+            &fails(&mut run(folder.path())),
+            &[&format!("{file}/{name}")],
+        );
     }
 }

@@ -21,7 +21,8 @@ pub fn pin(release: &Program) {
     let folder = tempdir().unwrap();
     succeeds(release(folder.path()).args(["emit", "rust", "--out=."]));
     let declaration =
-        Regex::new(r"(?m)^ *pub (unsafe )?fn (\w+)(?:<(.*?)>)?\((.*?)\)(?: -> (.*?))?(?:;| \{)$").unwrap();
+        Regex::new(r"(?m)^ *pub (unsafe )?fn (\w+)(?:<(.*?)>)?\((.*?)\)(?: -> (.*?))?(?:;| \{)$")
+            .unwrap();
     let mut signatures: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for (path, text) in files_in(&folder.path().join("ptx/src")) {
         if !path.starts_with("opcodes/") && path != "sreg.rs" {
@@ -29,9 +30,13 @@ pub fn pin(release: &Program) {
         }
         let module = path.trim_end_matches(".rs").replace('/', "::");
         for found in declaration.captures_iter(&String::from_utf8(text).unwrap()) {
-            let part = |index: usize, absent| found.get(index).map_or(absent, |part| part.as_str().trim());
+            let part =
+                |index: usize, absent| found.get(index).map_or(absent, |part| part.as_str().trim());
             let signature = [part(1, "safe"), part(3, ""), part(4, ""), part(5, "()")].join("\t");
-            signatures.entry(signature).or_default().push(format!("{module}::{}", &found[2]));
+            signatures
+                .entry(signature)
+                .or_default()
+                .push(format!("{module}::{}", &found[2]));
         }
     }
     let mut file = GzEncoder::new(Vec::new(), Compression::best());
@@ -45,25 +50,52 @@ pub fn pin(release: &Program) {
 fn caller(index: usize, line: &str) -> String {
     let (safety, generics, parameters, result, paths) = line.split('\t').collect_tuple().unwrap();
     let named = Regex::new(r"(\w+): ").unwrap();
-    let names = |list: &str| named.captures_iter(list).map(|found| found[1].to_owned()).collect_vec();
+    let names = |list: &str| {
+        named
+            .captures_iter(list)
+            .map(|found| found[1].to_owned())
+            .collect_vec()
+    };
     let pointee = generics.starts_with('T').then(|| "T".to_owned());
-    let (constants, arguments) = (pointee.into_iter().chain(names(generics)).join(", "), names(parameters).join(", "));
+    let (constants, arguments) = (
+        pointee.into_iter().chain(names(generics)).join(", "),
+        names(parameters).join(", "),
+    );
     let calls = paths.split(' ').map(|path| {
         let call = format!("ptx::{path}::<{constants}>({arguments})");
-        let call = if safety == "unsafe" { format!("unsafe {{ {call} }}") } else { call };
-        let at_the_root = path.strip_prefix("opcodes::").and_then(|path| path.split_once("::"));
-        let import = at_the_root.map_or(String::new(), |(_, name)| format!("use ptx::{name} as _;"));
+        let call = if safety == "unsafe" {
+            format!("unsafe {{ {call} }}")
+        } else {
+            call
+        };
+        let at_the_root = path
+            .strip_prefix("opcodes::")
+            .and_then(|path| path.split_once("::"));
+        let import =
+            at_the_root.map_or(String::new(), |(_, name)| format!("use ptx::{name} as _;"));
         // The type `!` cannot be written here, but only it converts to any other.
-        format!("    {import} let _: {} = {call};\n", if result == "!" { "&str" } else { result })
+        format!(
+            "    {import} let _: {} = {call};\n",
+            if result == "!" { "&str" } else { result }
+        )
     });
-    format!("fn f{index}<{generics}>({parameters}) {{\n{}}}\n", calls.collect::<String>())
+    format!(
+        "fn f{index}<{generics}>({parameters}) {{\n{}}}\n",
+        calls.collect::<String>()
+    )
 }
 
 #[test]
 fn a_call_of_every_function_compiles() {
     let mut signatures = String::new();
-    GzDecoder::new(fs::File::open(pinned("functions.txt.gz")).unwrap()).read_to_string(&mut signatures).unwrap();
-    let callers: String = signatures.lines().enumerate().map(|(index, line)| caller(index, line)).collect();
+    GzDecoder::new(fs::File::open(pinned("functions.txt.gz")).unwrap())
+        .read_to_string(&mut signatures)
+        .unwrap();
+    let callers: String = signatures
+        .lines()
+        .enumerate()
+        .map(|(index, line)| caller(index, line))
+        .collect();
     let folder = scratch("released-functions");
     let wrappers = root().join("generated/ptx");
     let manifest = format!(
@@ -71,6 +103,14 @@ fn a_call_of_every_function_compiles() {
     );
     fs::create_dir_all(folder.join("src")).unwrap();
     fs::write(folder.join("Cargo.toml"), manifest).unwrap();
-    fs::write(folder.join("src/lib.rs"), format!("#![no_std]\n#![allow(unused)]\nuse ptx::*;\n{callers}")).unwrap();
-    succeeds(Command::new(env!("CARGO")).args(["check", "--quiet", "--message-format=short"]).current_dir(&folder));
+    fs::write(
+        folder.join("src/lib.rs"),
+        format!("#![no_std]\n#![allow(unused)]\nuse ptx::*;\n{callers}"),
+    )
+    .unwrap();
+    succeeds(
+        Command::new(env!("CARGO"))
+            .args(["check", "--quiet", "--message-format=short"])
+            .current_dir(&folder),
+    );
 }

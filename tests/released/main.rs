@@ -28,8 +28,12 @@ fn pinned(name: &str) -> PathBuf {
 #[ignore = "it writes pinned/, with the program that PTXGEN_RELEASE names"]
 fn pin() {
     let release = |folder: &Path| {
-        let mut command = Command::new(std::env::var_os("PTXGEN_RELEASE").expect("set PTXGEN_RELEASE"));
-        command.current_dir(folder).env("PTXGEN_CACHE", scratch("cache-released")).env("CUDA_HOME", cuda_home());
+        let mut command =
+            Command::new(std::env::var_os("PTXGEN_RELEASE").expect("set PTXGEN_RELEASE"));
+        command
+            .current_dir(folder)
+            .env("PTXGEN_CACHE", scratch("cache-released"))
+            .env("CUDA_HOME", cuda_home());
         command
     };
     database::pin(&release);

@@ -6,24 +6,28 @@ mod ptxgen_items {
     use ptxgen::build;
 }
 mod builtin_items {
-    use ptxgen::builtin::{File, curated, curated_files, migration_files, snapshot_files, template_files, vocabulary};
+    use ptxgen::builtin::{
+        File, curated, curated_files, migration_files, snapshot_files, template_files, vocabulary,
+    };
 }
 mod analysis_census_items {
     use ptxgen_analysis::census::{
-        Coverage, Dispositions, Entry, Judged, Language, Operation, SectionCoverage, Sighting, Unresolved, coverage,
-        llvm_operations, ptx_operations, sightings,
+        Coverage, Dispositions, Entry, Judged, Language, Operation, SectionCoverage, Sighting,
+        Unresolved, coverage, llvm_operations, ptx_operations, sightings,
     };
 }
 mod analysis_check_items {
-    use ptxgen_analysis::check::{Checker, Code, Finding, Limit, Need, Needs, Severity, layout, limits};
+    use ptxgen_analysis::check::{
+        Checker, Code, Finding, Limit, Need, Needs, Severity, layout, limits,
+    };
 }
 mod analysis_diff_items {
     use ptxgen_analysis::diff::{Changes, Diff, FloorChange, FormName, Name, SectionChanges, diff};
 }
 mod analysis_reader_items {
     use ptxgen_analysis::reader::{
-        Element, Fault, Item, Kind, Lines, MAX_BYTES, Module, NotPtx, Position, Reader, Shape, Token, Use, decode,
-        statement,
+        Element, Fault, Item, Kind, Lines, MAX_BYTES, Module, NotPtx, Position, Reader, Shape,
+        Token, Use, decode, statement,
     };
 }
 mod codegen_items {
@@ -43,8 +47,8 @@ mod codegen_output_items {
 }
 mod codegen_rust_items {
     use ptxgen_codegen::rust::{
-        BindingHashes, Interface, Parameter, Passing, Unbindable, call, function_path, generate, mark_outdated,
-        shape_words,
+        BindingHashes, Interface, Parameter, Passing, Unbindable, call, function_path, generate,
+        mark_outdated, shape_words,
     };
 }
 mod codegen_site_items {
@@ -58,7 +62,8 @@ mod codegen_templates_items {
 }
 mod codegen_templates_escape_items {
     use ptxgen_codegen::templates::escape::{
-        c_string, cell_code, code, comment, file_name, html, identifier, json, markdown, prose, rust_string, url,
+        c_string, cell_code, code, comment, file_name, html, identifier, json, markdown, prose,
+        rust_string, url,
     };
 }
 mod gpu_items {
@@ -71,24 +76,27 @@ mod gpu_bundle_items {
 }
 mod isa_db_items {
     use ptxgen_isa_db::{
-        Assembler, Clause, Contract, Curated, Direction, Disposition, Evidence, Flavor, Floor, Floors, Form, Isa,
-        Lowering, LoweringClass, Lowerings, Manual, Operand, OperandPattern, Outcome, ParseError, Pattern, Problem,
-        Proof, Reach, Release, Rename, Requirement, Rule, RuleId, Run, Section, SectionKind, Selector, Signature, Slot,
-        Source, Space, Spelling, Symbol, Target, TargetInfo, Targets, Usage, Values, Verdict, Version, Vocabulary,
-        digest, drop_in_background, short_digest,
+        Assembler, Clause, Contract, Curated, Direction, Disposition, Evidence, Flavor, Floor,
+        Floors, Form, Isa, Lowering, LoweringClass, Lowerings, Manual, Operand, OperandPattern,
+        Outcome, ParseError, Pattern, Problem, Proof, Reach, Release, Rename, Requirement, Rule,
+        RuleId, Run, Section, SectionKind, Selector, Signature, Slot, Source, Space, Spelling,
+        Symbol, Target, TargetInfo, Targets, Usage, Values, Verdict, Version, Vocabulary, digest,
+        drop_in_background, short_digest,
     };
 }
 mod isa_db_curated_items {
     use ptxgen_isa_db::curated::{
-        Block, ContractRule, Curated, CuratedError, Curation, DispositionRule, Entry, Erratum, OperandRule, Phrase,
-        Reasoned, Trait, TypeInfo, Vocabulary,
+        Block, ContractRule, Curated, CuratedError, Curation, DispositionRule, Entry, Erratum,
+        OperandRule, Phrase, Reasoned, Trait, TypeInfo, Vocabulary,
     };
 }
 mod isa_db_describe_items {
     use ptxgen_isa_db::describe::{contract, cuda, floors, lowering, operand, targets};
 }
 mod isa_db_expand_items {
-    use ptxgen_isa_db::expand::{MAX_CANDIDATES, MAX_FORMS, documented_floors, expand, forbidden, unexplained_losses};
+    use ptxgen_isa_db::expand::{
+        MAX_CANDIDATES, MAX_FORMS, documented_floors, expand, forbidden, unexplained_losses,
+    };
 }
 mod isa_db_expr_items {
     use ptxgen_isa_db::expr::{Candidate, EvalError, Expr, Value, glob};
@@ -101,15 +109,19 @@ mod isa_db_manifest_items {
 }
 mod isa_db_probe_items {
     use ptxgen_isa_db::probe::{
-        Change, Header, Kernel, Line, MARK, Module, SLOT_BYTES, SLOTS_START, Setting, Variation, checking_module,
-        compiling_module,
+        Change, Header, Kernel, Line, MARK, Module, SLOT_BYTES, SLOTS_START, Setting, Variation,
+        checking_module, compiling_module,
     };
 }
 mod isa_db_snapshot_items {
-    use ptxgen_isa_db::snapshot::{Results, Snapshot, SnapshotError, factor, load, unfactor, write};
+    use ptxgen_isa_db::snapshot::{
+        Results, Snapshot, SnapshotError, factor, load, unfactor, write,
+    };
 }
 mod isa_db_store_items {
-    use ptxgen_isa_db::store::{Answer, Kind, Schema, Selection, Store, StoreError, Unit, fingerprint};
+    use ptxgen_isa_db::store::{
+        Answer, Kind, Schema, Selection, Store, StoreError, Unit, fingerprint,
+    };
 }
 mod scraper_items {
     use ptxgen_scraper::{PageError, read_manual};
@@ -137,8 +149,8 @@ mod scraper_text_items {
 }
 mod toolchain_build_items {
     use ptxgen_toolchain::build::{
-        Assembly, BuildError, Builder, Module, Ptxas, Resources, Target, Version, cache_folder, default_version,
-        write_whole,
+        Assembly, BuildError, Builder, Module, Ptxas, Resources, Target, Version, cache_folder,
+        default_version, write_whole,
     };
 }
 mod toolchain_journal_items {
@@ -148,7 +160,9 @@ mod toolchain_lower_items {
     use ptxgen_toolchain::lower::{Lowered, Lowerer, representatives};
 }
 mod toolchain_ptxas_items {
-    use ptxgen_toolchain::ptxas::{Arch, Diagnostic, Ending, Output, Ptxas, Refusal, Report, Tool, ToolError};
+    use ptxgen_toolchain::ptxas::{
+        Arch, Diagnostic, Ending, Output, Ptxas, Refusal, Report, Tool, ToolError,
+    };
 }
 mod toolchain_verify_items {
     use ptxgen_toolchain::verify::{Measurement, assembler, run_fixture};

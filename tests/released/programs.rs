@@ -10,14 +10,37 @@ use crate::support::*;
 #[test]
 fn the_kernel_crate_builds_and_assembles_for_each_of_its_targets() {
     let out = tempdir().unwrap();
-    for (target, statement) in
-        [("sm_80", "redux.sync"), ("sm_90a", "wgmma.wait_group"), ("sm_100a", "tcgen05.wait::ld")]
-    {
+    for (target, statement) in [
+        ("sm_80", "redux.sync"),
+        ("sm_90a", "wgmma.wait_group"),
+        ("sm_100a", "tcgen05.wait::ld"),
+    ] {
         let mut build = ptxgen_with_tools(out.path());
-        build.arg("build").arg(root().join("tests/released/kernels"));
-        build.args(["--target", target, "--out", "k.ptx", "--cubin", "k.cubin", "--features", "printing"]);
-        assert_has(&succeeds(&mut build), &[&format!("k.ptx: {target}, PTX 8.7"), "everyday:", "bytes spill loads"]);
-        assert_has(&fs::read_to_string(out.path().join("k.ptx")).unwrap(), &[statement, ".reqntid 64", "vprintf"]);
+        build
+            .arg("build")
+            .arg(root().join("tests/released/kernels"));
+        build.args([
+            "--target",
+            target,
+            "--out",
+            "k.ptx",
+            "--cubin",
+            "k.cubin",
+            "--features",
+            "printing",
+        ]);
+        assert_has(
+            &succeeds(&mut build),
+            &[
+                &format!("k.ptx: {target}, PTX 8.7"),
+                "everyday:",
+                "bytes spill loads",
+            ],
+        );
+        assert_has(
+            &fs::read_to_string(out.path().join("k.ptx")).unwrap(),
+            &[statement, ".reqntid 64", "vprintf"],
+        );
     }
 }
 
@@ -26,15 +49,25 @@ fn the_build_script_builds_the_kernels_into_its_program() {
     // A copy gets the workspace's Cargo.lock, so that it needs no crate which the workspace has not fetched.
     let folder = scratch("released-host");
     for (name, contents) in files_in(&root().join("tests/released/host")) {
-        let contents = String::from_utf8(contents)
-            .unwrap()
-            .replace("\"../", &format!("\"{}/../", root().join("tests/released/host").display()));
+        let contents = String::from_utf8(contents).unwrap().replace(
+            "\"../",
+            &format!("\"{}/../", root().join("tests/released/host").display()),
+        );
         fs::create_dir_all(folder.join(&name).parent().unwrap()).unwrap();
         fs::write(folder.join(name), contents).unwrap();
     }
     fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["run", "--quiet", "--offline"]).current_dir(&folder);
-    cargo.envs(ptxgen_with_tools(&folder).get_envs().filter_map(|(name, value)| Some((name, value?))));
-    assert_has(&succeeds(&mut cargo), &[".version 8.5", ".target sm_80", ".entry everyday("]);
+    cargo
+        .args(["run", "--quiet", "--offline"])
+        .current_dir(&folder);
+    cargo.envs(
+        ptxgen_with_tools(&folder)
+            .get_envs()
+            .filter_map(|(name, value)| Some((name, value?))),
+    );
+    assert_has(
+        &succeeds(&mut cargo),
+        &[".version 8.5", ".target sm_80", ".entry everyday("],
+    );
 }

@@ -15,12 +15,15 @@ fn the_examples_assemble_and_the_gemm_has_no_stack_and_no_warning() {
         let module = builder.build().unwrap();
         let assembly = module.assemble(&PTXAS, module.target).unwrap();
         assert_eq!([module.warnings, assembly.warnings], [[""; 0]; 2], "{name}");
-        assert!(name == "reduction" || assembly.kernels[0].stack == 0, "{name}");
         assert!(
-            files_in(&folder)
-                .values()
-                .all(|text| !["asm!", "ptx_raw!"].iter().any(|own| String::from_utf8_lossy(text).contains(own)))
+            name == "reduction" || assembly.kernels[0].stack == 0,
+            "{name}"
         );
+        assert!(files_in(&folder).values().all(|text| {
+            !["asm!", "ptx_raw!"]
+                .iter()
+                .any(|own| String::from_utf8_lossy(text).contains(own))
+        }));
     }
 }
 
@@ -41,19 +44,36 @@ fn plain_rust_with_panics_calls_and_memcmp_builds_for_a_target_that_llvm_lacks()
             .arg(scratch("build-107a"));
         command
     };
-    assert_has(&succeeds(&mut build("10.7a")), &["sm_107a, PTX 9.4", "k:", "registers", "0 bytes spill stores"]);
+    assert_has(
+        &succeeds(&mut build("10.7a")),
+        &[
+            "sm_107a, PTX 9.4",
+            "k:",
+            "registers",
+            "0 bytes spill stores",
+        ],
+    );
     assert_has(
         &fs::read_to_string(out.path().join("k.ptx")).unwrap(),
         &["memcmp", "trap;", "call", ".maxntid 8, 4 .minnctapersm 2 {"],
     );
     assert_has(&fails(build("107a").arg("--ptx=8.7")), &["needs PTX 9.4"]);
-    assert_has(&fails(ptxgen(out.path()).args(["build", "nowhere", "--target=80", "--out=k.ptx"])), &["no Cargo.toml"]);
+    assert_has(
+        &fails(ptxgen(out.path()).args(["build", "nowhere", "--target=80", "--out=k.ptx"])),
+        &["no Cargo.toml"],
+    );
 }
 
 #[test]
 fn a_function_that_is_reached_under_another_name_is_found() {
     let source = "use ptx as wrappers; kernel fn k(p: *mut u32) { *p = wrappers::lop3_b32::<128>(*p, 1, 2); }";
-    assert_has(&builder(&kernel_crate("renamed", &SMALL, source), "80").build().unwrap().ptx, &["lop3.b32"]);
+    assert_has(
+        &builder(&kernel_crate("renamed", &SMALL, source), "80")
+            .build()
+            .unwrap()
+            .ptx,
+        &["lop3.b32"],
+    );
 }
 
 #[test]
@@ -61,25 +81,48 @@ fn a_build_script_can_call_the_builder() {
     const NAME: &str = "build::a_build_script_can_call_the_builder";
     if std::env::var_os("AS_BUILD_SCRIPT").is_some() {
         return drop(
-            builder(&kernel_crate("scripted", &SMALL, "kernel fn k() {}"), "80").build_in_script("k.ptx").unwrap(),
+            builder(&kernel_crate("scripted", &SMALL, "kernel fn k() {}"), "80")
+                .build_in_script("k.ptx")
+                .unwrap(),
         );
     }
     // This program runs again, with what cargo gives a build script.
     let out = tempdir().unwrap();
     let mut script = Command::new(std::env::current_exe().unwrap());
-    script.args(["--exact", NAME, "--nocapture"]).env("AS_BUILD_SCRIPT", "1").env("OUT_DIR", out.path());
-    script.env("CARGO_CFG_TARGET_ARCH", "x86_64").env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-cpu=native");
-    assert_has(&succeeds(&mut script), &["cargo::rerun-if-changed=", "scripted/src/lib.rs"]);
-    assert_has(&fs::read_to_string(out.path().join("k.ptx")).unwrap(), &[".entry k("]);
+    script
+        .args(["--exact", NAME, "--nocapture"])
+        .env("AS_BUILD_SCRIPT", "1")
+        .env("OUT_DIR", out.path());
+    script
+        .env("CARGO_CFG_TARGET_ARCH", "x86_64")
+        .env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-cpu=native");
+    assert_has(
+        &succeeds(&mut script),
+        &["cargo::rerun-if-changed=", "scripted/src/lib.rs"],
+    );
+    assert_has(
+        &fs::read_to_string(out.path().join("k.ptx")).unwrap(),
+        &[".entry k("],
+    );
 }
 
 #[test]
 fn a_build_that_names_no_target_is_told_what_to_set() {
-    let folder = kernel_crate("untargeted", &SMALL, "pub fn f() -> i32 { ptx::add_s32(1, 2) }");
-    let builder = builder(&folder, "80").target_dir(scratch("build-untargeted")).env("PTX_TARGET", "");
+    let folder = kernel_crate(
+        "untargeted",
+        &SMALL,
+        "pub fn f() -> i32 { ptx::add_s32(1, 2) }",
+    );
+    let builder = builder(&folder, "80")
+        .target_dir(scratch("build-untargeted"))
+        .env("PTX_TARGET", "");
     let flags = crate::sysroot_flag();
     assert_has(
-        &builder.env("CARGO_ENCODED_RUSTFLAGS", flags).build().unwrap_err().to_string(),
+        &builder
+            .env("CARGO_ENCODED_RUSTFLAGS", flags)
+            .build()
+            .unwrap_err()
+            .to_string(),
         &["names no target", "PTX_TARGET", "target-cpu"],
     );
 }
@@ -87,7 +130,12 @@ fn a_build_that_names_no_target_is_told_what_to_set() {
 #[test]
 fn the_default_version_of_each_target_has_that_target() {
     for info in ISA.manual.targets.iter() {
-        assert_eq!(default_version(info.target), info.since.max("8.7".parse().unwrap()), "{}", info.target);
+        assert_eq!(
+            default_version(info.target),
+            info.since.max("8.7".parse().unwrap()),
+            "{}",
+            info.target
+        );
     }
 }
 
@@ -104,7 +152,10 @@ fn on_the_host_the_crate_passes_clippy_and_rustdoc_finds_a_spelling() {
     };
     cargo(&["clippy", "--all-features", "--", "-Dwarnings"]);
     cargo(&["doc", "--no-deps"]);
-    let page = fs::read_to_string(scratch("host").join("doc/ptx/opcodes/redux/fn.redux_sync_add_s32.html")).unwrap();
+    let page = fs::read_to_string(
+        scratch("host").join("doc/ptx/opcodes/redux/fn.redux_sync_add_s32.html"),
+    )
+    .unwrap();
     assert_has(
         &page,
         &[
@@ -118,7 +169,9 @@ fn on_the_host_the_crate_passes_clippy_and_rustdoc_finds_a_spelling() {
     );
     let index = files_in(&scratch("host").join("doc/search.index")).into_values();
     assert!(
-        index.map(|text| String::from_utf8_lossy(&text).into_owned()).any(|text| text.contains("redux.sync.add.s32"))
+        index
+            .map(|text| String::from_utf8_lossy(&text).into_owned())
+            .any(|text| text.contains("redux.sync.add.s32"))
     );
 }
 
@@ -127,13 +180,23 @@ fn the_gpu_bundle_builds_and_says_that_it_needs_a_driver_or_runs() {
     let folder = tempdir().unwrap();
     let sample = if exhaustive() { "1000000" } else { "2" };
     assert_has(
-        &succeeds(ptxgen_with_tools(folder.path()).args(["gpu", "bundle", "--out=suite", "--sample", sample])),
+        &succeeds(ptxgen_with_tools(folder.path()).args([
+            "gpu",
+            "bundle",
+            "--out=suite",
+            "--sample",
+            sample,
+        ])),
         &["cases for sm_90a"],
     );
     assert!(folder.path().join("suite/ordinary.cubin.gz").exists());
-    let output = Command::new(folder.path().join("suite/run")).current_dir(&folder).output().unwrap();
+    let output = Command::new(folder.path().join("suite/run"))
+        .current_dir(&folder)
+        .output()
+        .unwrap();
     assert!(
-        output.status.success() || String::from_utf8_lossy(&output.stderr).contains("no NVIDIA driver"),
+        output.status.success()
+            || String::from_utf8_lossy(&output.stderr).contains("no NVIDIA driver"),
         "{output:?}"
     );
     assert_has(
@@ -146,9 +209,21 @@ fn the_gpu_bundle_builds_and_says_that_it_needs_a_driver_or_runs() {
 fn a_build_script_that_builds_kernels_compiles_no_database() {
     for package in ["ptxgen-builder", "ptxgen-toolchain"] {
         let mut tree = Command::new(env!("CARGO"));
-        tree.args(["tree", "--offline", "--edges=normal,build", "--prefix=none", "--package", package]);
+        tree.args([
+            "tree",
+            "--offline",
+            "--edges=normal,build",
+            "--prefix=none",
+            "--package",
+            package,
+        ]);
         let crates = succeeds(tree.current_dir(root()));
         assert_has(&crates, &["ptxgen-isa-model"]);
-        assert!(["sqlx", "tokio", "sqlite"].iter().all(|heavy| !crates.contains(heavy)), "{crates}");
+        assert!(
+            ["sqlx", "tokio", "sqlite"]
+                .iter()
+                .all(|heavy| !crates.contains(heavy)),
+            "{crates}"
+        );
     }
 }

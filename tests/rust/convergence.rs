@@ -45,9 +45,18 @@ fn copies(name: &str, ptx: &Path, flags: &[&str]) -> [[usize; 4]; 3] {
             .profile(profile)
             .env("CARGO_INCREMENTAL", incremental)
             .target_dir(scratch(&format!("build-{name}")));
-        let module = flags.iter().fold(builder, |builder, flag| builder.rustc_flag(*flag)).build().unwrap();
-        ["/* collective activemask", "/* collective bar.sync", "/* collective redux", "/* collective shfl.sync.down"]
-            .map(|mark| module.ptx.matches(mark).count())
+        let module = flags
+            .iter()
+            .fold(builder, |builder, flag| builder.rustc_flag(*flag))
+            .build()
+            .unwrap();
+        [
+            "/* collective activemask",
+            "/* collective bar.sync",
+            "/* collective redux",
+            "/* collective shfl.sync.down",
+        ]
+        .map(|mark| module.ptx.matches(mark).count())
     })
 }
 
@@ -58,8 +67,15 @@ fn weakened(name: &str, file: &str, text: &str, replacement: &str) -> std::path:
         let contents = String::from_utf8(contents).unwrap();
         assert!(path != file || contents.contains(text));
         fs::create_dir_all(folder.join(&path).parent().unwrap()).unwrap();
-        fs::write(folder.join(&path), if path == file { contents.replace(text, replacement) } else { contents })
-            .unwrap();
+        fs::write(
+            folder.join(&path),
+            if path == file {
+                contents.replace(text, replacement)
+            } else {
+                contents
+            },
+        )
+        .unwrap();
     }
     folder.join("ptx")
 }
@@ -71,36 +87,82 @@ fn no_build_copies_or_merges_a_collective() {
 
 #[test]
 fn without_the_intrinsic_llvm_merges_two() {
-    let ptx = weakened("no-intrinsic", "ptx/src/private.rs", "        activemask();", "");
+    let ptx = weakened(
+        "no-intrinsic",
+        "ptx/src/private.rs",
+        "        activemask();",
+        "",
+    );
     assert_eq!(copies("unfenced", &ptx, &[])[0][3], 1);
 }
 
 #[test]
 fn without_the_llvm_flag_it_copies_a_helper() {
-    let flags = ["-Ctarget-cpu=sm_80", "-Zmir-enable-passes=-JumpThreading", "-Zinline-mir=no", &crate::sysroot_flag()];
-    let builder = builder(&kernel_crate("early", &SMALL, KERNELS), "80").target_dir(scratch("build-early"));
-    let module = builder.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")).build().unwrap();
-    assert_eq!([count(&module, "bar.sync"), count(&module, "redux.sync")], [2, 2]);
+    let flags = [
+        "-Ctarget-cpu=sm_80",
+        "-Zmir-enable-passes=-JumpThreading",
+        "-Zinline-mir=no",
+        &crate::sysroot_flag(),
+    ];
+    let builder =
+        builder(&kernel_crate("early", &SMALL, KERNELS), "80").target_dir(scratch("build-early"));
+    let module = builder
+        .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
+        .build()
+        .unwrap();
+    assert_eq!(
+        [count(&module, "bar.sync"), count(&module, "redux.sync")],
+        [2, 2]
+    );
 }
 
 #[test]
 fn without_the_flag_rustc_copies_it_and_so_the_crate_refuses() {
     let flag = "-Zmir-enable-passes=+JumpThreading";
-    let unflagged = builder(&kernel_crate("unflagged", &SMALL, KERNELS), "80").target_dir(scratch("build-unflagged"));
+    let unflagged = builder(&kernel_crate("unflagged", &SMALL, KERNELS), "80")
+        .target_dir(scratch("build-unflagged"));
     let refused = unflagged.rustc_flag(flag).build().unwrap_err();
     assert_has(
         &refused.to_string(),
-        &["\"activemask.b32\" is among the convergent forms", "-Zmir-enable-passes=-JumpThreading"],
+        &[
+            "\"activemask.b32\" is among the convergent forms",
+            "-Zmir-enable-passes=-JumpThreading",
+        ],
     );
-    let ptx = weakened("no-check", "ptx/build/build.rs", "if flags.threads_jumps()", "if !flags.threads_jumps()");
-    assert!(copies("threaded", &ptx, &[flag]).iter().any(|copies| copies[..3] != [1; 3]));
+    let ptx = weakened(
+        "no-check",
+        "ptx/build/build.rs",
+        "if flags.threads_jumps()",
+        "if !flags.threads_jumps()",
+    );
+    assert!(
+        copies("threaded", &ptx, &[flag])
+            .iter()
+            .any(|copies| copies[..3] != [1; 3])
+    );
 }
 
 #[test]
 fn a_collective_in_a_function_that_is_not_inlined_gets_a_warning() {
-    let module = builder(&kernel_crate("outlined", &SMALL, &KERNELS.replace("inline(always)", "inline(never)")), "80")
-        .build()
-        .unwrap();
-    assert_has(&module.warnings.concat(), &["`outlined::helper` was not inlined", "bar.sync, shfl.sync.up.b32"]);
-    assert_eq!([count(&module, "bar.sync"), count(&module, "call.uni")], [1, 2]);
+    let module = builder(
+        &kernel_crate(
+            "outlined",
+            &SMALL,
+            &KERNELS.replace("inline(always)", "inline(never)"),
+        ),
+        "80",
+    )
+    .build()
+    .unwrap();
+    assert_has(
+        &module.warnings.concat(),
+        &[
+            "`outlined::helper` was not inlined",
+            "bar.sync, shfl.sync.up.b32",
+        ],
+    );
+    assert_eq!(
+        [count(&module, "bar.sync"), count(&module, "call.uni")],
+        [1, 2]
+    );
 }

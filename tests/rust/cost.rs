@@ -15,7 +15,11 @@ use crate::every_form::home;
 use crate::support::*;
 
 /// docs/rust.md gives the causes.
-const EXCEPTIONS: &[&str] = &["sub.cc.", "subc.cc.", "mbarrier.try_wait.phase_type::primary"];
+const EXCEPTIONS: &[&str] = &[
+    "sub.cc.",
+    "subc.cc.",
+    "mbarrier.try_wait.phase_type::primary",
+];
 
 /// Loads each register from its word of the row, runs the statement, and stores each result.
 fn by_hand(name: &str, call: &Call<'_>) -> String {
@@ -26,11 +30,19 @@ fn by_hand(name: &str, call: &Call<'_>) -> String {
             return constants.next().unwrap().1.clone();
         }
         let (own, bits) = (format!("r{index}_{element}"), operand.bits);
-        before += &if bits == 1 { format!(".reg .pred {own};") } else { format!(".reg .b{bits} {own};") };
-        let at = |words: &mut std::ops::RangeFrom<usize>| format!("[row+{}]", 8 * words.next().unwrap());
+        before += &if bits == 1 {
+            format!(".reg .pred {own};")
+        } else {
+            format!(".reg .b{bits} {own};")
+        };
+        let at =
+            |words: &mut std::ops::RangeFrom<usize>| format!("[row+{}]", 8 * words.next().unwrap());
         if operand.direction != Direction::Out {
             before += &match bits {
-                1 => format!("ld.global.b32 t, {}; setp.ne.b32 {own}, t, 0;", at(&mut read)),
+                1 => format!(
+                    "ld.global.b32 t, {}; setp.ne.b32 {own}, t, 0;",
+                    at(&mut read)
+                ),
                 128 => format!(
                     "ld.global.b64 l, {}; ld.global.b64 h, {}; mov.b128 {own}, {{l, h}};",
                     at(&mut read),
@@ -41,7 +53,10 @@ fn by_hand(name: &str, call: &Call<'_>) -> String {
         }
         if operand.direction != Direction::In {
             after += &match bits {
-                1 => format!("selp.b32 t, 1, 0, {own}; st.global.b32 {}, t;", at(&mut written)),
+                1 => format!(
+                    "selp.b32 t, 1, 0, {own}; st.global.b32 {}, t;",
+                    at(&mut written)
+                ),
                 128 => format!(
                     "mov.b128 {{l, h}}, {own}; st.global.b64 {}, l; st.global.b64 {}, h;",
                     at(&mut written),
@@ -50,15 +65,32 @@ fn by_hand(name: &str, call: &Call<'_>) -> String {
                 _ => format!("st.global.b{bits} {}, {own};", at(&mut written)),
             };
         }
-        let is_selected = operand.selector.as_ref().is_some_and(|selector| selector.required);
-        if is_selected { own + &constants.next().unwrap().1 } else { own }
+        let is_selected = operand
+            .selector
+            .as_ref()
+            .is_some_and(|selector| selector.required);
+        if is_selected {
+            own + &constants.next().unwrap().1
+        } else {
+            own
+        }
     });
-    let add = if form.spelling.opcode().starts_with("sub") { "sub" } else { "add" };
+    let add = if form.spelling.opcode().starts_with("sub") {
+        "sub"
+    } else {
+        "add"
+    };
     if form.contract.carry_in {
-        before += &format!("ld.global.b32 t, [row+{}]; set.ne.u32.b32 t, t, 0; {add}.cc.u32 t, 1, t;", 8 * read.start);
+        before += &format!(
+            "ld.global.b32 t, [row+{}]; set.ne.u32.b32 t, t, 0; {add}.cc.u32 t, 1, t;",
+            8 * read.start
+        );
     }
     if form.contract.carry_out {
-        after += &format!("{add}c.u32 t, 0, 0; and.b32 t, t, 1; st.global.b32 [row+{}], t;", 8 * written.start);
+        after += &format!(
+            "{add}c.u32 t, 0, 0; and.b32 t, t, 1; st.global.b32 [row+{}], t;",
+            8 * written.start
+        );
     }
     let around = [
         (
@@ -68,11 +100,17 @@ fn by_hand(name: &str, call: &Call<'_>) -> String {
         ),
         ("tcgen05.ld.*", "", "# tcgen05.wait::ld.sync.aligned;"),
         ("setmaxnreg.dec*", ".maxnreg 128", "#"),
-        ("setmaxnreg.inc*", ".maxnreg 128", "setmaxnreg.dec.sync.aligned.u32 120; #"),
+        (
+            "setmaxnreg.inc*",
+            ".maxnreg 128",
+            "setmaxnreg.dec.sync.aligned.u32 120; #",
+        ),
         ("*", "", "#"),
     ];
-    let (_, directive, around) =
-        around.into_iter().find(|(pattern, ..)| glob(pattern, form.spelling.as_str())).unwrap();
+    let (_, directive, around) = around
+        .into_iter()
+        .find(|(pattern, ..)| glob(pattern, form.spelling.as_str()))
+        .unwrap();
     format!(
         ".visible .entry {name}(.param .u64 p) {directive} {{ .reg .b64 row, l, h; .reg .b32 t; ld.param.u64 row, [p]; \
          cvta.to.global.u64 row, row; {before} {} {after} ret; }}\n",
@@ -89,10 +127,21 @@ fn instruction_counts(ptx: &str, header: Header) -> HashMap<String, usize> {
         "-o",
         "k.cubin",
     ]));
-    let listing = succeeds(Command::new(tool("nvdisasm")).current_dir(&folder).args(["-c", "k.cubin"]));
-    let count =
-        |text: &str| text.lines().filter(|line| line.trim_start().starts_with("/*") && !line.contains("NOP")).count();
-    listing.split("\n.text.").skip(1).map(|text| (text.split(':').next().unwrap().to_owned(), count(text))).collect()
+    let listing = succeeds(
+        Command::new(tool("nvdisasm"))
+            .current_dir(&folder)
+            .args(["-c", "k.cubin"]),
+    );
+    let count = |text: &str| {
+        text.lines()
+            .filter(|line| line.trim_start().starts_with("/*") && !line.contains("NOP"))
+            .count()
+    };
+    listing
+        .split("\n.text.")
+        .skip(1)
+        .map(|text| (text.split(':').next().unwrap().to_owned(), count(text)))
+        .collect()
 }
 
 #[test]
@@ -102,18 +151,35 @@ fn a_wrapper_costs_no_instruction() {
         .iter()
         .filter(|form| form.disposition <= Disposition::Generic && home(form).target.number >= 75)
         .collect_vec();
-    let forms =
-        forms.chunk_by(|a, b| a.rule.section == b.rule.section).flat_map(|own| [own[0], own[own.len() / 2]]).dedup();
-    let calls =
-        forms.map(|form| Call::new(form, Route::Function, false).unwrap()).into_group_map_by(|call| home(call.form));
+    let forms = forms
+        .chunk_by(|a, b| a.rule.section == b.rule.section)
+        .flat_map(|own| [own[0], own[own.len() / 2]])
+        .dedup();
+    let calls = forms
+        .map(|form| Call::new(form, Route::Function, false).unwrap())
+        .into_group_map_by(|call| home(call.form));
     let dearer = |(header, calls): (Header, Vec<Call<'_>>)| {
-        let kernels =
-            calls.into_iter().enumerate().map(|(index, call)| Kernel::single(format!("k{index}"), call)).collect_vec();
+        let kernels = calls
+            .into_iter()
+            .enumerate()
+            .map(|(index, call)| Kernel::single(format!("k{index}"), call))
+            .collect_vec();
         let rust = build_kernels(&format!("cost-{}", header.target), &kernels, header);
-        let twins: String = kernels.iter().map(|kernel| by_hand(&kernel.name, &kernel.calls[0])).collect();
-        let twins = format!(".version {}\n.target {}\n.address_size 64\n{twins}", header.version, header.target);
-        let (ours, theirs) = (instruction_counts(&rust.ptx, header), instruction_counts(&twins, header));
-        let dearer = kernels.iter().filter(|own| ours[&own.name] > theirs[&own.name]);
+        let twins: String = kernels
+            .iter()
+            .map(|kernel| by_hand(&kernel.name, &kernel.calls[0]))
+            .collect();
+        let twins = format!(
+            ".version {}\n.target {}\n.address_size 64\n{twins}",
+            header.version, header.target
+        );
+        let (ours, theirs) = (
+            instruction_counts(&rust.ptx, header),
+            instruction_counts(&twins, header),
+        );
+        let dearer = kernels
+            .iter()
+            .filter(|own| ours[&own.name] > theirs[&own.name]);
         dearer
             .map(|own| {
                 format!(
@@ -126,7 +192,10 @@ fn a_wrapper_costs_no_instruction() {
     let dearer: Vec<String> = calls.into_par_iter().flat_map(dearer).collect();
     let is_listed = |found: &String| EXCEPTIONS.iter().any(|start| found.starts_with(start));
     assert!(
-        dearer.iter().all(is_listed) && EXCEPTIONS.iter().all(|start| dearer.iter().any(|own| own.starts_with(start))),
+        dearer.iter().all(is_listed)
+            && EXCEPTIONS
+                .iter()
+                .all(|start| dearer.iter().any(|own| own.starts_with(start))),
         "{dearer:#?}"
     );
 }

@@ -39,9 +39,14 @@ static SMALL: LazyLock<PathBuf> = LazyLock::new(|| {
 
 /// Builds of one target share a folder, and so the wrappers.
 fn builder(folder: &Path, target: &str) -> Builder {
-    let builder = Builder::new(folder, target.parse().unwrap()).cache(scratch("cache")).quiet(true);
+    let builder = Builder::new(folder, target.parse().unwrap())
+        .cache(scratch("cache"))
+        .quiet(true);
     let builder = builder.target_dir(scratch(&format!("build-{target}")));
-    Some(root().join(".tools/rust-src")).into_iter().filter(|source| source.exists()).fold(builder, Builder::rust_src)
+    Some(root().join(".tools/rust-src"))
+        .into_iter()
+        .filter(|source| source.exists())
+        .fold(builder, Builder::rust_src)
 }
 
 /// A `no_std` crate whose `ptx` is at that path.
@@ -50,25 +55,52 @@ fn kernel_crate(name: &str, ptx: &Path, source: &str) -> PathBuf {
     let manifest = format!(
         "[package]\nname = \"{name}\"\nedition = \"2024\"\n[dependencies]\nptx-intrinsics.path = {ptx:?}\n[workspace]\n"
     );
-    fs::create_dir_all(folder.join("src")).and(fs::write(folder.join("Cargo.toml"), manifest)).unwrap();
-    let source = source.replace("kernel fn", "#[unsafe(no_mangle)] pub unsafe extern \"ptx-kernel\" fn");
-    fs::write(folder.join("src/lib.rs"), format!("#![no_std]\n#![allow(unsafe_op_in_unsafe_fn)]\n{source}")).unwrap();
+    fs::create_dir_all(folder.join("src"))
+        .and(fs::write(folder.join("Cargo.toml"), manifest))
+        .unwrap();
+    let source = source.replace(
+        "kernel fn",
+        "#[unsafe(no_mangle)] pub unsafe extern \"ptx-kernel\" fn",
+    );
+    fs::write(
+        folder.join("src/lib.rs"),
+        format!("#![no_std]\n#![allow(unsafe_op_in_unsafe_fn)]\n{source}"),
+    )
+    .unwrap();
     folder
 }
 
 /// Compiles kernels that call the committed crate.
 fn build_kernels(name: &str, kernels: &[Kernel<'_>], header: Header) -> Module {
-    let (folder, ptx) = (scratch(&format!("crates/{name}")), root().join("generated/ptx"));
-    let templates =
-        Templates::new(ptxgen::builtin::template_files().into_iter().filter(|(name, _)| name.starts_with("suite/")))
-            .unwrap();
-    let files = suite::generate(kernels, ptx.to_str().unwrap(), None, &CURATED.vocabulary, &templates).unwrap();
+    let (folder, ptx) = (
+        scratch(&format!("crates/{name}")),
+        root().join("generated/ptx"),
+    );
+    let templates = Templates::new(
+        ptxgen::builtin::template_files()
+            .into_iter()
+            .filter(|(name, _)| name.starts_with("suite/")),
+    )
+    .unwrap();
+    let files = suite::generate(
+        kernels,
+        ptx.to_str().unwrap(),
+        None,
+        &CURATED.vocabulary,
+        &templates,
+    )
+    .unwrap();
     output::write(&folder, &[files]).unwrap();
     let lane = scratch(&format!("lane-{}-{}", header.target, header.version));
-    let builder = builder(&folder, &header.target.to_string()).ptx(header.version).target_dir(lane);
-    builder
-        .build()
-        .unwrap_or_else(|error| panic!("{name}: {}", error.to_string().chars().take(3000).collect::<String>()))
+    let builder = builder(&folder, &header.target.to_string())
+        .ptx(header.version)
+        .target_dir(lane);
+    builder.build().unwrap_or_else(|error| {
+        panic!(
+            "{name}: {}",
+            error.to_string().chars().take(3000).collect::<String>()
+        )
+    })
 }
 
 /// How often some text stands in a module, outside the marks of collectives.
@@ -76,26 +108,37 @@ fn count(module: &Module, spelling: &str) -> usize {
     module
         .ptx
         .split("/* collective ")
-        .flat_map(|part| part.split_once("*/").map_or(part, |it| it.1).matches(spelling))
+        .flat_map(|part| {
+            part.split_once("*/")
+                .map_or(part, |it| it.1)
+                .matches(spelling)
+        })
         .count()
 }
 
 /// Builds a kernel crate on the small wrappers.
 #[track_caller]
 fn build(name: &str, target: &str, source: &str) -> Module {
-    builder(&kernel_crate(name, &SMALL, source), target).build().unwrap_or_else(|error| panic!("{error}"))
+    builder(&kernel_crate(name, &SMALL, source), target)
+        .build()
+        .unwrap_or_else(|error| panic!("{error}"))
 }
 
 /// Why a kernel crate on the small wrappers does not build.
 #[track_caller]
 fn build_error(name: &str, target: &str, source: &str) -> String {
-    builder(&kernel_crate(name, &SMALL, source), target).build().unwrap_err().to_string()
+    builder(&kernel_crate(name, &SMALL, source), target)
+        .build()
+        .unwrap_err()
+        .to_string()
 }
 
 /// The text of the kernel of that name, or of the first function whose symbol ends with it.
 #[track_caller]
 fn body<'a>(ptx: &'a str, name: &str) -> &'a str {
-    let (_, rest) = ptx.split_once(&format!("{name}(\n")).unwrap_or_else(|| panic!("no {name} in:\n{ptx}"));
+    let (_, rest) = ptx
+        .split_once(&format!("{name}(\n"))
+        .unwrap_or_else(|| panic!("no {name} in:\n{ptx}"));
     rest.split("\n}").next().unwrap()
 }
 
@@ -103,9 +146,25 @@ fn body<'a>(ptx: &'a str, name: &str) -> &'a str {
 fn sysroot_flag() -> String {
     static BUILT: std::sync::Once = std::sync::Once::new();
     BUILT.call_once(|| drop(build("first", "80", "kernel fn k() {}")));
-    let folders = fs::read_dir(scratch("cache/sysroots")).unwrap().map(|entry| entry.unwrap().path());
-    let folders = folders.filter(|folder| folder.file_name().unwrap().to_string_lossy().contains("-sm_80-"));
-    let folder = folders.max_by_key(|folder| folder.metadata().unwrap().modified().unwrap()).unwrap();
-    let has_core = folder.join("lib/rustlib/nvptx64-nvidia-cuda/lib/libcore.rlib").exists();
-    if has_core { format!("--sysroot={}", folder.display()) } else { "-Cdebuginfo=0".to_owned() }
+    let folders = fs::read_dir(scratch("cache/sysroots"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let folders = folders.filter(|folder| {
+        folder
+            .file_name()
+            .unwrap()
+            .to_string_lossy()
+            .contains("-sm_80-")
+    });
+    let folder = folders
+        .max_by_key(|folder| folder.metadata().unwrap().modified().unwrap())
+        .unwrap();
+    let has_core = folder
+        .join("lib/rustlib/nvptx64-nvidia-cuda/lib/libcore.rlib")
+        .exists();
+    if has_core {
+        format!("--sysroot={}", folder.display())
+    } else {
+        "-Cdebuginfo=0".to_owned()
+    }
 }

@@ -4,7 +4,8 @@ use crate::support::*;
 use crate::{SMALL, build_error, builder, count, kernel_crate};
 
 fn refusal(name: &str, target: &str, body: &str) -> String {
-    let source = format!("kernel fn k(global: ptx::Global, shared: ptx::Shared, x: u32) {{ {body} }}");
+    let source =
+        format!("kernel fn k(global: ptx::Global, shared: ptx::Shared, x: u32) {{ {body} }}");
     build_error(name, target, &source)
 }
 
@@ -17,13 +18,20 @@ fn a_wrong_spelling_names_its_qualifier_and_what_could_stand_there() {
     );
     assert_has(
         &errors,
-        &["`.rx` does not fit; in its place put one of `.rm`, `.rn`, `.rp`, `.rz`", "`st.global.v8.b16` is not a form"],
+        &[
+            "`.rx` does not fit; in its place put one of `.rm`, `.rn`, `.rp`, `.rz`",
+            "`st.global.v8.b16` is not a form",
+        ],
     );
 }
 
 #[test]
 fn a_selector_that_ptxas_reads_as_a_type_is_refused() {
-    let errors = refusal("selector", "80", "ptx::ptx!(\"vadd4.u32.u32.u32\", x => \".b1024\", x, x);");
+    let errors = refusal(
+        "selector",
+        "80",
+        "ptx::ptx!(\"vadd4.u32.u32.u32\", x => \".b1024\", x, x);",
+    );
     assert_has(&errors, &["reads `.b1024` as a type"]);
 }
 
@@ -58,17 +66,27 @@ fn an_unsafe_form_needs_unsafe_and_an_immediate_its_range() {
     );
     assert_has(&errors, &["ld_global_u32` is unsafe", "1 previous error"]);
     assert_has(
-        &refusal("range", "80", "ptx::ptx!(\"st.global.u32\", global, ptx::lop3_b32::<256>(x, x, x));"),
+        &refusal(
+            "range",
+            "80",
+            "ptx::ptx!(\"st.global.u32\", global, ptx::lop3_b32::<256>(x, x, x));",
+        ),
         &["must be in 0..=255"],
     );
 }
 
 #[test]
 fn a_missing_floor_names_the_form_what_it_needs_and_what_the_build_has() {
-    let errors = refusal("floors", "80", "ptx::add_f32x2(Default::default(), Default::default());");
+    let errors = refusal(
+        "floors",
+        "80",
+        "ptx::add_f32x2(Default::default(), Default::default());",
+    );
     assert_has(
         &errors,
-        &["\"add.f32x2\" needs sm_100 and later from PTX 8.6, but this build is for sm_80 with PTX 8.7"],
+        &[
+            "\"add.f32x2\" needs sm_100 and later from PTX 8.6, but this build is for sm_80 with PTX 8.7",
+        ],
     );
     assert_has(
         &refusal("floors", "80", "ptx::ptx!(\"clmad.lo.u64\", 1, 2, 3);"),
@@ -90,11 +108,23 @@ fn one_source_serves_several_targets_and_the_macro_takes_guards_offsets_and_sele
         ptx::ptx!(\"st.global.u32\", [p - 4], ptx::ptx!(\"vadd.u32.u32.u32\" => \".b1\", old as u32 => \".h1\", x, x));
     }";
     for (target, newest) in [("100f", 0), ("107a", 1)] {
-        let module = builder(&kernel_crate("several", &SMALL, source), target).build().unwrap();
-        assert_eq!([count(&module, "clmad"), count(&module, "redux")], [newest, 1 - newest]);
+        let module = builder(&kernel_crate("several", &SMALL, source), target)
+            .build()
+            .unwrap();
+        assert_eq!(
+            [count(&module, "clmad"), count(&module, "redux")],
+            [newest, 1 - newest]
+        );
         assert_has(
             &module.ptx,
-            &[&format!(".target sm_{target}"), "@ptx_guard ld.global.u32", "+16]", "+-4]", ".b1,", ".h1,"],
+            &[
+                &format!(".target sm_{target}"),
+                "@ptx_guard ld.global.u32",
+                "+16]",
+                "+-4]",
+                ".b1,",
+                ".h1,",
+            ],
         );
         module.assemble(&crate::PTXAS, module.target).unwrap();
     }
@@ -106,7 +136,12 @@ fn no_block_of_statements_lets_a_result_share_a_register_with_an_input() {
         .into_values()
         .map(|text| String::from_utf8(text).unwrap());
     let bindings: Vec<String> = tables
-        .flat_map(|text| text.lines().filter(|line| line.contains("asm!")).map(str::to_owned).collect::<Vec<_>>())
+        .flat_map(|text| {
+            text.lines()
+                .filter(|line| line.contains("asm!"))
+                .map(str::to_owned)
+                .collect::<Vec<_>>()
+        })
         .collect();
     assert!(bindings.len() > 1000 && bindings.iter().all(|line| !line.contains("lateout")));
     assert!(

@@ -14,27 +14,49 @@ const ATOMICS: &str = "use core::sync::atomic::{*, Ordering::*};";
 /// The spelling of each atomic and fence in a function.
 fn atomics_in<'a>(module: &'a Module, function: &str) -> Vec<&'a str> {
     let words = body(&module.ptx, function).split([' ', '\t', '\n', ';']);
-    words.filter(|word| ["atom.", "fence.", "membar."].iter().any(|opcode| word.starts_with(opcode))).collect()
+    words
+        .filter(|word| {
+            ["atom.", "fence.", "membar."]
+                .iter()
+                .any(|opcode| word.starts_with(opcode))
+        })
+        .collect()
 }
 
 fn machine_code(module: &Module) -> String {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("k.cubin"), module.assemble(&PTXAS, module.target).unwrap().cubin).unwrap();
+    fs::write(
+        folder.path().join("k.cubin"),
+        module.assemble(&PTXAS, module.target).unwrap().cubin,
+    )
+    .unwrap();
     succeeds(std::process::Command::new(tool("nvdisasm")).arg(folder.path().join("k.cubin")))
 }
 
 #[test]
 fn every_atomic_operation_of_every_width_keeps_its_ordering() {
-    let types = ["U8", "I8", "U16", "I16", "U32", "I32", "U64", "I64", "Usize"];
-    let operations = ["add", "sub", "and", "nand", "or", "xor", "max", "min"].map(|name| format!("fetch_{name}"));
+    let types = [
+        "U8", "I8", "U16", "I16", "U32", "I32", "U64", "I64", "Usize",
+    ];
+    let operations = ["add", "sub", "and", "nand", "or", "xor", "max", "min"]
+        .map(|name| format!("fetch_{name}"));
     let operations = operations.iter().map(String::as_str).chain(["swap"]);
     let orderings = ["Acquire", "Release", "AcqRel", "SeqCst"];
     let cases = itertools::iproduct!(types, operations, orderings).collect_vec();
     let kernels = cases.iter().map(|(width, operation, ordering)| {
         let name = format!("k_{width}_{operation}_{ordering}");
-        format!("kernel fn {name}(a: &Atomic{width}, b: u64) {{ a.{operation}(b as _, {ordering}); }}")
+        format!(
+            "kernel fn {name}(a: &Atomic{width}, b: u64) {{ a.{operation}(b as _, {ordering}); }}"
+        )
     });
-    let module = build("orderings", "80", &format!("#![allow(non_snake_case)] {ATOMICS} {}", kernels.format("\n")));
+    let module = build(
+        "orderings",
+        "80",
+        &format!(
+            "#![allow(non_snake_case)] {ATOMICS} {}",
+            kernels.format("\n")
+        ),
+    );
     assert_eq!(module.warnings, [""; 0]);
     module.assemble(&PTXAS, module.target).unwrap();
     for (width, operation, ordering) in cases {
@@ -43,16 +65,23 @@ fn every_atomic_operation_of_every_width_keeps_its_ordering() {
             "Acquire" => &["atom.acquire.sys."],
             "Release" => &["atom.release.sys."],
             "AcqRel" => &["atom.acq_rel.sys."],
-            _ => &["fence.sc.sys atom.acq_rel.sys.", "fence.sc.sys atom.acquire.sys."],
+            _ => &[
+                "fence.sc.sys atom.acq_rel.sys.",
+                "fence.sc.sys atom.acquire.sys.",
+            ],
         };
-        assert!(wanted.iter().any(|start| found.starts_with(start)), "{width} {operation} {ordering}: {found}");
+        assert!(
+            wanted.iter().any(|start| found.starts_with(start)),
+            "{width} {operation} {ordering}: {found}"
+        );
     }
 }
 
 #[test]
 fn an_ordering_survives_in_a_dependency_and_a_call_and_leaves_other_atomics_alone() {
-    let helper =
-        format!("{ATOMICS} #[inline(never)] pub fn unlock(lock: &AtomicU32) {{ lock.fetch_and(0, Release); }}");
+    let helper = format!(
+        "{ATOMICS} #[inline(never)] pub fn unlock(lock: &AtomicU32) {{ lock.fetch_and(0, Release); }}"
+    );
     let helper = kernel_crate("lock_helper", &SMALL, &helper);
     let source = format!(
         "{ATOMICS} kernel fn k(lock: &AtomicU32, count: &AtomicU32, wide: &AtomicU64) {{
@@ -64,56 +93,113 @@ fn an_ordering_survives_in_a_dependency_and_a_call_and_leaves_other_atomics_alon
             lock_helper::unlock(lock);
         }}"
     );
-    let module = builder(&with_dependency(kernel_crate("lock", &SMALL, &source), &helper), "80").build().unwrap();
+    let module = builder(
+        &with_dependency(kernel_crate("lock", &SMALL, &source), &helper),
+        "80",
+    )
+    .build()
+    .unwrap();
     assert_eq!(
         atomics_in(&module, " k").join(" "),
         "atom.acquire.sys.global.exch.b32 atom.global.add.u32 atom.global.exch.b64 atom.exch.b32 \
          atom.release.sys.global.exch.b32"
     );
-    assert_eq!(atomics_in(&module, "6unlock"), ["atom.release.sys.exch.b32"]);
+    assert_eq!(
+        atomics_in(&module, "6unlock"),
+        ["atom.release.sys.exch.b32"]
+    );
 }
 
 fn with_dependency(folder: std::path::PathBuf, dependency: &std::path::Path) -> std::path::PathBuf {
-    let entry = format!("[dependencies]\n{}.path = {dependency:?}\n", dependency.file_name().unwrap().display());
-    let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap().replace("[dependencies]\n", &entry);
+    let entry = format!(
+        "[dependencies]\n{}.path = {dependency:?}\n",
+        dependency.file_name().unwrap().display()
+    );
+    let manifest = fs::read_to_string(folder.join("Cargo.toml"))
+        .unwrap()
+        .replace("[dependencies]\n", &entry);
     fs::write(folder.join("Cargo.toml"), manifest).unwrap();
     folder
 }
 
 #[test]
 fn relaxed_atomics_get_no_fence_unless_their_function_has_an_ordered_one_of_their_kind() {
-    let relaxed = "kernel fn k(a: &AtomicU32, b: u32) { a.fetch_add(b, Relaxed); a.fetch_max(b, Relaxed); }";
+    let relaxed =
+        "kernel fn k(a: &AtomicU32, b: u32) { a.fetch_add(b, Relaxed); a.fetch_max(b, Relaxed); }";
     let module = build("relaxed", "80", &format!("{ATOMICS} {relaxed}"));
-    assert_eq!(atomics_in(&module, " k"), ["atom.global.add.u32", "atom.global.max.u32"]);
+    assert_eq!(
+        atomics_in(&module, " k"),
+        ["atom.global.add.u32", "atom.global.max.u32"]
+    );
     assert!(!machine_code(&module).contains("MEMBAR"));
 
     let mixed = "kernel fn k(a: &AtomicU32, b: &AtomicU32) { a.fetch_add(1, Relaxed); b.fetch_add(1, Release); }";
     let module = build("mixed", "80", &format!("{ATOMICS} {mixed}"));
-    assert_eq!(atomics_in(&module, " k"), ["atom.release.sys.global.add.u32"; 2]);
+    assert_eq!(
+        atomics_in(&module, " k"),
+        ["atom.release.sys.global.add.u32"; 2]
+    );
     assert!(machine_code(&module).contains("MEMBAR"));
 }
 
 #[test]
 fn before_sm_70_an_ordering_is_a_membar() {
-    let source = format!("{ATOMICS} kernel fn k(a: &AtomicU32) {{ a.swap(1, Acquire); a.fetch_or(2, Release); }}");
+    let source = format!(
+        "{ATOMICS} kernel fn k(a: &AtomicU32) {{ a.swap(1, Acquire); a.fetch_or(2, Release); }}"
+    );
     let module = build("membar", "20", &source);
-    assert_eq!(atomics_in(&module, " k"), ["atom.global.exch.b32", "membar.sys", "membar.sys", "atom.global.or.b32"]);
-    assert!(PTXAS.run(&module.ptx, Arch::Virtual("75".parse().unwrap()), &[]).unwrap().is_success());
+    assert_eq!(
+        atomics_in(&module, " k"),
+        [
+            "atom.global.exch.b32",
+            "membar.sys",
+            "membar.sys",
+            "atom.global.or.b32"
+        ]
+    );
+    assert!(
+        PTXAS
+            .run(&module.ptx, Arch::Virtual("75".parse().unwrap()), &[])
+            .unwrap()
+            .is_success()
+    );
 }
 
 #[test]
 fn a_remainder_of_floats_calls_the_exact_function_unless_its_divisor_is_a_power_of_two_from_one() {
-    let called = ["a % b", "-a % -b", "a % 3.0", "a % 0.5", "a % -0.25", "1.0 % b", "a % 0.0", "a.abs() % b.abs()"];
+    let called = [
+        "a % b",
+        "-a % -b",
+        "a % 3.0",
+        "a % 0.5",
+        "a % -0.25",
+        "1.0 % b",
+        "a % 0.0",
+        "a.abs() % b.abs()",
+    ];
     let direct = ["a % 1.0", "a % 2.0", "a % -1024.0"];
-    let cases = itertools::iproduct!(["f32", "f64"], called.iter().chain(&direct)).enumerate().collect_vec();
+    let cases = itertools::iproduct!(["f32", "f64"], called.iter().chain(&direct))
+        .enumerate()
+        .collect_vec();
     let kernels = cases.iter().map(|(index, (float, expression))| {
-        format!("kernel fn k{index}(p: *mut {float}, a: {float}, b: {float}) {{ *p = {expression}; }}")
+        format!(
+            "kernel fn k{index}(p: *mut {float}, a: {float}, b: {float}) {{ *p = {expression}; }}"
+        )
     });
-    let folder = kernel_crate("remainders", &SMALL, &format!("#![allow(unused)] {}", kernels.format("\n")));
+    let folder = kernel_crate(
+        "remainders",
+        &SMALL,
+        &format!("#![allow(unused)] {}", kernels.format("\n")),
+    );
     for profile in ["release", "dev"] {
         let module = builder(&folder, "80").profile(profile).build().unwrap();
         assert_eq!(module.warnings, [""; 0]);
-        assert!(PTXAS.run(&module.ptx, Arch::Virtual(module.target), &[]).unwrap().is_success());
+        assert!(
+            PTXAS
+                .run(&module.ptx, Arch::Virtual(module.target), &[])
+                .unwrap()
+                .is_success()
+        );
         for (index, (float, expression)) in &cases {
             let body = body(&module.ptx, &format!(" k{index}"));
             let is_called = body.contains(&format!("ptxgen_remainder_{float}"));
@@ -122,15 +208,29 @@ fn a_remainder_of_floats_calls_the_exact_function_unless_its_divisor_is_a_power_
             assert!(!is_called || !body.contains("fma"), "{body}");
         }
     }
-    assert!(!build("no_remainder", "80", "kernel fn k() {}").ptx.contains("ptxgen_remainder"));
+    assert!(
+        !build("no_remainder", "80", "kernel fn k() {}")
+            .ptx
+            .contains("ptxgen_remainder")
+    );
 }
 
 #[test]
 fn a_remainder_that_cannot_be_replaced_gets_a_warning_with_a_replacement_that_builds() {
     let kernel = |expression: &str| format!("kernel fn wrap(p: *mut f32) {{ *p = {expression}; }}");
     let warnings = build("infinite_divisor", "80", &kernel("*p % f32::INFINITY")).warnings;
-    assert_has(&warnings.concat(), &["`%` on floats in `wrap` may be inexact", "`ptx::math::remainder_f32`"]);
-    let module = build("replacement", "80", &kernel("ptx::math::remainder_f32(*p, *p.add(1))"));
+    assert_has(
+        &warnings.concat(),
+        &[
+            "`%` on floats in `wrap` may be inexact",
+            "`ptx::math::remainder_f32`",
+        ],
+    );
+    let module = build(
+        "replacement",
+        "80",
+        &kernel("ptx::math::remainder_f32(*p, *p.add(1))"),
+    );
     assert!(module.warnings.is_empty() && module.ptx.contains("rem.u64"));
 }
 
@@ -141,10 +241,17 @@ fn a_change_of_sign_keeps_the_other_bits_and_costs_nothing_in_arithmetic() {
         kernel fn summed(p: *mut f32) { *p = (*p).abs() + *p.add(1); }";
     let module = build("signs", "80", source);
     let stored = body(&module.ptx, " stored");
-    assert!(!stored.contains("neg.f") && !stored.contains("abs.f"), "{stored}");
+    assert!(
+        !stored.contains("neg.f") && !stored.contains("abs.f"),
+        "{stored}"
+    );
     assert_has(stored, &["and.b32", "0x7fffffff", "xor.b32", "0x80000000"]);
     let code = machine_code(&module);
-    assert!(code.lines().any(|line| line.contains("FADD") && line.contains("|R")), "{code}");
+    assert!(
+        code.lines()
+            .any(|line| line.contains("FADD") && line.contains("|R")),
+        "{code}"
+    );
 }
 
 #[test]
@@ -164,8 +271,16 @@ fn every_shared_array_has_a_symbol_of_its_own_across_modules_macros_and_crates()
             *out = all.map(|array| array.read());
         }}"
     );
-    let module = builder(&with_dependency(kernel_crate("tiles", &SMALL, &source), &helper), "80").build().unwrap();
-    assert_eq!(module.assemble(&PTXAS, module.target).unwrap().kernels[0].shared, 6 * 128);
+    let module = builder(
+        &with_dependency(kernel_crate("tiles", &SMALL, &source), &helper),
+        "80",
+    )
+    .build()
+    .unwrap();
+    assert_eq!(
+        module.assemble(&PTXAS, module.target).unwrap().kernels[0].shared,
+        6 * 128
+    );
 }
 
 #[test]
@@ -179,7 +294,14 @@ fn what_is_slow_has_the_code_that_the_page_names() {
     assert_has(body(&module.ptx, " wide"), &["bra"]);
     assert_has(body(&module.ptx, " narrow"), &["cas.b32", "bra"]);
     let kernels = module.assemble(&PTXAS, module.target).unwrap().kernels;
-    assert_eq!(kernels.iter().find(|kernel| kernel.name == "indexed").unwrap().stack, 1024);
+    assert_eq!(
+        kernels
+            .iter()
+            .find(|kernel| kernel.name == "indexed")
+            .unwrap()
+            .stack,
+        1024
+    );
 }
 
 #[test]
@@ -187,8 +309,17 @@ fn a_slice_is_one_parameter_a_unit_is_none_and_an_exported_static_mut_is_read() 
     let source = "#[unsafe(no_mangle)] pub static mut SCALE: f32 = 0.0;
         kernel fn k(values: &mut [f32], _: ()) { values[0] = SCALE; }";
     let module = build("parameters", "80", source);
-    assert_has(body(&module.ptx, " k"), &[".param .align 8 .b8 k_param_0[16] )", "[SCALE]"]);
-    assert_has(&module.warnings.concat(), &["`[f32]`, which is not FFI-safe", "`()`, which is not FFI-safe"]);
+    assert_has(
+        body(&module.ptx, " k"),
+        &[".param .align 8 .b8 k_param_0[16] )", "[SCALE]"],
+    );
+    assert_has(
+        &module.warnings.concat(),
+        &[
+            "`[f32]`, which is not FFI-safe",
+            "`()`, which is not FFI-safe",
+        ],
+    );
 }
 
 #[test]
@@ -213,9 +344,16 @@ fn what_llvm_or_rustc_has_no_code_for_is_named_with_its_cure() {
         );
     }
     let source = "#[repr(C, align(32))] pub struct Row([u32; 8]); kernel fn k(row: Row, p: *mut u32) { *p = row.0[1] }";
-    assert_has(&build_error("overaligned", "80", source), &["aligned to more than 16 bytes"]);
     assert_has(
-        &build_error("no_math", "80", "kernel fn k(p: *mut f32) { *p = (*p).exp() }"),
+        &build_error("overaligned", "80", source),
+        &["aligned to more than 16 bytes"],
+    );
+    assert_has(
+        &build_error(
+            "no_math",
+            "80",
+            "kernel fn k(p: *mut f32) { *p = (*p).exp() }",
+        ),
         &["no method named `exp`"],
     );
 }

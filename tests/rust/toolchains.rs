@@ -19,7 +19,11 @@ const KERNEL: &str = "use core::sync::atomic::{AtomicU32, Ordering};
 
 fn second_rust() -> PathBuf {
     let prefix = root().join(".tools/second-rust");
-    assert!(prefix.join("bin/rustc").exists(), "no Rust in {}: run scripts/fetch-second-rust", prefix.display());
+    assert!(
+        prefix.join("bin/rustc").exists(),
+        "no Rust in {}: run scripts/fetch-second-rust",
+        prefix.display()
+    );
     prefix
 }
 
@@ -27,14 +31,28 @@ fn second_rust() -> PathBuf {
 fn use_second_rust(command: &mut Command, is_strict: bool) {
     let rustc = second_rust().join("bin/rustc");
     let wrapper = root().join("tests/rust/strict-rustc");
-    command.env("CARGO", second_rust().join("bin/cargo")).env("REAL_RUSTC", &rustc).env_remove("PTXGEN_RUST_SRC");
-    command.env("RUSTC", if is_strict { wrapper } else { rustc }).env("PTXGEN_CACHE", scratch("cache-second"));
+    command
+        .env("CARGO", second_rust().join("bin/cargo"))
+        .env("REAL_RUSTC", &rustc)
+        .env_remove("PTXGEN_RUST_SRC");
+    command
+        .env("RUSTC", if is_strict { wrapper } else { rustc })
+        .env("PTXGEN_CACHE", scratch("cache-second"));
 }
 
 fn build_command(folder: &Path, out: &Path, is_strict: bool) -> Command {
     let mut command = ptxgen_with_tools(out);
-    command.arg("build").arg(folder).args(["--target=sm_90a", "--out=k.ptx", "--cubin=k.cubin", "--target-dir"]);
-    command.arg(scratch(if is_strict { "build-strict" } else { "build-second" }));
+    command.arg("build").arg(folder).args([
+        "--target=sm_90a",
+        "--out=k.ptx",
+        "--cubin=k.cubin",
+        "--target-dir",
+    ]);
+    command.arg(scratch(if is_strict {
+        "build-strict"
+    } else {
+        "build-second"
+    }));
     use_second_rust(&mut command, is_strict);
     command
 }
@@ -45,16 +63,24 @@ fn assert_builds_right(command: &mut Command) {
     let log = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && !log.contains("warning"), "{log}");
     let ptx = fs::read_to_string(command.get_current_dir().unwrap().join("k.ptx")).unwrap();
-    assert_has(body(&ptx, "k"), &["atom.release.sys.global.add.u32", "ptxgen_remainder_f32"]);
+    assert_has(
+        body(&ptx, "k"),
+        &["atom.release.sys.global.add.u32", "ptxgen_remainder_f32"],
+    );
 }
 
 #[test]
 fn the_examples_assemble_with_a_prebuilt_core() {
     let out = tempdir().unwrap();
     for name in ["vector-add", "reduction", "mma-tile", "gemm"] {
-        let output = build_command(&root().join("examples").join(name), out.path(), false).output().unwrap();
+        let output = build_command(&root().join("examples").join(name), out.path(), false)
+            .output()
+            .unwrap();
         let log = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.success() && !log.contains("warning") && !log.contains("Compiling core"), "{log}");
+        assert!(
+            output.status.success() && !log.contains("warning") && !log.contains("Compiling core"),
+            "{log}"
+        );
     }
 }
 
@@ -62,7 +88,10 @@ fn the_examples_assemble_with_a_prebuilt_core() {
 fn debug_information_in_core_or_in_the_crate_leaves_a_module_that_assembles() {
     let (folder, out) = (kernel_crate("debugged", &SMALL, KERNEL), tempdir().unwrap());
     for level in ["0", "1", "2", "line-tables-only", "line-directives-only"] {
-        assert_builds_right(build_command(&folder, out.path(), false).arg(format!("--rustc-flag=-Cdebuginfo={level}")));
+        assert_builds_right(
+            build_command(&folder, out.path(), false)
+                .arg(format!("--rustc-flag=-Cdebuginfo={level}")),
+        );
     }
 }
 
@@ -80,19 +109,36 @@ fn a_chosen_source_wins_over_a_prebuilt_core_and_builds_under_the_rule() {
         command.env("PTXGEN_RUST_SRC", source);
         command
     };
-    assert_has(&fails(&mut with_source(out.path())), &["holds no library/core/src/lib.rs"]);
+    assert_has(
+        &fails(&mut with_source(out.path())),
+        &["holds no library/core/src/lib.rs"],
+    );
     assert_builds_right(&mut with_source(&second_rust()));
     // Only a prebuilt `core` is exempted from the rule, so a crate for another chip shows which one is in use.
     let refusal = fails(with_source(&second_rust()).arg("--rustc-flag=-Ctarget-cpu=sm_90"));
-    assert_has(&refusal, &["mixing `-Ctarget-cpu`", "cache-second/sysroots", "libcore.rlib has sm_90a"]);
+    assert_has(
+        &refusal,
+        &[
+            "mixing `-Ctarget-cpu`",
+            "cache-second/sysroots",
+            "libcore.rlib has sm_90a",
+        ],
+    );
 }
 
 #[test]
 fn the_plain_cargo_recipe_of_the_docs_builds_under_the_rule() {
     let page = fs::read_to_string(root().join("docs/rust.md")).unwrap();
     let section = page.split_once("## With plain cargo").unwrap().1;
-    let block =
-        |language: &str| section.split_once(&format!("```{language}\n")).unwrap().1.split("```").next().unwrap();
+    let block = |language: &str| {
+        section
+            .split_once(&format!("```{language}\n"))
+            .unwrap()
+            .1
+            .split("```")
+            .next()
+            .unwrap()
+    };
     let source = format!(
         "#![feature(abi_ptx)]
         #[panic_handler] fn trap(_: &core::panic::PanicInfo) -> ! {{ unsafe {{ ptx::ptx!(\"trap\") }} }}
@@ -102,11 +148,20 @@ fn the_plain_cargo_recipe_of_the_docs_builds_under_the_rule() {
     let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap();
     fs::write(folder.join("Cargo.toml"), manifest + block("toml")).unwrap();
     let (target_dir, path) = (scratch("build-recipe"), std::env::var_os("PATH").unwrap());
-    let path = std::env::join_paths([second_rust().join("bin")].into_iter().chain(std::env::split_paths(&path)));
+    let path = std::env::join_paths(
+        [second_rust().join("bin")]
+            .into_iter()
+            .chain(std::env::split_paths(&path)),
+    );
     let run = |recipe: &str| {
         let mut shell = Command::new("sh");
-        shell.args(["-ec", recipe]).current_dir(&folder).env("CARGO_TARGET_DIR", &target_dir);
-        shell.env("PATH", path.as_ref().unwrap()).env_remove("CARGO_ENCODED_RUSTFLAGS");
+        shell
+            .args(["-ec", recipe])
+            .current_dir(&folder)
+            .env("CARGO_TARGET_DIR", &target_dir);
+        shell
+            .env("PATH", path.as_ref().unwrap())
+            .env_remove("CARGO_ENCODED_RUSTFLAGS");
         use_second_rust(&mut shell, true);
         shell
     };
@@ -114,10 +169,19 @@ fn the_plain_cargo_recipe_of_the_docs_builds_under_the_rule() {
     let output = run(block("sh")).output().unwrap();
     let log = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{log}");
-    assert_has(&log, &["read-modify-write atomics relaxed", "PTX_NO_LLVM_WARNING"]);
+    assert_has(
+        &log,
+        &["read-modify-write atomics relaxed", "PTX_NO_LLVM_WARNING"],
+    );
     let ptx = fs::read_to_string(folder.join("kernels.ptx")).unwrap();
-    let report = PTXAS.run(&ptx, Arch::Real("90a".parse().unwrap()), &[]).unwrap();
-    assert!(report.is_success() && ptx.contains(".entry k("), "{}", report.log);
+    let report = PTXAS
+        .run(&ptx, Arch::Real("90a".parse().unwrap()), &[])
+        .unwrap();
+    assert!(
+        report.is_success() && ptx.contains(".entry k("),
+        "{}",
+        report.log
+    );
 
     let mut on_the_prebuilt_core = run(&block("sh").replace("-Zbuild-std=core", ""));
     let log = String::from_utf8(on_the_prebuilt_core.output().unwrap().stderr).unwrap();

@@ -9,7 +9,10 @@ use crate::{PTXAS, SMALL, build, builder, kernel_crate};
 #[track_caller]
 fn assert_warnings(warnings: &[String], wanted: &[&[&str]]) {
     assert_eq!(warnings.len(), wanted.len(), "{warnings:#?}");
-    warnings.iter().zip(wanted).for_each(|(warning, parts)| assert_has(warning, parts));
+    warnings
+        .iter()
+        .zip(wanted)
+        .for_each(|(warning, parts)| assert_has(warning, parts));
 }
 
 #[test]
@@ -23,7 +26,15 @@ fn a_tensor_map_that_is_passed_by_reference_is_followed_through_calls_and_memory
         kernel fn in_global_memory(map: &TensorMap) { core::hint::black_box(&mut [0u32; 64]); fetch(map) }";
     assert_warnings(
         &build("maps", "90a", source).warnings,
-        &[&["kernel `a_direct`", "tensor map on its stack", "pass `map.address()`"], &["`b_called`"], &["`c_stored`"]],
+        &[
+            &[
+                "kernel `a_direct`",
+                "tensor map on its stack",
+                "pass `map.address()`",
+            ],
+            &["`b_called`"],
+            &["`c_stored`"],
+        ],
     );
 }
 
@@ -54,14 +65,44 @@ fn recursion_gets_a_warning_and_its_frames_are_counted() {
         }
         kernel fn c_sorted(p: *mut [u32; 256]) { let mut a = *p; a.sort_unstable(); *p = a }
         kernel fn in_a_panic_only(text: &&str, p: *mut usize) { *p = text[*p..].len() }";
-    let module =
-        builder(&kernel_crate("recursive", &SMALL, &format!("#![allow(warnings)] {source}")), "80").build().unwrap();
-    let direct: &[&str] = &["kernel `a_direct` is unbounded", "`recursive::fib`", "CU_LIMIT_STACK_SIZE"];
-    assert_warnings(&module.warnings, &[direct, &["`b_by_pointer` is unbounded"], &["`c_sorted` is unbounded"]]);
+    let module = builder(
+        &kernel_crate(
+            "recursive",
+            &SMALL,
+            &format!("#![allow(warnings)] {source}"),
+        ),
+        "80",
+    )
+    .build()
+    .unwrap();
+    let direct: &[&str] = &[
+        "kernel `a_direct` is unbounded",
+        "`recursive::fib`",
+        "CU_LIMIT_STACK_SIZE",
+    ];
+    assert_warnings(
+        &module.warnings,
+        &[
+            direct,
+            &["`b_by_pointer` is unbounded"],
+            &["`c_sorted` is unbounded"],
+        ],
+    );
     let assembly = module.assemble(&PTXAS, module.target).unwrap();
     assert_warnings(&assembly.warnings, &[]);
-    let stack = |name: &str| assembly.kernels.iter().find(|kernel| kernel.name == name).unwrap().stack;
-    assert!(stack("a_direct") > 0 && stack("c_sorted") > 1024, "{:?}", assembly.kernels);
+    let stack = |name: &str| {
+        assembly
+            .kernels
+            .iter()
+            .find(|kernel| kernel.name == name)
+            .unwrap()
+            .stack
+    };
+    assert!(
+        stack("a_direct") > 0 && stack("c_sorted") > 1024,
+        "{:?}",
+        assembly.kernels
+    );
 }
 
 #[test]
@@ -78,12 +119,27 @@ fn callees_that_pass_the_default_limit_unseen_by_the_driver_get_one_warning() {
         kernel fn direct(p: *mut u32) { *p = with_array::<601>(*p as usize) }";
     let module = build("callees", "80", source);
     let assembly = module.assemble(&PTXAS, module.target).unwrap();
-    let large: &[&str] = &["callees of the kernel `a_large` enlarge its stack to 2", "with_array::<600>", "LIMIT"];
+    let large: &[&str] = &[
+        "callees of the kernel `a_large` enlarge its stack to 2",
+        "with_array::<600>",
+        "LIMIT",
+    ];
     assert_warnings(&module.warnings, &[large]);
     // Only the registers that ptxas saves take this one past the limit.
     assert_warnings(&assembly.warnings, &[&["`b_just_over`"]]);
-    let stack = |name: &str| assembly.kernels.iter().find(|kernel| kernel.name == name).unwrap().stack;
-    assert!(stack("a_large") >= 2400 && stack("direct") >= 2404, "{:?}", assembly.kernels);
+    let stack = |name: &str| {
+        assembly
+            .kernels
+            .iter()
+            .find(|kernel| kernel.name == name)
+            .unwrap()
+            .stack
+    };
+    assert!(
+        stack("a_large") >= 2400 && stack("direct") >= 2404,
+        "{:?}",
+        assembly.kernels
+    );
 }
 
 #[test]
@@ -94,14 +150,20 @@ fn a_large_callee_that_ptxas_counts_is_in_the_report_and_gets_no_warning() {
     let module = build("counted", "80", source);
     let assembly = module.assemble(&PTXAS, module.target).unwrap();
     assert_warnings(&[module.warnings, assembly.warnings].concat(), &[]);
-    assert!((2400..2500).contains(&assembly.kernels[0].stack), "{:?}", assembly.kernels);
+    assert!(
+        (2400..2500).contains(&assembly.kernels[0].stack),
+        "{:?}",
+        assembly.kernels
+    );
 }
 
 #[test]
 fn printing_a_float_needs_more_than_the_default_stack() {
-    let source =
-        "kernel fn float(x: f32) { ptx::println!(\"{x}\") } kernel fn integer(x: u32) { ptx::println!(\"{x}\") }";
-    assert_warnings(&build("printing", "80", source).warnings, &[&["callees of the kernel `float`"]]);
+    let source = "kernel fn float(x: f32) { ptx::println!(\"{x}\") } kernel fn integer(x: u32) { ptx::println!(\"{x}\") }";
+    assert_warnings(
+        &build("printing", "80", source).warnings,
+        &[&["callees of the kernel `float`"]],
+    );
 }
 
 #[test]
@@ -113,9 +175,22 @@ fn a_link_section_gets_a_warning_even_if_every_read_was_folded() {
         kernel fn writer(p: *mut f32, i: usize) { TILE[i % 4] = *p; *p = TILE[1] }";
     let mut warnings = build("sections", "80", source).warnings;
     warnings.sort();
-    let constant: &[&str] =
-        &["`link_section = \".const\"` on `COEFFICIENTS` is ignored", "`reader`", "kernel parameter"];
-    assert_warnings(&warnings, &[constant, &["on `sections::TILE`", "of the kernel `writer`.", "`ptx::shared!`"]]);
+    let constant: &[&str] = &[
+        "`link_section = \".const\"` on `COEFFICIENTS` is ignored",
+        "`reader`",
+        "kernel parameter",
+    ];
+    assert_warnings(
+        &warnings,
+        &[
+            constant,
+            &[
+                "on `sections::TILE`",
+                "of the kernel `writer`.",
+                "`ptx::shared!`",
+            ],
+        ],
+    );
 }
 
 #[test]
@@ -123,7 +198,10 @@ fn two_dynamic_shared_arrays_in_one_kernel_get_a_warning() {
     let source = "ptx::shared! { static KEYS: [u32]; static VALUES: [f32]; }
         kernel fn both() { KEYS.at(0).write(1); VALUES.at(0).write(2.0) }
         kernel fn one() { KEYS.at(0).write(1) }";
-    assert_warnings(&build("dynamic", "80", source).warnings, &[&["kernel `both`", "same address: `KEYS`, `VALUES`"]]);
+    assert_warnings(
+        &build("dynamic", "80", source).warnings,
+        &[&["kernel `both`", "same address: `KEYS`, `VALUES`"]],
+    );
 }
 
 #[test]
@@ -132,15 +210,42 @@ fn rustflags_in_a_cargo_config_get_a_warning_unless_they_are_used_or_for_the_hos
     fs::create_dir_all(folder.join(".cargo")).unwrap();
     let build = |config: &str, flags: &[&str]| {
         fs::write(folder.join(".cargo/config.toml"), config).unwrap();
-        flags.iter().fold(builder(&folder, "80"), |builder, flag| builder.rustc_flag(*flag)).build().unwrap()
+        flags
+            .iter()
+            .fold(builder(&folder, "80"), |builder, flag| {
+                builder.rustc_flag(*flag)
+            })
+            .build()
+            .unwrap()
     };
-    let tables = ["build", "target.nvptx64-nvidia-cuda", "target.'cfg(target_arch = \"nvptx64\")'"];
+    let tables = [
+        "build",
+        "target.nvptx64-nvidia-cuda",
+        "target.'cfg(target_arch = \"nvptx64\")'",
+    ];
     for table in tables {
-        let module = build(&format!("[{table}]\nrustflags = [\"--cfg\", \"fast\", \"-C\", \"target-cpu=sm_80\"]"), &[]);
-        let parts = ["configured/.cargo/config.toml", "the kernel `k`: --cfg=fast.", "`--rustc-flag=--cfg=fast`"];
+        let module = build(
+            &format!("[{table}]\nrustflags = [\"--cfg\", \"fast\", \"-C\", \"target-cpu=sm_80\"]"),
+            &[],
+        );
+        let parts = [
+            "configured/.cargo/config.toml",
+            "the kernel `k`: --cfg=fast.",
+            "`--rustc-flag=--cfg=fast`",
+        ];
         assert_warnings(&module.warnings, &[&parts]);
         assert!(module.inputs.contains(&folder.join(".cargo/config.toml")));
     }
-    assert_warnings(&build("[build]\nrustflags = \"--cfg fast\"", &["--cfg=fast"]).warnings, &[]);
-    assert_warnings(&build("[target.'cfg(unix)']\nrustflags = \"-C target-cpu=native\"", &[]).warnings, &[]);
+    assert_warnings(
+        &build("[build]\nrustflags = \"--cfg fast\"", &["--cfg=fast"]).warnings,
+        &[],
+    );
+    assert_warnings(
+        &build(
+            "[target.'cfg(unix)']\nrustflags = \"-C target-cpu=native\"",
+            &[],
+        )
+        .warnings,
+        &[],
+    );
 }

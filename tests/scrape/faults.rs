@@ -10,14 +10,19 @@ use crate::support::*;
 /// About 30,000 forms.
 fn large_page(version: &str) -> String {
     let slots: String = (0..14).map(|slot| format!("{{.q{slot}}}")).collect();
-    page(version, &STIR.replace("{.fast}", &format!("{{.fast}}{slots}")))
+    page(
+        version,
+        &STIR.replace("{.fast}", &format!("{{.fast}}{slots}")),
+    )
 }
 
 fn scrape(folder: &TempDir, version: &str, text: &str) -> Command {
     let name = format!("{version}.html");
     fs::write(folder.path().join(&name), text).unwrap();
     let mut command = ptxgen(folder.path());
-    command.args(["scrape", "--isa", version, "--from", &name]).stdout(Stdio::null());
+    command
+        .args(["scrape", "--isa", version, "--from", &name])
+        .stdout(Stdio::null());
     command
 }
 
@@ -33,7 +38,10 @@ fn a_killed_scrape_or_a_full_disk_leaves_the_database_as_before_or_complete() {
     let (before, complete) = (count(&folder, "9.1"), count(&other, "9.1"));
     let blocks = fs::metadata(folder.path().join("ptxgen.db")).unwrap().len() as usize / 512;
     assert_has(
-        &fails(&mut with_file_limit(&scrape(&folder, "9.1", &large_page("9.1")), blocks + 8)),
+        &fails(&mut with_file_limit(
+            &scrape(&folder, "9.1", &large_page("9.1")),
+            blocks + 8,
+        )),
         &["could not be written"],
     );
     assert_eq!(count(&folder, "9.1"), before);
@@ -49,10 +57,17 @@ fn a_killed_scrape_or_a_full_disk_leaves_the_database_as_before_or_complete() {
 #[test]
 fn two_scrapes_at_once_both_land_in_a_new_database() {
     let folder = tempdir().unwrap();
-    for mut child in ["9.1", "9.3"].map(|version| scrape(&folder, version, &page(version, STIR)).spawn().unwrap()) {
+    for mut child in ["9.1", "9.3"].map(|version| {
+        scrape(&folder, version, &page(version, STIR))
+            .spawn()
+            .unwrap()
+    }) {
         assert!(child.wait().unwrap().success());
     }
-    assert_eq!([count(&folder, "9.1"), count(&folder, "9.3")], ["6\n", "6\n"]);
+    assert_eq!(
+        [count(&folder, "9.1"), count(&folder, "9.3")],
+        ["6\n", "6\n"]
+    );
 }
 
 #[test]
@@ -60,7 +75,11 @@ fn diff_sees_what_changed_and_not_what_was_renumbered_or_renamed() {
     let folder = tempdir().unwrap();
     let renamed = page("9.2", &STIR.replace("d, a, b", "d, x, y")).replace("9.7.1.", "9.7.4.");
     let changed = page("9.3", &STIR.replace(".u32", ".u64")).replace("version 6.0", "version 7.0");
-    for (version, text) in [("9.1", page("9.1", STIR)), ("9.2", renamed), ("9.3", changed)] {
+    for (version, text) in [
+        ("9.1", page("9.1", STIR)),
+        ("9.2", renamed),
+        ("9.3", changed),
+    ] {
         succeeds(&mut scrape(&folder, version, &text));
     }
     assert_has(
@@ -68,7 +87,15 @@ fn diff_sees_what_changed_and_not_what_was_renumbered_or_renamed() {
         &["0 forms added, 0 removed, 0 with other floors"],
     );
     let notes = succeeds(ptxgen(folder.path()).args(["diff", "9.1", "9.3"]));
-    assert_has(&notes, &["new qualifiers: .u64", "removed qualifiers: .u32", "stir{,.fast}.u32", "2 forms now for"]);
+    assert_has(
+        &notes,
+        &[
+            "new qualifiers: .u64",
+            "removed qualifiers: .u32",
+            "stir{,.fast}.u32",
+            "2 forms now for",
+        ],
+    );
     let json = json_lines(ptxgen(folder.path()).args(["diff", "9.1", "9.3", "--format=json"]));
     assert_eq!(json[0]["changes"][1]["floors"][0]["after"]["sm_70"], "7.0");
 }

@@ -32,11 +32,29 @@ pub fn page(version: &str, stir: &str) -> String {
         "<p>Introduced in PTX ISA version 6.0.</p>",
         "<p><code>whisk</code> is not supported on <code>sm_80</code> or higher starting PTX ISA version 9.0.</p>",
     );
-    let kitchen = section("kitchen-stir", "9.7.1.1", "Kitchen Instructions: <code>stir</code>", &stir)
-        + &section("kitchen-whisk", "9.7.1.2", "Kitchen Instructions: <code>whisk</code> (deprecated)", &whisk);
-    let oven =
-        entry("Syntax (predefined)", ".sreg .u32 %oven&lt;2&gt;;", "<p>Introduced in PTX ISA version 7.0.</p>", "");
-    let target = entry("Syntax", "string = { sm_70, sm_80, sm_100, sm_100f, sm_100a, sm_103, sm_103f }", "", "");
+    let kitchen = section(
+        "kitchen-stir",
+        "9.7.1.1",
+        "Kitchen Instructions: <code>stir</code>",
+        &stir,
+    ) + &section(
+        "kitchen-whisk",
+        "9.7.1.2",
+        "Kitchen Instructions: <code>whisk</code> (deprecated)",
+        &whisk,
+    );
+    let oven = entry(
+        "Syntax (predefined)",
+        ".sreg .u32 %oven&lt;2&gt;;",
+        "<p>Introduced in PTX ISA version 7.0.</p>",
+        "",
+    );
+    let target = entry(
+        "Syntax",
+        "string = { sm_70, sm_80, sm_100, sm_100f, sm_100a, sm_103, sm_103f }",
+        "",
+        "",
+    );
     let history = format!(
         "<table><tr><th>PTX ISA Version</th><th>CUDA Release</th><th>Supported Targets</th></tr>\
          <tr><td>PTX ISA 6.0</td><td>CUDA 9.0</td><td>sm_70</td></tr>\

@@ -24,7 +24,11 @@ pub fn scratch(name: &str) -> PathBuf {
 /// The CUDA tree that `scripts/fetch-tools` made.
 pub fn cuda_home() -> PathBuf {
     let home = root().join(".tools/cuda/nvidia/cu13");
-    assert!(home.join("bin/ptxas").exists(), "no ptxas in {}: run scripts/fetch-tools", home.display());
+    assert!(
+        home.join("bin/ptxas").exists(),
+        "no ptxas in {}: run scripts/fetch-tools",
+        home.display()
+    );
     home
 }
 
@@ -35,7 +39,11 @@ pub fn tool(name: &str) -> PathBuf {
 /// The program, run in `folder`, with no CUDA, no database but the folder's, and a cache of the tests' own.
 pub fn ptxgen(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ptxgen"));
-    command.current_dir(folder).env_remove("PTXGEN_DB").env_remove("CUDA_HOME").env("PTXGEN_CACHE", scratch("cache"));
+    command
+        .current_dir(folder)
+        .env_remove("PTXGEN_DB")
+        .env_remove("CUDA_HOME")
+        .env("PTXGEN_CACHE", scratch("cache"));
     command
 }
 
@@ -56,7 +64,11 @@ pub fn ptxgen_with_tools(folder: &Path) -> Command {
 #[track_caller]
 pub fn succeeds(command: &mut Command) -> String {
     let output = command.output().unwrap();
-    assert!(output.status.success(), "{command:?} failed:\n{}", text_of(&output));
+    assert!(
+        output.status.success(),
+        "{command:?} failed:\n{}",
+        text_of(&output)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -65,28 +77,55 @@ pub fn succeeds(command: &mut Command) -> String {
 pub fn fails(command: &mut Command) -> String {
     let output = command.output().unwrap();
     let text = text_of(&output);
-    assert!(matches!(output.status.code(), Some(1 | 2)), "{command:?} ended with {}:\n{text}", output.status);
+    assert!(
+        matches!(output.status.code(), Some(1 | 2)),
+        "{command:?} ended with {}:\n{text}",
+        output.status
+    );
     text
 }
 
 fn text_of(output: &Output) -> String {
-    format!("{}{}", String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr))
+    format!(
+        "{}{}",
+        String::from_utf8_lossy(&output.stdout),
+        String::from_utf8_lossy(&output.stderr)
+    )
 }
 
 /// The page of one ISA version, from a folder in `PTXGEN_MANUALS` whose name starts with that version.
 /// Without the variable the test says that it is skipped, except in CI, where it fails.
 pub fn manual(version: &str) -> Option<PathBuf> {
     let Some(manuals) = std::env::var_os("PTXGEN_MANUALS") else {
-        assert!(std::env::var_os("CI").is_none(), "CI must set PTXGEN_MANUALS");
+        assert!(
+            std::env::var_os("CI").is_none(),
+            "CI must set PTXGEN_MANUALS"
+        );
         // Straight to the stream, which the test harness does not capture.
         let thread = std::thread::current();
-        let note = format!("skipped {}: PTXGEN_MANUALS is not set\n", thread.name().unwrap_or("a test"));
+        let note = format!(
+            "skipped {}: PTXGEN_MANUALS is not set\n",
+            thread.name().unwrap_or("a test")
+        );
         std::io::Write::write_all(&mut std::io::stderr(), note.as_bytes()).unwrap();
         return None;
     };
-    let folders = std::fs::read_dir(root().join(&manuals)).unwrap().map(|entry| entry.unwrap().path());
-    let mut pages = folders.filter(|folder| folder.file_name().unwrap().to_string_lossy().starts_with(version));
-    Some(pages.next().unwrap_or_else(|| panic!("{manuals:?} has no folder for {version}")).join("index.html"))
+    let folders = std::fs::read_dir(root().join(&manuals))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let mut pages = folders.filter(|folder| {
+        folder
+            .file_name()
+            .unwrap()
+            .to_string_lossy()
+            .starts_with(version)
+    });
+    Some(
+        pages
+            .next()
+            .unwrap_or_else(|| panic!("{manuals:?} has no folder for {version}"))
+            .join("index.html"),
+    )
 }
 
 /// Whether to check everything, as `scripts/test --exhaustive` asks, and not a seeded sample.
@@ -103,18 +142,25 @@ pub static ISA: LazyLock<Isa> = LazyLock::new(|| {
 });
 
 /// Up to `count` forms of each run that has one `key`, chosen by a fixed seed; all of them in an exhaustive run.
-pub fn sample<'a, K: PartialEq>(forms: &[&'a Form], count: usize, key: impl Fn(&Form) -> K) -> Vec<&'a Form> {
+pub fn sample<'a, K: PartialEq>(
+    forms: &[&'a Form],
+    count: usize,
+    key: impl Fn(&Form) -> K,
+) -> Vec<&'a Form> {
     let mut random = fastrand::Rng::with_seed(94);
     let count = if exhaustive() { forms.len() } else { count };
     let runs = forms.chunk_by(|a, b| key(a) == key(b));
-    runs.flat_map(|run| random.choose_multiple(run.iter().copied(), count.min(run.len()))).collect()
+    runs.flat_map(|run| random.choose_multiple(run.iter().copied(), count.min(run.len())))
+        .collect()
 }
 
 /// Each line of a command's output, as JSON, whatever its exit status.
 pub fn json_lines(command: &mut Command) -> Vec<serde_json::Value> {
     let output = command.output().unwrap();
     let text = String::from_utf8_lossy(&output.stdout);
-    text.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|_| panic!("{}", text_of(&output)))).collect()
+    text.lines()
+        .map(|line| serde_json::from_str(line).unwrap_or_else(|_| panic!("{}", text_of(&output))))
+        .collect()
 }
 
 #[track_caller]
@@ -128,14 +174,26 @@ pub fn assert_has(text: &str, parts: &[&str]) {
 /// Writes a shell script that can be run. A child writes it, so that no other thread's child holds it open.
 pub fn script(path: &Path, body: &str) {
     let write = "printf '#!/bin/sh\\n%s\\n' \"$2\" > \"$1\" && chmod +x \"$1\"";
-    succeeds(Command::new("sh").args(["-c", write, "sh"]).arg(path).arg(body));
+    succeeds(
+        Command::new("sh")
+            .args(["-c", write, "sh"])
+            .arg(path)
+            .arg(body),
+    );
 }
 
 /// The same command, with files limited to this many blocks of 512 bytes, as on a disk that fills.
 pub fn with_file_limit(command: &Command, blocks: usize) -> Command {
     let mut shell = Command::new("sh");
-    shell.args(["-c", &format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$@\""), "sh"]);
-    shell.arg(command.get_program()).args(command.get_args()).current_dir(command.get_current_dir().unwrap());
+    shell.args([
+        "-c",
+        &format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$@\""),
+        "sh",
+    ]);
+    shell
+        .arg(command.get_program())
+        .args(command.get_args())
+        .current_dir(command.get_current_dir().unwrap());
     for (name, value) in command.get_envs() {
         match value {
             Some(value) => shell.env(name, value),
@@ -147,7 +205,17 @@ pub fn with_file_limit(command: &Command, blocks: usize) -> Command {
 
 /// Every file under a folder, with its contents.
 pub fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
-    let entries = walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    let name = |path: &Path| path.strip_prefix(folder).unwrap().to_string_lossy().into_owned();
-    entries.map(|entry| (name(entry.path()), std::fs::read(entry.path()).unwrap())).collect()
+    let entries = walkdir::WalkDir::new(folder)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file());
+    let name = |path: &Path| {
+        path.strip_prefix(folder)
+            .unwrap()
+            .to_string_lossy()
+            .into_owned()
+    };
+    entries
+        .map(|entry| (name(entry.path()), std::fs::read(entry.path()).unwrap()))
+        .collect()
 }

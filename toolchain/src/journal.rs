@@ -21,11 +21,26 @@ pub struct Journal<'a> {
 
 impl<'a> Journal<'a> {
     /// `subject` is all that the results depend on, so that no other measurement takes them for its own.
-    pub fn new(root: Option<&Path>, subject: impl IntoIterator<Item: AsRef<[u8]>>, progress: Progress<'a>) -> Self {
+    pub fn new(
+        root: Option<&Path>,
+        subject: impl IntoIterator<Item: AsRef<[u8]>>,
+        progress: Progress<'a>,
+    ) -> Self {
         let mut hash = Sha256::new_with_prefix(env!("CARGO_PKG_VERSION"));
-        subject.into_iter().for_each(|part| hash.update([part.as_ref(), b"\n"].concat()));
-        let name: String = hash.finalize().iter().take(12).map(|byte| format!("{byte:02x}")).collect();
-        Self { folder: root.map(|root| root.join("journals").join(name)), progress, resumed: AtomicUsize::new(0) }
+        subject
+            .into_iter()
+            .for_each(|part| hash.update([part.as_ref(), b"\n"].concat()));
+        let name: String = hash
+            .finalize()
+            .iter()
+            .take(12)
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
+        Self {
+            folder: root.map(|root| root.join("journals").join(name)),
+            progress,
+            resumed: AtomicUsize::new(0),
+        }
     }
 
     /// Does `work` for each piece, on all cores, unless an earlier run did.
@@ -39,16 +54,29 @@ impl<'a> Journal<'a> {
         let done = AtomicUsize::new(0);
         (self.progress)(name, 0, pieces.len());
         let piece = |(index, piece): (usize, &P)| {
-            let path = self.folder.as_ref().map(|folder| folder.join(format!("{name}-{index}.json")));
+            let path = self
+                .folder
+                .as_ref()
+                .map(|folder| folder.join(format!("{name}-{index}.json")));
             // A file that was cut short does not parse.
-            let earlier = path.as_ref().and_then(|path| serde_json::from_slice(&fs::read(path).ok()?).ok());
-            self.resumed.fetch_add(earlier.is_some().into(), Ordering::Relaxed);
-            let result = earlier
-                .map_or_else(|| work(piece).inspect(|result| keep(path.as_deref(), result).unwrap_or(())), Ok)?;
+            let earlier = path
+                .as_ref()
+                .and_then(|path| serde_json::from_slice(&fs::read(path).ok()?).ok());
+            self.resumed
+                .fetch_add(earlier.is_some().into(), Ordering::Relaxed);
+            let result = earlier.map_or_else(
+                || work(piece).inspect(|result| keep(path.as_deref(), result).unwrap_or(())),
+                Ok,
+            )?;
             (self.progress)(name, done.fetch_add(1, Ordering::Relaxed) + 1, pieces.len());
             Ok(result)
         };
-        pieces.par_iter().enumerate().with_max_len(1).map(piece).collect()
+        pieces
+            .par_iter()
+            .enumerate()
+            .with_max_len(1)
+            .map(piece)
+            .collect()
     }
 
     /// How many pieces came from an earlier run.

@@ -50,32 +50,62 @@ pub fn coverage<'a>(
 ) -> Coverage<'a> {
     let index = Index::new(isa, vocabulary);
     let is_there = |form: &&Form| target.is_none_or(|target| form.floors.get(target).is_some());
-    let opcodes: BTreeSet<&str> = isa.forms.iter().map(|form| form.spelling.opcode()).dedup().collect();
-    let places = files.iter().flat_map(|(file, sightings)| sightings.iter().map(move |own| (file.as_str(), own)));
+    let opcodes: BTreeSet<&str> = isa
+        .forms
+        .iter()
+        .map(|form| form.spelling.opcode())
+        .dedup()
+        .collect();
+    let places = files
+        .iter()
+        .flat_map(|(file, sightings)| sightings.iter().map(move |own| (file.as_str(), own)));
 
     let mut used: BTreeMap<usize, BTreeSet<&str>> = BTreeMap::new();
     let (mut unresolved, mut unavailable) = (Vec::new(), BTreeSet::new());
     for (spelling, mut places) in places.into_group_map_by(|(_, own)| own.spelling.as_str()) {
-        let forms = index.find(spelling).into_iter().filter(|form| !form.is_refused()).collect_vec();
+        let forms = index
+            .find(spelling)
+            .into_iter()
+            .filter(|form| !form.is_refused())
+            .collect_vec();
         // Any string can say "exit", or name a file "add.txt".
         if forms.is_empty() || !spelling.contains('.') {
             let has_type = spelling.split('.').any(|part| vocabulary.is_type(part));
-            let looks_like_ptx = has_type && opcodes.contains(spelling.split('.').next().unwrap_or_default());
+            let looks_like_ptx =
+                has_type && opcodes.contains(spelling.split('.').next().unwrap_or_default());
             places.retain(|(_, own)| own.is_assembly || looks_like_ptx);
         }
-        let Some(&(file, first)) = places.first() else { continue };
+        let Some(&(file, first)) = places.first() else {
+            continue;
+        };
         if forms.is_empty() && spelling.contains('.') && !spelling.starts_with('%') {
-            unresolved.push(Unresolved { spelling, file, line: first.line, count: places.len() });
+            unresolved.push(Unresolved {
+                spelling,
+                file,
+                line: first.line,
+                count: places.len(),
+            });
         }
-        unavailable.extend(forms.first().filter(|_| !forms.iter().any(is_there)).map(|form| form.spelling.as_str()));
+        unavailable.extend(
+            forms
+                .first()
+                .filter(|_| !forms.iter().any(is_there))
+                .map(|form| form.spelling.as_str()),
+        );
         for form in forms.into_iter().filter(is_there) {
-            used.entry(form.rule.section).or_default().insert(form.spelling.as_str());
+            used.entry(form.rule.section)
+                .or_default()
+                .insert(form.spelling.as_str());
         }
     }
     unresolved.sort_by_key(|own| own.spelling);
 
-    let by_section =
-        isa.forms.iter().chain(&isa.registers).filter(is_there).into_group_map_by(|form| form.rule.section);
+    let by_section = isa
+        .forms
+        .iter()
+        .chain(&isa.registers)
+        .filter(is_there)
+        .into_group_map_by(|form| form.rule.section);
     let section = |(place, forms): (usize, Vec<&Form>)| {
         let section = &isa.manual.sections[place];
         SectionCoverage {
@@ -90,7 +120,11 @@ pub fn coverage<'a>(
         }
     };
     Coverage {
-        sections: by_section.into_iter().sorted_by_key(|it| it.0).map(section).collect(),
+        sections: by_section
+            .into_iter()
+            .sorted_by_key(|it| it.0)
+            .map(section)
+            .collect(),
         unresolved,
         unavailable,
     }

@@ -24,10 +24,17 @@ pub struct Dispositions {
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(untagged, deny_unknown_fields, expecting = "a status, or { status = \"…\", note = \"…\" }")]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "a status, or { status = \"…\", note = \"…\" }"
+)]
 enum Written {
     Status(String),
-    Noted { status: String, note: Option<String> },
+    Noted {
+        status: String,
+        note: Option<String>,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -54,10 +61,19 @@ pub struct Judged<'a> {
 
 /// The names in the titles of instructions and special registers. `add` is one operation, however many sections it has.
 pub fn ptx_operations(manual: &Manual) -> Vec<Operation> {
-    let sections = manual.sections.iter().filter(|own| own.kind != SectionKind::Directive && !own.rules.is_empty());
-    let named = sections
-        .flat_map(|own| own.names.iter().map(|name| Operation { name: name.clone(), group: own.category.clone() }));
-    named.unique_by(|operation| operation.name.clone()).collect()
+    let sections = manual
+        .sections
+        .iter()
+        .filter(|own| own.kind != SectionKind::Directive && !own.rules.is_empty());
+    let named = sections.flat_map(|own| {
+        own.names.iter().map(|name| Operation {
+            name: name.clone(),
+            group: own.category.clone(),
+        })
+    });
+    named
+        .unique_by(|operation| operation.name.clone())
+        .collect()
 }
 
 impl Written {
@@ -76,34 +92,54 @@ impl Dispositions {
 
     /// An operation takes the entry with its very name, or else the longest pattern that matches it.
     pub fn judge<'a>(&'a self, all: &'a [Operation]) -> Judged<'a> {
-        let any = |patterns: &[String], own: &Operation| patterns.iter().any(|pattern| glob(pattern, &own.name));
-        let is_wanted =
-            |own: &&Operation| (self.include.is_empty() || any(&self.include, own)) && !any(&self.exclude, own);
+        let any = |patterns: &[String], own: &Operation| {
+            patterns.iter().any(|pattern| glob(pattern, &own.name))
+        };
+        let is_wanted = |own: &&Operation| {
+            (self.include.is_empty() || any(&self.include, own)) && !any(&self.exclude, own)
+        };
         let operations = all.iter().filter(is_wanted).collect_vec();
         let entry = |&operation: &&'a Operation| {
-            let matching = self.operations.iter().filter(|(pattern, _)| glob(pattern, &operation.name));
-            let best = matching.max_by_key(|(pattern, _)| (**pattern == operation.name, pattern.len()));
+            let matching = self
+                .operations
+                .iter()
+                .filter(|(pattern, _)| glob(pattern, &operation.name));
+            let best =
+                matching.max_by_key(|(pattern, _)| (**pattern == operation.name, pattern.len()));
             let (status, note) = best.map(|(_, written)| written.parts()).unzip();
-            Entry { operation, status, note: note.flatten() }
+            Entry {
+                operation,
+                status,
+                note: note.flatten(),
+            }
         };
         let entries = operations.iter().map(entry).collect_vec();
 
         let missing = entries.iter().filter(|entry| entry.status.is_none());
-        let mut faults =
-            missing.map(|entry| format!("`{}` has no entry under [operations]", entry.operation.name)).collect_vec();
+        let mut faults = missing
+            .map(|entry| format!("`{}` has no entry under [operations]", entry.operation.name))
+            .collect_vec();
         for (pattern, written) in &self.operations {
             if !operations.iter().any(|own| glob(pattern, &own.name)) {
-                let nearest = nearest(pattern, operations.iter().map(|own| own.name.as_str())).join(", ");
-                faults.push(format!("the entry `{pattern}` names no operation; nearest: {nearest}"));
+                let nearest =
+                    nearest(pattern, operations.iter().map(|own| own.name.as_str())).join(", ");
+                faults.push(format!(
+                    "the entry `{pattern}` names no operation; nearest: {nearest}"
+                ));
             }
             if let (status, _) = written.parts()
                 && !self.statuses.contains_key(status)
             {
-                faults.push(format!("the entry `{pattern}` has the status `{status}`, which is not under [statuses]"));
+                faults.push(format!(
+                    "the entry `{pattern}` has the status `{status}`, which is not under [statuses]"
+                ));
             }
         }
-        let idle =
-            self.include.iter().chain(&self.exclude).filter(|pattern| !all.iter().any(|own| glob(pattern, &own.name)));
+        let idle = self
+            .include
+            .iter()
+            .chain(&self.exclude)
+            .filter(|pattern| !all.iter().any(|own| glob(pattern, &own.name)));
         faults.extend(idle.map(|pattern| format!("the pattern `{pattern}` matches no operation")));
         Judged { entries, faults }
     }

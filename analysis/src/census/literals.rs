@@ -18,11 +18,16 @@ pub enum Language {
 impl Language {
     /// A file with no extension is taken for a C++ header.
     pub fn of(path: &Path) -> Option<Self> {
-        match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        match path
+            .extension()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase()
+            .as_str()
+        {
             "ptx" => Some(Self::Ptx),
-            "" | "c" | "cc" | "cpp" | "cxx" | "cu" | "cuh" | "h" | "hh" | "hpp" | "hxx" | "inc" | "inl" | "ipp" => {
-                Some(Self::C)
-            }
+            "" | "c" | "cc" | "cpp" | "cxx" | "cu" | "cuh" | "h" | "hh" | "hpp" | "hxx" | "inc"
+            | "inl" | "ipp" => Some(Self::C),
             "rs" => Some(Self::Rust),
             "py" | "pyx" => Some(Self::Python),
             "jl" => Some(Self::Julia),
@@ -38,23 +43,35 @@ impl Language {
             Self::Python => ("#", None),
         };
         match block.filter(|(open, _)| text.starts_with(open)) {
-            Some((open, close)) => {
-                Some(text[open.len()..].find(close).map_or(text.len(), |at| at + open.len() + close.len()))
-            }
-            None => text.starts_with(line).then(|| text.find('\n').unwrap_or(text.len())),
+            Some((open, close)) => Some(
+                text[open.len()..]
+                    .find(close)
+                    .map_or(text.len(), |at| at + open.len() + close.len()),
+            ),
+            None => text
+                .starts_with(line)
+                .then(|| text.find('\n').unwrap_or(text.len())),
         }
     }
 
     /// If a literal opens at the start of `text`, after `prefix`: the length of that, what closes it, and whether it is raw.
     fn opening(self, prefix: &str, text: &str) -> Option<(usize, String, bool)> {
-        let quote = text.chars().next().filter(|&c| c == '"' || (c == '\'' && self == Self::Python))?;
-        let (hashes, triple) = (prefix.len() - prefix.trim_end_matches('#').len(), quote.to_string().repeat(3));
+        let quote = text
+            .chars()
+            .next()
+            .filter(|&c| c == '"' || (c == '\'' && self == Self::Python))?;
+        let (hashes, triple) = (
+            prefix.len() - prefix.trim_end_matches('#').len(),
+            quote.to_string().repeat(3),
+        );
         Some(match self {
             Self::C if prefix.ends_with('R') => {
                 let delimiter = &text[1..text.bytes().take(18).position(|byte| byte == b'(')?];
                 (delimiter.len() + 2, format!("){delimiter}\""), true)
             }
-            Self::Rust if prefix.trim_end_matches('#').ends_with('r') => (1, format!("\"{}", "#".repeat(hashes)), true),
+            Self::Rust if prefix.trim_end_matches('#').ends_with('r') => {
+                (1, format!("\"{}", "#".repeat(hashes)), true)
+            }
             Self::Python | Self::Julia if text.starts_with(&triple) => (3, triple, false),
             _ => (1, quote.to_string(), false),
         })
@@ -77,19 +94,27 @@ pub(super) fn literals(source: &str, language: Language) -> Vec<Literal> {
     let (mut is_assembly, mut in_concat) = (false, false);
     while let Some(next) = source[at..].chars().next() {
         let rest = &source[at..];
-        let prefix = gap.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '#').len();
+        let prefix = gap
+            .trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '#')
+            .len();
         if let Some(length) = language.comment(rest) {
             at += length;
             gap.push(' ');
         } else if let Some((length, close, is_raw)) = language.opening(&gap[prefix..], rest) {
             gap.truncate(prefix);
             let statement = gap.rsplit([';', '{', '}']).next().unwrap_or_default();
-            let goes_on = statement.len() == gap.len() && (language == Language::C || !gap.contains(')'));
-            is_assembly = (is_assembly && goes_on) || statement.contains("asm") || statement.contains("ptx");
+            let goes_on =
+                statement.len() == gap.len() && (language == Language::C || !gap.contains(')'));
+            is_assembly =
+                (is_assembly && goes_on) || statement.contains("asm") || statement.contains("ptx");
             in_concat = statement.trim_end().ends_with("concat!(") || (in_concat && goes_on);
             match (found.last_mut(), joint(&gap, language, in_concat)) {
                 (Some(last), Some(joint)) => last.text.extend(joint),
-                _ => found.push(Literal { text: String::new(), pieces: Vec::new(), is_assembly }),
+                _ => found.push(Literal {
+                    text: String::new(),
+                    pieces: Vec::new(),
+                    is_assembly,
+                }),
             }
             at += length;
             if let Some(literal) = found.last_mut() {
@@ -98,7 +123,9 @@ pub(super) fn literals(source: &str, language: Language) -> Vec<Literal> {
             gap.clear();
         } else {
             // A character literal can hold a quote.
-            let character = ["'\"'", "'\\\"'"].into_iter().find(|own| rest.starts_with(own));
+            let character = ["'\"'", "'\\\"'"]
+                .into_iter()
+                .find(|own| rest.starts_with(own));
             at += character.map_or(next.len_utf8(), str::len);
             gap.push(next);
         }
@@ -116,11 +143,18 @@ fn joint(gap: &str, language: Language, in_concat: bool) -> Option<Option<char>>
         Language::C => "",
         _ => return None,
     };
-    let is_name = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || " _#$".contains(c));
-    let between = code.strip_prefix(operator).and_then(|rest| rest.strip_suffix(operator));
+    let is_name = |text: &str| {
+        text.chars()
+            .all(|c| c.is_ascii_alphanumeric() || " _#$".contains(c))
+    };
+    let between = code
+        .strip_prefix(operator)
+        .and_then(|rest| rest.strip_suffix(operator));
     match between {
         _ if code == operator || (code.is_empty() && language == Language::Python) => Some(None),
-        Some(name) if is_name(name) && !code.contains("#include") && !code.contains("#define") => Some(Some(HOLE)),
+        Some(name) if is_name(name) && !code.contains("#include") && !code.contains("#define") => {
+            Some(Some(HOLE))
+        }
         _ => None,
     }
 }

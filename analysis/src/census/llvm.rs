@@ -20,11 +20,23 @@ pub fn llvm_operations(dump: &[u8], prefix: &str) -> Result<Vec<Operation>, serd
     let records: BTreeMap<String, &RawValue> = serde_json::from_slice(dump)?;
     let (start, mut operations) = (format!("llvm.{prefix}."), Vec::new());
     for (record, fields) in &records {
-        let Some(own) = record.strip_prefix("int_") else { continue };
+        let Some(own) = record.strip_prefix("int_") else {
+            continue;
+        };
         let given = serde_json::from_str::<Intrinsic>(fields.get())?.name;
-        let name = if given.is_empty() { format!("llvm.{}", own.replace('_', ".")) } else { given };
-        let group = name.strip_prefix(&start).and_then(|rest| rest.split('.').next()).map(str::to_owned);
+        let name = if given.is_empty() {
+            format!("llvm.{}", own.replace('_', "."))
+        } else {
+            given
+        };
+        let group = name
+            .strip_prefix(&start)
+            .and_then(|rest| rest.split('.').next())
+            .map(str::to_owned);
         operations.extend(group.map(|group| Operation { name, group }));
     }
-    Ok(operations.into_iter().sorted_by(|a, b| (&a.group, &a.name).cmp(&(&b.group, &b.name))).collect())
+    Ok(operations
+        .into_iter()
+        .sorted_by(|a, b| (&a.group, &a.name).cmp(&(&b.group, &b.name)))
+        .collect())
 }

@@ -15,23 +15,45 @@ pub struct Limit<'a> {
 
 /// Unknown statements set no limit. A module with a statement that is wrong everywhere runs nowhere.
 pub fn limits<'a>(needs: &'a Needs<'a>, manual: &Manual) -> Vec<Limit<'a>> {
-    let is_wrong = needs.findings.iter().any(|finding| finding.code != Code::Unknown);
+    let is_wrong = needs
+        .findings
+        .iter()
+        .any(|finding| finding.code != Code::Unknown);
     let limit = |info: &ptxgen_isa_model::TargetInfo| {
         let target = info.target;
         let those = |wanted: &dyn Fn(Option<Floor>) -> bool| {
-            needs.known.iter().filter(|need| wanted(need.floors.get(target))).collect::<Vec<_>>()
+            needs
+                .known
+                .iter()
+                .filter(|need| wanted(need.floors.get(target)))
+                .collect::<Vec<_>>()
         };
         let missing = those(&|floor| floor.is_none());
         if !missing.is_empty() || is_wrong {
-            return Limit { target, floor: None, causes: missing };
+            return Limit {
+                target,
+                floor: None,
+                causes: missing,
+            };
         }
-        let floors = || needs.known.iter().filter_map(|need| need.floors.get(target));
+        let floors = || {
+            needs
+                .known
+                .iter()
+                .filter_map(|need| need.floors.get(target))
+        };
         let min = floors().map(|floor| floor.min).fold(info.since, Ord::max);
         let max = floors().filter_map(|floor| floor.max).min();
         let causes = those(&|own| {
-            own.is_some_and(|own| (own.min == min && min > info.since) || (max.is_some() && own.max == max))
+            own.is_some_and(|own| {
+                (own.min == min && min > info.since) || (max.is_some() && own.max == max)
+            })
         });
-        Limit { target, floor: Some(Floor { min, max }).filter(|floor| floor.contains(min)), causes }
+        Limit {
+            target,
+            floor: Some(Floor { min, max }).filter(|floor| floor.contains(min)),
+            causes,
+        }
     };
     manual.targets.iter().map(limit).collect()
 }

@@ -27,8 +27,18 @@ pub struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(isa: &'a Isa, vocabulary: &'a Vocabulary, read_curated: fn() -> Option<Curated>) -> Self {
-        Self { isa, index: Index::new(isa, vocabulary), vocabulary, curated: OnceCell::new(), read_curated }
+    pub fn new(
+        isa: &'a Isa,
+        vocabulary: &'a Vocabulary,
+        read_curated: fn() -> Option<Curated>,
+    ) -> Self {
+        Self {
+            isa,
+            index: Index::new(isa, vocabulary),
+            vocabulary,
+            curated: OnceCell::new(),
+            read_curated,
+        }
     }
 }
 
@@ -69,7 +79,17 @@ pub struct Finding {
 impl Finding {
     pub fn new(code: Code, subject: Option<&str>, message: String, offsets: &[usize]) -> Self {
         let is_warning = matches!(code, Code::Unknown | Code::Emulated | Code::Deprecated);
-        let severity = if is_warning { Severity::Warning } else { Severity::Error };
-        Self { severity, code, message, subject: subject.map(str::to_owned), offsets: offsets.to_vec() }
+        let severity = if is_warning {
+            Severity::Warning
+        } else {
+            Severity::Error
+        };
+        Self {
+            severity,
+            code,
+            message,
+            subject: subject.map(str::to_owned),
+            offsets: offsets.to_vec(),
+        }
     }
 }

@@ -6,39 +6,85 @@ use super::{Checker, Code, Finding, Need, Needs};
 
 impl Checker<'_> {
     /// With no `version`, any that the target has will do. `header` is where the module names its target.
-    pub fn findings(&self, needs: &Needs<'_>, target: Target, version: Option<Version>, header: usize) -> Vec<Finding> {
+    pub fn findings(
+        &self,
+        needs: &Needs<'_>,
+        target: Target,
+        version: Option<Version>,
+        header: usize,
+    ) -> Vec<Finding> {
         let since = self.isa.manual.targets.get(target).map(|info| info.since);
-        let too_early = version.zip(since).filter(|(version, since)| version < since).map(|(version, since)| {
-            let message = format!("{target} needs PTX {since} or later, and this is PTX {version}");
-            Finding::new(Code::Unavailable, None, message, &[header])
-        });
+        let too_early = version
+            .zip(since)
+            .filter(|(version, since)| version < since)
+            .map(|(version, since)| {
+                let message =
+                    format!("{target} needs PTX {since} or later, and this is PTX {version}");
+                Finding::new(Code::Unavailable, None, message, &[header])
+            });
         // That one error stands for every statement.
         let version = version.max(since).filter(|_| version.is_some());
-        let own = needs.known.iter().filter_map(|need| self.finding(need, target, version));
+        let own = needs
+            .known
+            .iter()
+            .filter_map(|need| self.finding(need, target, version));
         too_early.into_iter().chain(own).collect()
     }
 
-    fn finding(&self, need: &Need<'_>, target: Target, version: Option<Version>) -> Option<Finding> {
+    fn finding(
+        &self,
+        need: &Need<'_>,
+        target: Target,
+        version: Option<Version>,
+    ) -> Option<Finding> {
         let (manual, subject) = (&self.isa.manual, &need.subject);
-        let lowering = need.form.and_then(|form| form.lowering.as_ref()?.get(&target));
+        let lowering = need
+            .form
+            .and_then(|form| form.lowering.as_ref()?.get(&target));
         let (code, message) = match (need.floors.get(target), version) {
             (None, _) => {
                 let floors = describe::floors(&need.floors, manual);
-                (Code::Unavailable, format!("`{subject}` is not on {target}; it needs {floors}"))
+                (
+                    Code::Unavailable,
+                    format!("`{subject}` is not on {target}; it needs {floors}"),
+                )
             }
             (Some(floor), Some(version)) if version < floor.min => {
                 let (min, cuda) = (floor.min, manual.first_cuda(floor.min));
-                let cuda = cuda.map(|cuda| format!(" (CUDA {cuda})")).unwrap_or_default();
-                (Code::Unavailable, format!("`{subject}` needs PTX {min}{cuda} on {target}, and this is PTX {version}"))
+                let cuda = cuda
+                    .map(|cuda| format!(" (CUDA {cuda})"))
+                    .unwrap_or_default();
+                (
+                    Code::Unavailable,
+                    format!(
+                        "`{subject}` needs PTX {min}{cuda} on {target}, and this is PTX {version}"
+                    ),
+                )
             }
-            (Some(floor), Some(version)) if let Some(max) = floor.max.filter(|&max| max < version) => (
-                Code::Unavailable,
-                format!("`{subject}` was removed from {target} after PTX {max}, and this is PTX {version}"),
-            ),
-            _ if let Some(lowering) = lowering.filter(|lowering| lowering.class == LoweringClass::Emulated) => {
-                (Code::Emulated, format!("`{subject}` is emulated on {target}, by {} instructions", lowering.count))
+            (Some(floor), Some(version))
+                if let Some(max) = floor.max.filter(|&max| max < version) =>
+            {
+                (
+                    Code::Unavailable,
+                    format!(
+                        "`{subject}` was removed from {target} after PTX {max}, and this is PTX {version}"
+                    ),
+                )
             }
-            _ if need.section.deprecated => (Code::Deprecated, format!("`{subject}` is deprecated")),
+            _ if let Some(lowering) =
+                lowering.filter(|lowering| lowering.class == LoweringClass::Emulated) =>
+            {
+                (
+                    Code::Emulated,
+                    format!(
+                        "`{subject}` is emulated on {target}, by {} instructions",
+                        lowering.count
+                    ),
+                )
+            }
+            _ if need.section.deprecated => {
+                (Code::Deprecated, format!("`{subject}` is deprecated"))
+            }
             _ => return None,
         };
         Some(Finding::new(code, Some(subject), message, need.offsets))

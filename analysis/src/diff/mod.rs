@@ -5,7 +5,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use ptxgen_isa_model::{Floors, Form, Isa, Manual, Section, SectionKind, Target, Version, Vocabulary};
+use ptxgen_isa_model::{
+    Floors, Form, Isa, Manual, Section, SectionKind, Target, Version, Vocabulary,
+};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -69,19 +71,30 @@ impl<T> Changes<T> {
 
     /// `only` gives what the first of its arguments has and the second lacks.
     fn between<S: Copy>(old: S, new: S, only: impl Fn(S, S) -> Vec<T>) -> Self {
-        Self { added: only(new, old), removed: only(old, new) }
+        Self {
+            added: only(new, old),
+            removed: only(old, new),
+        }
     }
 }
 
 impl<'a> Name<'a> {
     fn of(section: &'a Section) -> Self {
-        Self { anchor: &section.anchor, names: &section.names, section }
+        Self {
+            anchor: &section.anchor,
+            names: &section.names,
+            section,
+        }
     }
 }
 
 impl<'a> FormName<'a> {
     fn of(form: &'a Form) -> Self {
-        Self { spelling: form.spelling.as_str(), shape: form.signature.shape(), form }
+        Self {
+            spelling: form.spelling.as_str(),
+            shape: form.signature.shape(),
+            form,
+        }
     }
 }
 
@@ -96,11 +109,26 @@ struct Side<'a> {
 
 impl<'a> Side<'a> {
     fn new(isa: &'a Isa, vocabulary: &Vocabulary) -> Self {
-        let key = |form: &Form| (vocabulary.order_key(form.spelling.as_str()), form.signature.shape());
-        let keyed = isa.forms.iter().chain(&isa.registers).map(|form| (key(form), form)).collect_vec();
+        let key = |form: &Form| {
+            (
+                vocabulary.order_key(form.spelling.as_str()),
+                form.signature.shape(),
+            )
+        };
+        let keyed = isa
+            .forms
+            .iter()
+            .chain(&isa.registers)
+            .map(|form| (key(form), form))
+            .collect_vec();
         let by_key = keyed.iter().cloned().collect();
-        let by_anchor = keyed.into_iter().into_group_map_by(|(_, form)| isa.section(form).anchor.as_str());
-        Self { by_key, by_anchor: by_anchor.into_iter().collect() }
+        let by_anchor = keyed
+            .into_iter()
+            .into_group_map_by(|(_, form)| isa.section(form).anchor.as_str());
+        Self {
+            by_key,
+            by_anchor: by_anchor.into_iter().collect(),
+        }
     }
 
     fn forms(&self, anchor: &str) -> &[((String, String), &'a Form)] {
@@ -108,34 +136,65 @@ impl<'a> Side<'a> {
     }
 
     fn qualifiers(&self, anchor: &str) -> BTreeSet<&'a str> {
-        self.forms(anchor).iter().flat_map(|(_, form)| form.spelling.qualifiers()).collect()
+        self.forms(anchor)
+            .iter()
+            .flat_map(|(_, form)| form.spelling.qualifiers())
+            .collect()
     }
 }
 
 pub fn diff<'a>(old: &'a Isa, new: &'a Isa, vocabulary: &Vocabulary) -> Diff<'a> {
     let (before, after) = (&old.manual, &new.manual);
-    let find = |manual: &'a Manual, anchor: &str| manual.sections.iter().find(|own| own.anchor == anchor);
+    let find =
+        |manual: &'a Manual, anchor: &str| manual.sections.iter().find(|own| own.anchor == anchor);
     let sections = |kind: SectionKind| {
         Changes::between(before, after, |own, other| {
-            own.sections_of(kind).filter(|section| find(other, &section.anchor).is_none()).map(Name::of).collect()
+            own.sections_of(kind)
+                .filter(|section| find(other, &section.anchor).is_none())
+                .map(Name::of)
+                .collect()
         })
     };
     let (old, new) = (Side::new(old, vocabulary), Side::new(new, vocabulary));
-    let is_common = |target| before.targets.get(target).and(after.targets.get(target)).is_some();
-    let all = after.sections.iter().chain(&before.sections).unique_by(|section| &section.anchor);
+    let is_common = |target| {
+        before
+            .targets
+            .get(target)
+            .and(after.targets.get(target))
+            .is_some()
+    };
+    let all = after
+        .sections
+        .iter()
+        .chain(&before.sections)
+        .unique_by(|section| &section.anchor);
     let changes = all.map(|section| section_changes(section, &old, &new, &is_common));
-    let was_current = |section: &&Section| find(before, &section.anchor).is_some_and(|earlier| !earlier.deprecated);
+    let was_current = |section: &&Section| {
+        find(before, &section.anchor).is_some_and(|earlier| !earlier.deprecated)
+    };
     Diff {
         from: before.version,
         to: after.version,
         targets: Changes::between(before, after, |own, other| {
-            own.targets.iter().map(|info| info.target).filter(|&target| other.targets.get(target).is_none()).collect()
+            own.targets
+                .iter()
+                .map(|info| info.target)
+                .filter(|&target| other.targets.get(target).is_none())
+                .collect()
         }),
         instructions: sections(SectionKind::Instruction),
         special_registers: sections(SectionKind::SpecialRegister),
         directives: sections(SectionKind::Directive),
-        deprecated: after.sections.iter().filter(|own| own.deprecated).filter(was_current).map(Name::of).collect(),
-        changes: changes.filter(|own| !own.forms.is_empty() || !own.floors.is_empty()).collect(),
+        deprecated: after
+            .sections
+            .iter()
+            .filter(|own| own.deprecated)
+            .filter(was_current)
+            .map(Name::of)
+            .collect(),
+        changes: changes
+            .filter(|own| !own.forms.is_empty() || !own.floors.is_empty())
+            .collect(),
     }
 }
 
@@ -146,10 +205,18 @@ fn section_changes<'a>(
     is_common: &dyn Fn(Target) -> bool,
 ) -> SectionChanges<'a> {
     let anchor = section.anchor.as_str();
-    let common = |floors: &Floors| floors.iter().filter(|&(target, _)| is_common(target)).collect::<Floors>();
+    let common = |floors: &Floors| {
+        floors
+            .iter()
+            .filter(|&(target, _)| is_common(target))
+            .collect::<Floors>()
+    };
     let mut floors: BTreeMap<(Floors, Floors), Vec<FormName<'a>>> = BTreeMap::new();
     for (key, form) in new.forms(anchor) {
-        let pair = old.by_key.get(key).map(|earlier| (common(&earlier.floors), common(&form.floors)));
+        let pair = old
+            .by_key
+            .get(key)
+            .map(|earlier| (common(&earlier.floors), common(&form.floors)));
         if let Some(pair) = pair.filter(|(before, after)| before != after) {
             floors.entry(pair).or_default().push(FormName::of(form));
         }
@@ -157,12 +224,25 @@ fn section_changes<'a>(
     SectionChanges {
         name: Name::of(section),
         qualifiers: Changes::between(old, new, |own, other| {
-            own.qualifiers(anchor).difference(&other.qualifiers(anchor)).copied().collect()
+            own.qualifiers(anchor)
+                .difference(&other.qualifiers(anchor))
+                .copied()
+                .collect()
         }),
         forms: Changes::between(old, new, |own, other| {
-            let only = own.forms(anchor).iter().filter(|(key, _)| !other.by_key.contains_key(key));
+            let only = own
+                .forms(anchor)
+                .iter()
+                .filter(|(key, _)| !other.by_key.contains_key(key));
             only.map(|(_, form)| FormName::of(form)).collect()
         }),
-        floors: floors.into_iter().map(|((before, after), forms)| FloorChange { before, after, forms }).collect(),
+        floors: floors
+            .into_iter()
+            .map(|((before, after), forms)| FloorChange {
+                before,
+                after,
+                forms,
+            })
+            .collect(),
     }
 }

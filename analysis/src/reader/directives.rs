@@ -6,7 +6,9 @@ use super::lexer::{Kind, Token};
 use super::names::{Declaration, Declared};
 use super::operands::integer;
 
-const SPACES: [&str; 7] = [".reg", ".param", ".global", ".shared", ".local", ".const", ".tex"];
+const SPACES: [&str; 7] = [
+    ".reg", ".param", ".global", ".shared", ".local", ".const", ".tex",
+];
 
 /// More than any real statement has.
 const MAX_TRAITS: usize = 40;
@@ -39,7 +41,10 @@ pub(super) struct Declarations<'a> {
 }
 
 pub(super) fn labelled(directive: &str) -> Option<Symbol> {
-    LABELLED.iter().find(|(name, _)| *name == directive).map(|&(_, symbol)| symbol)
+    LABELLED
+        .iter()
+        .find(|(name, _)| *name == directive)
+        .map(|&(_, symbol)| symbol)
 }
 
 pub(super) fn declarations<'a>(tokens: &[Token<'a>]) -> Declarations<'a> {
@@ -57,24 +62,45 @@ pub(super) fn declarations<'a>(tokens: &[Token<'a>]) -> Declarations<'a> {
             (Kind::Mark(b','), _) if braces == 0 => initializing = false,
             _ if initializing => {}
             (Kind::Dotted, _) if token.text == ".entry" || token.text == ".func" => {
-                function = Some(if token.text == ".entry" { Symbol::Kernel } else { Symbol::Function });
+                function = Some(if token.text == ".entry" {
+                    Symbol::Kernel
+                } else {
+                    Symbol::Function
+                });
                 found.parameters = Some(Vec::new());
             }
             // The space after `.ptr` is the pointee's.
             (Kind::Dotted, _) if SPACES.contains(&token.text) && !follows_ptr(&tokens[..index]) => {
-                specifiers = Some(Specifiers { space: token.text, bits: 0, lanes: 1, align: 1 });
+                specifiers = Some(Specifiers {
+                    space: token.text,
+                    bits: 0,
+                    lanes: 1,
+                    align: 1,
+                });
             }
             (Kind::Dotted, Some(specifiers)) => specifiers.note(token.text, after),
             (Kind::Word, _)
                 if parentheses == 0
                     && let Some(symbol) = function =>
             {
-                found.names.push(Declaration { name: token.text, count: None, declared: Declared::Symbol(symbol) });
+                found.names.push(Declaration {
+                    name: token.text,
+                    count: None,
+                    declared: Declared::Symbol(symbol),
+                });
             }
             (Kind::Word, Some(specifiers)) => {
                 let count = enclosed(after, b'<');
-                let declaration = Declaration { name: token.text, count, declared: specifiers.declared(function) };
-                found.parameters.as_mut().unwrap_or(&mut found.names).push(declaration);
+                let declaration = Declaration {
+                    name: token.text,
+                    count,
+                    declared: specifiers.declared(function),
+                };
+                found
+                    .parameters
+                    .as_mut()
+                    .unwrap_or(&mut found.names)
+                    .push(declaration);
                 found.bytes = specifiers.end_after(found.bytes, enclosed(after, b'[').unwrap_or(1));
             }
             _ => {}
@@ -89,17 +115,31 @@ fn follows_ptr(before: &[Token<'_>]) -> bool {
 
 /// The number that follows an opening mark.
 fn enclosed(tokens: &[Token<'_>], opening: u8) -> Option<u64> {
-    let [open, number, ..] = tokens else { return None };
+    let [open, number, ..] = tokens else {
+        return None;
+    };
     open.is(opening).then(|| integer(number.text))?
 }
 
 impl Specifiers<'_> {
     fn note(&mut self, word: &str, after: &[Token<'_>]) {
-        let (stem, digits) = word.split_at(word.find(|c: char| c.is_ascii_digit()).unwrap_or(word.len()));
-        let size = || digits.split('x').try_fold(1u16, |size, factor| size.checked_mul(factor.parse().ok()?));
+        let (stem, digits) = word.split_at(
+            word.find(|c: char| c.is_ascii_digit())
+                .unwrap_or(word.len()),
+        );
+        let size = || {
+            digits
+                .split('x')
+                .try_fold(1u16, |size, factor| size.checked_mul(factor.parse().ok()?))
+        };
         match stem {
             // After the type, it is the alignment of what a pointer points to.
-            ".align" if self.bits == 0 => self.align = after.first().and_then(|next| integer(next.text)).unwrap_or(1),
+            ".align" if self.bits == 0 => {
+                self.align = after
+                    .first()
+                    .and_then(|next| integer(next.text))
+                    .unwrap_or(1)
+            }
             ".pred" => self.bits = 1,
             ".v" => self.lanes = digits.parse().unwrap_or(1).max(1),
             ".b" | ".u" | ".s" | ".f" | ".bf" => self.bits = size().unwrap_or(0),
@@ -109,8 +149,13 @@ impl Specifiers<'_> {
 
     fn declared(self, function: Option<Symbol>) -> Declared {
         match self.space {
-            ".reg" => Declared::Register { bits: self.bits, lanes: self.lanes },
-            ".param" if function != Some(Symbol::Kernel) => Declared::Symbol(Symbol::FunctionParameter),
+            ".reg" => Declared::Register {
+                bits: self.bits,
+                lanes: self.lanes,
+            },
+            ".param" if function != Some(Symbol::Kernel) => {
+                Declared::Symbol(Symbol::FunctionParameter)
+            }
             _ => Declared::Symbol(Symbol::Variable),
         }
     }
@@ -118,14 +163,18 @@ impl Specifiers<'_> {
     /// Where an array of these ends, if it is laid out after `start`.
     fn end_after(self, start: u64, length: u64) -> u64 {
         let size = u64::from(self.bits / 8) * u64::from(self.lanes);
-        let start = start.checked_next_multiple_of(self.align.max(size).max(1)).unwrap_or(u64::MAX);
+        let start = start
+            .checked_next_multiple_of(self.align.max(size).max(1))
+            .unwrap_or(u64::MAX);
         start.saturating_add(size.saturating_mul(length))
     }
 }
 
 /// Adds the words by which notes speak of this statement: its dotted words, and the names in `notes.toml`.
 pub(super) fn traits<'a>(tokens: &[Token<'a>], traits: &mut Vec<&'a str>) {
-    let Some(head) = tokens.first().map(|token| token.text) else { return };
+    let Some(head) = tokens.first().map(|token| token.text) else {
+        return;
+    };
     let is_data = matches!(head, ".b8" | ".b16" | ".b32" | ".b64");
     let mut add = |word: &'a str| {
         if traits.len() < MAX_TRAITS && !traits.contains(&word) {
@@ -136,12 +185,16 @@ pub(super) fn traits<'a>(tokens: &[Token<'a>], traits: &mut Vec<&'a str>) {
     for pair in tokens.windows(2) {
         let [before, token] = pair else { continue };
         match (before.kind, token.kind) {
-            (Kind::Word | Kind::Dotted, Kind::Mark(b'-')) if is_data && before.text != head => add("difference"),
+            (Kind::Word | Kind::Dotted, Kind::Mark(b'-')) if is_data && before.text != head => {
+                add("difference")
+            }
             (_, Kind::Mark(b'-')) if is_data => add("negative"),
             (_, Kind::Mark(b'+')) if is_data => add("sum"),
             _ if is_data => {}
             (_, Kind::Dotted) => add(token.text),
-            (Kind::Mark(b','), Kind::Word) if head == ".target" || head == ".loc" => add(token.text),
+            (Kind::Mark(b','), Kind::Word) if head == ".target" || head == ".loc" => {
+                add(token.text)
+            }
             (Kind::Mark(b','), Kind::Number) if head == ".file" => add("timestamp"),
             (Kind::Mark(b'['), Kind::Mark(b']')) => add("unsized_array"),
             (Kind::Number, Kind::Mark(b'(')) => add("mask"),

@@ -5,8 +5,18 @@ use std::borrow::Cow;
 use super::lexer::{Kind, Lexer, Token};
 
 /// Directives that end with their last argument, and have no semicolon. The types are a debug section's data.
-const UNTERMINATED: [&str; 10] =
-    [".loc", ".b8", ".b16", ".b32", ".b64", ".file", ".section", ".version", ".target", ".address_size"];
+const UNTERMINATED: [&str; 10] = [
+    ".loc",
+    ".b8",
+    ".b16",
+    ".b32",
+    ".b64",
+    ".file",
+    ".section",
+    ".version",
+    ".target",
+    ".address_size",
+];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Item<'r, 'a> {
@@ -44,7 +54,11 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(text: &'a str) -> Self {
         let mut lexer = Lexer::new(text);
-        Self { next: lexer.next(), lexer, tokens: Vec::new() }
+        Self {
+            next: lexer.next(),
+            lexer,
+            tokens: Vec::new(),
+        }
     }
 
     fn take(&mut self) -> Option<Token<'a>> {
@@ -95,13 +109,21 @@ impl<'a> Reader<'a> {
         if !self.gather(|_, _| false) {
             return self.cut_short(first);
         }
-        Item::Instruction { spelling, offset: first.offset, operands: &self.tokens }
+        Item::Instruction {
+            spelling,
+            offset: first.offset,
+            operands: &self.tokens,
+        }
     }
 
     fn directive(&mut self, first: Token<'a>) -> Item<'_, 'a> {
         self.tokens.push(first);
         let opens_block = |token: &Token<'_>, initialized: bool| token.is(b'{') && !initialized;
-        if self.gather(opens_block) { Item::Directive(&self.tokens) } else { self.cut_short(first) }
+        if self.gather(opens_block) {
+            Item::Directive(&self.tokens)
+        } else {
+            self.cut_short(first)
+        }
     }
 
     /// Gathers a statement's tokens, and says whether it ended as it should: at `;`, or where `ends` says.
@@ -121,7 +143,12 @@ impl<'a> Reader<'a> {
             self.take();
             // An initializer can hold millions of numbers.
             let in_table = initialized && depth > 0 && token.is(b',');
-            if !in_table || self.tokens.pop_if(|last| last.kind == Kind::Number).is_none() {
+            if !in_table
+                || self
+                    .tokens
+                    .pop_if(|last| last.kind == Kind::Number)
+                    .is_none()
+            {
                 self.tokens.push(token);
             }
         }
@@ -133,7 +160,10 @@ impl<'a> Reader<'a> {
         let mut wants_name = true;
         let belongs = |token: &Token<'_>, wants_name: bool| match token.kind {
             Kind::Word | Kind::Dotted => wants_name,
-            kind => matches!(kind, Kind::Number | Kind::String | Kind::Mark(b',' | b'+' | b'-')),
+            kind => matches!(
+                kind,
+                Kind::Number | Kind::String | Kind::Mark(b',' | b'+' | b'-')
+            ),
         };
         while let Some(token) = self.take_if(|token| belongs(token, wants_name)) {
             wants_name = matches!(token.kind, Kind::Mark(_)) || token.text == "function_name";
@@ -146,14 +176,21 @@ impl<'a> Reader<'a> {
     fn dwarf(&mut self, first: Token<'a>) -> Item<'_, 'a> {
         self.lexer.skip_line();
         self.take();
-        self.tokens.push(Token { kind: Kind::Dotted, text: "@@dwarf", ..first });
+        self.tokens.push(Token {
+            kind: Kind::Dotted,
+            text: "@@dwarf",
+            ..first
+        });
         Item::Directive(&self.tokens)
     }
 
     fn cut_short(&mut self, first: Token<'a>) -> Item<'a, 'a> {
         match self.take_if(|token| token.kind == Kind::Unclosed) {
             Some(token) => unclosed(token),
-            None => Item::Fault { offset: first.offset, message: "this statement has no `;`" },
+            None => Item::Fault {
+                offset: first.offset,
+                message: "this statement has no `;`",
+            },
         }
     }
 
@@ -164,6 +201,13 @@ impl<'a> Reader<'a> {
 }
 
 fn unclosed(token: Token<'_>) -> Item<'_, '_> {
-    let message = if token.text.starts_with('"') { "this string never ends" } else { "this comment never ends" };
-    Item::Fault { offset: token.offset, message }
+    let message = if token.text.starts_with('"') {
+        "this string never ends"
+    } else {
+        "this comment never ends"
+    };
+    Item::Fault {
+        offset: token.offset,
+        message,
+    }
 }

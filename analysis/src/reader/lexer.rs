@@ -79,10 +79,17 @@ impl<'a> Iterator for Lexer<'a> {
             [first, ..] if is_letter(first) => (Kind::Word, word_length(rest, true)),
             [b'/', b'*', ..] => (Kind::Unclosed, rest.len()),
             [b'"', ..] => string(rest),
-            [first, ..] => (Kind::Mark(first), self.text.ceil_char_boundary(offset + 1) - offset),
+            [first, ..] => (
+                Kind::Mark(first),
+                self.text.ceil_char_boundary(offset + 1) - offset,
+            ),
         };
         self.offset += length;
-        Some(Token { kind, text: &self.text[offset..self.offset], offset })
+        Some(Token {
+            kind,
+            text: &self.text[offset..self.offset],
+            offset,
+        })
     }
 }
 

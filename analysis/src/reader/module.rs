@@ -21,14 +21,9 @@ pub enum Use<'a> {
     /// A name that starts with `%` and has no declaration.
     SpecialRegister(&'a str),
     /// A dotted word or a pragma in a directive statement, with the statement's other words and its traits.
-    Directive {
-        name: &'a str,
-        traits: Vec<&'a str>,
-    },
+    Directive { name: &'a str, traits: Vec<&'a str> },
     /// A kernel, by the size of its parameters.
-    Parameters {
-        bytes: u64,
-    },
+    Parameters { bytes: u64 },
 }
 
 /// Text that is no PTX.
@@ -101,7 +96,11 @@ impl<'a> Survey<'a> {
     fn item(&mut self, item: Item<'_, 'a>) {
         let label = self.label.take();
         match item {
-            Item::Instruction { spelling, offset, operands } => self.instruction(spelling, offset, operands),
+            Item::Instruction {
+                spelling,
+                offset,
+                operands,
+            } => self.instruction(spelling, offset, operands),
             Item::Directive(tokens) => self.directive(tokens, label),
             Item::Label(token) if self.in_section => {
                 self.traits.clear();
@@ -111,12 +110,17 @@ impl<'a> Survey<'a> {
             Item::Label(token) => self.label = Some(token.text),
             Item::Open { offset } => {
                 self.names.open(offset);
-                self.parameters.drain(..).for_each(|parameter| self.names.declare(parameter));
+                self.parameters
+                    .drain(..)
+                    .for_each(|parameter| self.names.declare(parameter));
             }
             Item::Close { offset } => {
                 self.in_section = false;
                 if !self.names.close() {
-                    self.faults.push(Fault { offset, message: "this `}` closes no block" });
+                    self.faults.push(Fault {
+                        offset,
+                        message: "this `}` closes no block",
+                    });
                 }
             }
             Item::Fault { offset, message } => self.faults.push(Fault { offset, message }),
@@ -125,7 +129,11 @@ impl<'a> Survey<'a> {
 
     fn instruction(&mut self, spelling: Cow<'a, str>, offset: usize, tokens: &[Token<'a>]) {
         if let Err(Token { offset, kind, .. }) = self.operands.read(tokens, &self.names) {
-            let message = if kind == Kind::Word { "expected `,` or `;` before this" } else { "expected an operand" };
+            let message = if kind == Kind::Word {
+                "expected `,` or `;` before this"
+            } else {
+                "expected an operand"
+            };
             return self.faults.push(Fault { offset, message });
         }
         let shapes = self.instructions.entry(spelling).or_default();
@@ -134,12 +142,17 @@ impl<'a> Survey<'a> {
             None => drop(shapes.insert(self.operands.shape.clone(), vec![offset])),
         }
         for register in &self.operands.special_registers {
-            self.special_registers.entry(register.text).or_default().push(register.offset);
+            self.special_registers
+                .entry(register.text)
+                .or_default()
+                .push(register.offset);
         }
     }
 
     fn directive(&mut self, tokens: &[Token<'a>], label: Option<&'a str>) {
-        let [head, arguments @ ..] = tokens else { return };
+        let [head, arguments @ ..] = tokens else {
+            return;
+        };
         self.traits.clear();
         traits(tokens, &mut self.traits);
         match head.text {
@@ -151,7 +164,11 @@ impl<'a> Survey<'a> {
             }
             ".version" => self.version = self.version.or(arguments.first().copied()),
             ".target" => {
-                let names_target = |token: &&Token<'_>| ["sm_", "compute_"].iter().any(|it| token.text.starts_with(it));
+                let names_target = |token: &&Token<'_>| {
+                    ["sm_", "compute_"]
+                        .iter()
+                        .any(|it| token.text.starts_with(it))
+                };
                 self.target = arguments.iter().find(names_target).copied().or(self.target);
             }
             _ => self.declare(tokens, label),
@@ -170,14 +187,30 @@ impl<'a> Survey<'a> {
 
     fn declare(&mut self, tokens: &[Token<'a>], label: Option<&'a str>) {
         if let Some(symbol) = labelled(tokens[0].text) {
-            let declaration = |name| Declaration { name, count: None, declared: Declared::Symbol(symbol) };
-            return label.into_iter().for_each(|name| self.names.declare(declaration(name)));
+            let declaration = |name| Declaration {
+                name,
+                count: None,
+                declared: Declared::Symbol(symbol),
+            };
+            return label
+                .into_iter()
+                .for_each(|name| self.names.declare(declaration(name)));
         }
         let found = declarations(tokens);
-        if found.names.iter().any(|name| name.declared == Declared::Symbol(Symbol::Kernel)) {
-            self.kernels.entry(found.bytes).or_default().push(tokens[0].offset);
+        if found
+            .names
+            .iter()
+            .any(|name| name.declared == Declared::Symbol(Symbol::Kernel))
+        {
+            self.kernels
+                .entry(found.bytes)
+                .or_default()
+                .push(tokens[0].offset);
         }
-        found.names.into_iter().for_each(|declaration| self.names.declare(declaration));
+        found
+            .names
+            .into_iter()
+            .for_each(|declaration| self.names.declare(declaration));
         if let Some(parameters) = found.parameters {
             self.parameters = parameters;
         }
@@ -193,19 +226,52 @@ impl<'a> Survey<'a> {
     }
 
     fn finish(mut self, text: &'a str) -> Module<'a> {
-        let unclosed = |offset| Fault { offset, message: "this block is never closed; is the file cut short?" };
+        let unclosed = |offset| Fault {
+            offset,
+            message: "this block is never closed; is the file cut short?",
+        };
         self.faults.extend(self.names.open_block().map(unclosed));
         let mut uses = Vec::new();
         for (spelling, shapes) in self.instructions {
-            let used = |shape| Use::Instruction { spelling: spelling.clone(), shape };
-            uses.extend(shapes.into_iter().map(|(shape, offsets)| (used(shape), offsets)));
+            let used = |shape| Use::Instruction {
+                spelling: spelling.clone(),
+                shape,
+            };
+            uses.extend(
+                shapes
+                    .into_iter()
+                    .map(|(shape, offsets)| (used(shape), offsets)),
+            );
         }
-        uses.extend(self.special_registers.into_iter().map(|(name, offsets)| (Use::SpecialRegister(name), offsets)));
+        uses.extend(
+            self.special_registers
+                .into_iter()
+                .map(|(name, offsets)| (Use::SpecialRegister(name), offsets)),
+        );
         for (mut traits, offsets) in self.directives {
-            uses.extend(traits.pop().map(|name| (Use::Directive { name, traits }, offsets)));
+            uses.extend(
+                traits
+                    .pop()
+                    .map(|name| (Use::Directive { name, traits }, offsets)),
+            );
         }
-        uses.extend(self.kernels.into_iter().map(|(bytes, offsets)| (Use::Parameters { bytes }, offsets)));
-        uses.sort_by_key(|(used, offsets)| (offsets.first().copied(), matches!(used, Use::Parameters { .. })));
-        Module { text, version: self.version, target: self.target, uses, faults: self.faults }
+        uses.extend(
+            self.kernels
+                .into_iter()
+                .map(|(bytes, offsets)| (Use::Parameters { bytes }, offsets)),
+        );
+        uses.sort_by_key(|(used, offsets)| {
+            (
+                offsets.first().copied(),
+                matches!(used, Use::Parameters { .. }),
+            )
+        });
+        Module {
+            text,
+            version: self.version,
+            target: self.target,
+            uses,
+            faults: self.faults,
+        }
     }
 }

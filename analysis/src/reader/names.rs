@@ -44,7 +44,9 @@ impl<'a> Names<'a> {
 
     /// False if no block is open.
     pub fn close(&mut self) -> bool {
-        let Some((_, before)) = self.blocks.pop() else { return false };
+        let Some((_, before)) = self.blocks.pop() else {
+            return false;
+        };
         for (declaration, hidden) in self.declarations.drain(before..).rev() {
             let newest = &mut self.newest[usize::from(declaration.count.is_some())];
             match hidden {
@@ -64,7 +66,9 @@ impl<'a> Names<'a> {
         let [names, stems] = &self.newest;
         let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
         let numbered = name[stem.len()..].parse::<u64>().ok().and_then(|number| {
-            let mut places = std::iter::successors(stems.get(stem).copied(), |&place| self.declarations[place].1);
+            let mut places = std::iter::successors(stems.get(stem).copied(), |&place| {
+                self.declarations[place].1
+            });
             places.find(|&place| self.declarations[place].0.count > Some(number))
         });
         let place = names.get(name).copied().max(numbered)?;

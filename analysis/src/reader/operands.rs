@@ -80,18 +80,27 @@ impl<'a> Operands<'a> {
     }
 
     /// Reads a name, a constant or an expression of them, and gives the tokens after it.
-    fn element<'t>(&mut self, tokens: &'t [Token<'a>], names: &Names<'a>) -> Option<&'t [Token<'a>]> {
+    fn element<'t>(
+        &mut self,
+        tokens: &'t [Token<'a>],
+        names: &Names<'a>,
+    ) -> Option<&'t [Token<'a>]> {
         let (own, rest) = tokens.split_at(expression_length(tokens)?);
         let (element, lanes) = match (own, own.iter().find(|token| token.kind == Kind::Word)) {
             ([first, ..], _) if first.is(b'(') => (Element::Parenthesized, 1),
             (_, Some(word)) => self.named(word, names),
             ([number], _) => {
                 let small = integer(number.text).filter(|&value| value <= MAX_CONSTANT);
-                (Element::Constant(small.and_then(|value| value.try_into().ok())), 1)
+                (
+                    Element::Constant(small.and_then(|value| value.try_into().ok())),
+                    1,
+                )
             }
             _ => (Element::Constant(None), 1),
         };
-        self.shape.elements.extend(std::iter::repeat_n(element, lanes));
+        self.shape
+            .elements
+            .extend(std::iter::repeat_n(element, lanes));
         match lanes {
             1 => self.shape.layout.push('#'),
             _ => self.shape.layout += &format!("{{#{}}}", ",#".repeat(lanes - 1)),
@@ -104,7 +113,14 @@ impl<'a> Operands<'a> {
         let name = word.text.split('.').next().unwrap_or_default();
         let element = match names.get(name) {
             Some(Declared::Register { bits, lanes }) => {
-                return (Element::Register { bits }, if name.len() == word.text.len() { lanes.into() } else { 1 });
+                return (
+                    Element::Register { bits },
+                    if name.len() == word.text.len() {
+                        lanes.into()
+                    } else {
+                        1
+                    },
+                );
             }
             Some(Declared::Symbol(symbol)) => Element::Symbol(symbol),
             None if name == "_" => Element::Sink,

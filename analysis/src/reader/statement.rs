@@ -11,10 +11,18 @@ pub fn statement(text: &str) -> Option<(String, Option<String>)> {
     let mut reader = Reader::new(&text);
     loop {
         match reader.next_item()? {
-            Item::Instruction { spelling, operands: tokens, .. } => {
+            Item::Instruction {
+                spelling,
+                operands: tokens,
+                ..
+            } => {
                 let mut operands = Operands::default();
-                let is_read = !tokens.is_empty() && operands.read(tokens, &Names::default()).is_ok();
-                return Some((spelling.into_owned(), is_read.then_some(operands.shape.layout)));
+                let is_read =
+                    !tokens.is_empty() && operands.read(tokens, &Names::default()).is_ok();
+                return Some((
+                    spelling.into_owned(),
+                    is_read.then_some(operands.shape.layout),
+                ));
             }
             Item::Fault { .. } => return None,
             _ => {}

@@ -20,24 +20,64 @@ top: @!%p1 shfl.sync.up.b32
 #[test]
 fn only_statements_are_spellings() {
     let module = Module::read(MODULE).unwrap();
-    assert_eq!(module.spellings(), ["%clock64", "ld.global.v2.u32", "mov.u64", "shfl.sync.up.b32"]);
+    assert_eq!(
+        module.spellings(),
+        [
+            "%clock64",
+            "ld.global.v2.u32",
+            "mov.u64",
+            "shfl.sync.up.b32"
+        ]
+    );
     assert_eq!(module.faults, []);
-    assert_eq!((module.version.unwrap().text, module.target.unwrap().text), ("8.0", "sm_90a"));
-    assert!(module.uses.iter().any(|(used, _)| *used == Use::Parameters { bytes: 24 }));
+    assert_eq!(
+        (module.version.unwrap().text, module.target.unwrap().text),
+        ("8.0", "sm_90a")
+    );
+    assert!(
+        module
+            .uses
+            .iter()
+            .any(|(used, _)| *used == Use::Parameters { bytes: 24 })
+    );
 }
 
 #[test]
 fn a_pasted_statement_gives_its_spelling_and_layout() {
-    let read = |text| statement(text).map(|(spelling, layout)| format!("{spelling} {}", layout.unwrap_or_default()));
-    assert_eq!(read("L1: @!p shfl.sync.up.b32 d|q, a, 1, 0, -1; // x").unwrap(), "shfl.sync.up.b32 #|#,#,#,#,#");
-    assert_eq!(read("\"ld.v2.u32 {%0, %1}, [%2+8];\"").unwrap(), "ld.v2.u32 {#,#},[#]");
+    let read = |text| {
+        statement(text)
+            .map(|(spelling, layout)| format!("{spelling} {}", layout.unwrap_or_default()))
+    };
+    assert_eq!(
+        read("L1: @!p shfl.sync.up.b32 d|q, a, 1, 0, -1; // x").unwrap(),
+        "shfl.sync.up.b32 #|#,#,#,#,#"
+    );
+    assert_eq!(
+        read("\"ld.v2.u32 {%0, %1}, [%2+8];\"").unwrap(),
+        "ld.v2.u32 {#,#},[#]"
+    );
     assert_eq!(read("@"), None);
 }
 
 #[test]
 fn a_module_with_seeded_damage_is_read_and_every_place_has_a_line() {
     let mut random = fastrand::Rng::with_seed(5);
-    let pieces = ["{", "}", ";", "\"", "/*", "é", "@", "[", "(", "::", ".reg", "<99999999999999999999>", "\n", "."];
+    let pieces = [
+        "{",
+        "}",
+        ";",
+        "\"",
+        "/*",
+        "é",
+        "@",
+        "[",
+        "(",
+        "::",
+        ".reg",
+        "<99999999999999999999>",
+        "\n",
+        ".",
+    ];
     for _ in 0..3000 {
         let mut text = MODULE.to_owned();
         for _ in 0..random.usize(1..6) {
@@ -45,12 +85,21 @@ fn a_module_with_seeded_damage_is_read_and_every_place_has_a_line() {
             let end = text.floor_char_boundary(start + random.usize(..8));
             text.replace_range(start..end, pieces[random.usize(..pieces.len())]);
         }
-        let Ok(module) = Module::read(&text) else { continue };
+        let Ok(module) = Module::read(&text) else {
+            continue;
+        };
         let lines = Lines::new(&text);
         let uses = module.uses.iter().flat_map(|(_, offsets)| offsets);
         for &offset in uses.chain(module.faults.iter().map(|fault| &fault.offset)) {
             let Position { line, column } = lines.position(offset);
-            assert_eq!(text.split('\n').nth(line - 1).unwrap().as_bytes().get(column - 1), text.as_bytes().get(offset));
+            assert_eq!(
+                text.split('\n')
+                    .nth(line - 1)
+                    .unwrap()
+                    .as_bytes()
+                    .get(column - 1),
+                text.as_bytes().get(offset)
+            );
         }
     }
 }

@@ -16,7 +16,11 @@ const SIGNATURES: [(&[u8], &str, &str); 9] = [
     (b"\x50\xed\x55\xba", "a CUDA fat binary", EXTRACT),
     (b"!<arch>\n", "a static library", EXTRACT),
     (b"BC\xc0\xde", "LLVM bitcode", "`llc` compiles it to PTX"),
-    (b"%PDF-", "a PDF document", "give a .ptx file, such as `nvcc -ptx` writes"),
+    (
+        b"%PDF-",
+        "a PDF document",
+        "give a .ptx file, such as `nvcc -ptx` writes",
+    ),
     (b"\x1f\x8b", "a gzip archive", UNPACK),
     (b"PK\x03\x04", "a zip archive", UNPACK),
     (b"\xff\xfe", "UTF-16 text", "save it as ASCII or UTF-8"),
@@ -27,30 +31,45 @@ const SIGNATURES: [(&[u8], &str, &str); 9] = [
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum NotPtx {
     #[error("it is {what}, not PTX; {cure}")]
-    Other { what: &'static str, cure: &'static str },
+    Other {
+        what: &'static str,
+        cure: &'static str,
+    },
     #[error("it is larger than {} MiB, the most that can be read; split the module", MAX_BYTES >> 20)]
     TooLarge,
     #[error("it is empty, or holds only comments")]
     Empty,
-    #[error("it is not a PTX module, which starts with `.version`; give a file such as `nvcc -ptx` writes")]
+    #[error(
+        "it is not a PTX module, which starts with `.version`; give a file such as `nvcc -ptx` writes"
+    )]
     NoDirective,
 }
 
 /// The text of a file, without a byte-order mark or the NULs that end a C string.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotPtx> {
-    if let Some(&(_, what, cure)) = SIGNATURES.iter().find(|(start, ..)| bytes.starts_with(start)) {
+    if let Some(&(_, what, cure)) = SIGNATURES
+        .iter()
+        .find(|(start, ..)| bytes.starts_with(start))
+    {
         return Err(NotPtx::Other { what, cure });
     }
     if bytes.len() > MAX_BYTES {
         return Err(NotPtx::TooLarge);
     }
     let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-    let end = bytes.iter().rposition(|&byte| byte != 0 && !byte.is_ascii_whitespace()).map_or(0, |last| last + 1);
+    let end = bytes
+        .iter()
+        .rposition(|&byte| byte != 0 && !byte.is_ascii_whitespace())
+        .map_or(0, |last| last + 1);
     if memchr::memchr(0, &bytes[..end]).is_some() {
-        return Err(NotPtx::Other { what: "binary data", cure: "give a .ptx file, such as `nvcc -ptx` writes" });
+        return Err(NotPtx::Other {
+            what: "binary data",
+            cure: "give a .ptx file, such as `nvcc -ptx` writes",
+        });
     }
     // Comments and file names come in any encoding. Checking first is much the quicker.
-    Ok(str::from_utf8(&bytes[..end]).map_or_else(|_| String::from_utf8_lossy(&bytes[..end]), Cow::Borrowed))
+    Ok(str::from_utf8(&bytes[..end])
+        .map_or_else(|_| String::from_utf8_lossy(&bytes[..end]), Cow::Borrowed))
 }
 
 /// A place in a file. Both count from 1, and the column counts bytes.
@@ -70,12 +89,18 @@ pub struct Lines<'a> {
 impl<'a> Lines<'a> {
     pub fn new(text: &'a str) -> Self {
         let after_breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset + 1);
-        Self { text, starts: std::iter::once(0).chain(after_breaks).collect() }
+        Self {
+            text,
+            starts: std::iter::once(0).chain(after_breaks).collect(),
+        }
     }
 
     pub fn position(&self, offset: usize) -> Position {
         let line = self.starts.partition_point(|&start| start <= offset);
-        Position { line, column: offset - self.starts[line - 1] + 1 }
+        Position {
+            line,
+            column: offset - self.starts[line - 1] + 1,
+        }
     }
 
     /// The text of a line, without its line break.

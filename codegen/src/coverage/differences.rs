@@ -67,18 +67,41 @@ struct Erratum<'a> {
     why: &'a str,
 }
 
-pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual, curated: &'a Curated) -> Page<'a> {
+pub(super) fn page<'a>(
+    all: &[Instruction<'a>],
+    manual: &'a Manual,
+    curated: &'a Curated,
+) -> Page<'a> {
     let (mut floors, mut refused, mut uncompiled) = (Vec::new(), Vec::new(), Vec::new());
     let (mut on_current, mut on_all, mut table) = (Vec::new(), Vec::new(), Table::default());
     for instruction in all {
-        let (heading, spell) = (Heading::of(instruction.section, manual), instruction.speller());
-        let judged = instruction.forms.iter().copied().filter(|form| form.verdict.is_some()).collect_vec();
+        let (heading, spell) = (
+            Heading::of(instruction.section, manual),
+            instruction.speller(),
+        );
+        let judged = instruction
+            .forms
+            .iter()
+            .copied()
+            .filter(|form| form.verdict.is_some())
+            .collect_vec();
         let (mut equal_on_current, mut equal_on_all) = (0, 0);
-        for (_, forms) in group(judged.clone(), |form| (table.index(&*form.documented), table.index(&*form.floors))) {
-            let Form { documented, floors: measured, .. } = forms[0];
+        for (_, forms) in group(judged.clone(), |form| {
+            (table.index(&*form.documented), table.index(&*form.floors))
+        }) {
+            let Form {
+                documented,
+                floors: measured,
+                ..
+            } = forms[0];
             let (targets, causes): (Vec<_>, Vec<_>) =
-                compare(documented, measured, &manual.targets).into_iter().unzip();
-            if targets.iter().all(|target| target.number < FIRST_CURRENT_TARGET) {
+                compare(documented, measured, &manual.targets)
+                    .into_iter()
+                    .unzip();
+            if targets
+                .iter()
+                .all(|target| target.number < FIRST_CURRENT_TARGET)
+            {
                 equal_on_current += forms.len();
             }
             let Some(&cause) = causes.iter().min() else {
@@ -100,32 +123,63 @@ pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual, curated: &'a
             on_all.push((equal_on_all, judged.len()));
         }
 
-        let rules = curated.of(&instruction.section.anchor, manual.version).all(|block| &block.refused);
+        let rules = curated
+            .of(&instruction.section.anchor, manual.version)
+            .all(|block| &block.refused);
         let message_row = |(message, forms): (&'a str, Vec<&'a Form>)| {
             let explains = |when: &ptxgen_isa_model::expr::Expr, form: &Form| {
-                form.is_refused() && when.holds(&Candidate::of(form), &curated.vocabulary).unwrap_or(false)
+                form.is_refused()
+                    && when
+                        .holds(&Candidate::of(form), &curated.vocabulary)
+                        .unwrap_or(false)
             };
-            let reasons = rules.iter().copied().filter(|rule| forms.iter().any(|form| explains(&rule.when, form)));
+            let reasons = rules
+                .iter()
+                .copied()
+                .filter(|rule| forms.iter().any(|form| explains(&rule.when, form)));
             let reasons = reasons.map(|rule| rule.why.as_str()).unique().collect();
             let (heading, spellings) = (heading.clone(), spell(&forms));
             (
                 without_names(message),
                 forms.len(),
-                MessageRow { heading, forms: forms.len(), message, reasons, spellings },
+                MessageRow {
+                    heading,
+                    forms: forms.len(),
+                    message,
+                    reasons,
+                    spellings,
+                },
             )
         };
-        let message =
-            |form: &&'a Form| form.verdict.as_ref().and_then(|own| own.message.as_deref()).unwrap_or_default();
+        let message = |form: &&'a Form| {
+            form.verdict
+                .as_ref()
+                .and_then(|own| own.message.as_deref())
+                .unwrap_or_default()
+        };
         let failed = judged.into_iter().filter(|form| !message(form).is_empty());
-        refused.extend(group(instruction.refused.iter().copied(), message).into_iter().map(message_row));
+        refused.extend(
+            group(instruction.refused.iter().copied(), message)
+                .into_iter()
+                .map(message_row),
+        );
         uncompiled.extend(group(failed, message).into_iter().map(message_row));
     }
-    let commonest_first = |rows| by_cause(rows).into_iter().sorted_by_key(|kind| Reverse(kind.forms)).collect();
+    let commonest_first = |rows| {
+        by_cause(rows)
+            .into_iter()
+            .sorted_by_key(|kind| Reverse(kind.forms))
+            .collect()
+    };
     Page {
         first_current_target: format!("sm_{FIRST_CURRENT_TARGET}"),
         on_current_targets: Share::of(&on_current),
         on_all_targets: Share::of(&on_all),
-        unjudged: all.iter().flat_map(|own| &own.forms).filter(|form| form.verdict.is_none()).count(),
+        unjudged: all
+            .iter()
+            .flat_map(|own| &own.forms)
+            .filter(|form| form.verdict.is_none())
+            .count(),
         floors: by_cause(floors),
         refused_count: refused.iter().map(|(_, forms, _)| forms).sum(),
         uncompiled_count: uncompiled.iter().map(|(_, forms, _)| forms).sum(),
@@ -139,7 +193,11 @@ pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual, curated: &'a
 fn by_cause<C: Ord + Clone, R>(rows: Vec<(C, usize, R)>) -> Vec<Kind<C, R>> {
     let mut kinds = BTreeMap::new();
     for (cause, forms, row) in rows {
-        let kind = kinds.entry(cause.clone()).or_insert(Kind { cause, forms: 0, rows: Vec::new() });
+        let kind = kinds.entry(cause.clone()).or_insert(Kind {
+            cause,
+            forms: 0,
+            rows: Vec::new(),
+        });
         kind.forms += forms;
         kind.rows.push(row);
     }
@@ -150,18 +208,46 @@ fn by_cause<C: Ord + Clone, R>(rows: Vec<(C, usize, R)>) -> Vec<Kind<C, R>> {
 fn without_names(message: &str) -> String {
     let parts = message.split('\'').collect_vec();
     let quoted = |index: usize| index % 2 == 1 && index + 1 < parts.len();
-    parts.iter().enumerate().map(|(index, &part)| if quoted(index) { "…" } else { part }).join("'")
+    parts
+        .iter()
+        .enumerate()
+        .map(|(index, &part)| if quoted(index) { "…" } else { part })
+        .join("'")
 }
 
-fn errata<'a>(all: &[Instruction<'a>], manual: &'a Manual, curated: &'a Curated) -> Vec<Erratum<'a>> {
+fn errata<'a>(
+    all: &[Instruction<'a>],
+    manual: &'a Manual,
+    curated: &'a Curated,
+) -> Vec<Erratum<'a>> {
     let of_section = |own: &Instruction<'a>| {
-        let (section, entries) =
-            (own.section, curated.of(&own.section.anchor, manual.version).all(|block| &block.errata));
-        entries.into_iter().map(move |entry| (section, (entry.find.as_deref(), &*entry.replace, &*entry.why)))
+        let (section, entries) = (
+            own.section,
+            curated
+                .of(&own.section.anchor, manual.version)
+                .all(|block| &block.errata),
+        );
+        entries.into_iter().map(move |entry| {
+            (
+                section,
+                (entry.find.as_deref(), &*entry.replace, &*entry.why),
+            )
+        })
     };
     let erratum = |((find, replace, why), places): (_, Vec<(_, _)>)| {
-        let headings = places.into_iter().map(|(section, _)| Heading::of(section, manual)).collect();
-        Erratum { headings, find, replace, why }
+        let headings = places
+            .into_iter()
+            .map(|(section, _)| Heading::of(section, manual))
+            .collect();
+        Erratum {
+            headings,
+            find,
+            replace,
+            why,
+        }
     };
-    group(all.iter().flat_map(of_section), |&(_, mend)| mend).into_iter().map(erratum).collect()
+    group(all.iter().flat_map(of_section), |&(_, mend)| mend)
+        .into_iter()
+        .map(erratum)
+        .collect()
 }

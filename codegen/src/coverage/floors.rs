@@ -8,7 +8,11 @@ use serde::Serialize;
 pub(super) fn least_targets(floors: &Floors, targets: &Targets) -> Vec<Target> {
     let all = || floors.iter().map(|(target, _)| target);
     let least = all().filter(|&target| !all().any(|base| targets.inherits(target, base)));
-    let newest = |target| Some(targets.current_name(target)).filter(|&new| floors.get(new).is_some()).unwrap_or(target);
+    let newest = |target| {
+        Some(targets.current_name(target))
+            .filter(|&new| floors.get(new).is_some())
+            .unwrap_or(target)
+    };
     least.map(newest).sorted().dedup().collect()
 }
 
@@ -43,7 +47,11 @@ impl Cause {
 /// Each target on which two sets of floors differ, and how.
 pub(super) fn compare(manual: &Floors, ptxas: &Floors, targets: &Targets) -> Vec<(Target, Cause)> {
     let cause = |target| Some((target, Cause::of(manual.get(target), ptxas.get(target))?));
-    targets.iter().map(|info| info.target).filter_map(cause).collect()
+    targets
+        .iter()
+        .map(|info| info.target)
+        .filter_map(cause)
+        .collect()
 }
 
 #[cfg(test)]
@@ -62,7 +70,11 @@ mod tests {
             ("6.0-6.3", "6.0", Some(Cause::LaterRemoval)),
             ("6.0-6.3", "6.0-6.4", Some(Cause::LaterRemoval)),
         ] {
-            assert_eq!(Cause::of(manual.parse().ok(), ptxas.parse().ok()), cause, "{manual} and {ptxas}");
+            assert_eq!(
+                Cause::of(manual.parse().ok(), ptxas.parse().ok()),
+                cause,
+                "{manual} and {ptxas}"
+            );
         }
     }
 }

@@ -33,30 +33,65 @@ struct Cell {
 
 pub(super) fn matrices<'a>(all: &[Instruction<'a>], manual: &'a Manual) -> Vec<Matrix<'a>> {
     let is_matrix = |own: &&Instruction<'_>| own.section.is_matrix() && !own.forms.is_empty();
-    all.iter().filter(is_matrix).map(|instruction| matrix(instruction, manual)).collect()
+    all.iter()
+        .filter(is_matrix)
+        .map(|instruction| matrix(instruction, manual))
+        .collect()
 }
 
 fn matrix<'a>(instruction: &Instruction<'a>, manual: &'a Manual) -> Matrix<'a> {
-    let on = |form: &'a Form, target: &Target| -> Option<&'a Lowering> { form.lowering.as_ref()?.get(target) };
+    let on = |form: &'a Form, target: &Target| -> Option<&'a Lowering> {
+        form.lowering.as_ref()?.get(target)
+    };
     let class = |form, target: &Target| on(form, target).map(|lowering| lowering.class);
-    let (measured, unmeasured): (Vec<&Form>, Vec<_>) =
-        instruction.forms.iter().partition(|form| form.lowering.is_some());
+    let (measured, unmeasured): (Vec<&Form>, Vec<_>) = instruction
+        .forms
+        .iter()
+        .partition(|form| form.lowering.is_some());
     let targets = manual.targets.iter().map(|info| info.target);
-    let targets = targets.filter(|target| measured.iter().any(|form| on(form, target).is_some())).collect_vec();
-    let rows = group(measured, |form| targets.iter().map(|target| class(form, target)).collect_vec());
-    let columns = group(targets, |target| rows.iter().map(|(_, forms)| class(forms[0], target)).collect_vec());
+    let targets = targets
+        .filter(|target| measured.iter().any(|form| on(form, target).is_some()))
+        .collect_vec();
+    let rows = group(measured, |form| {
+        targets
+            .iter()
+            .map(|target| class(form, target))
+            .collect_vec()
+    });
+    let columns = group(targets, |target| {
+        rows.iter()
+            .map(|(_, forms)| class(forms[0], target))
+            .collect_vec()
+    });
     let spell = instruction.speller();
     let row = |(_, forms): &(_, Vec<&'a Form>)| {
         let cell = |(_, targets): &(_, Vec<Target>)| {
-            let counts = forms.iter().cartesian_product(targets).filter_map(|(form, target)| on(form, target));
-            let (least, most) = counts.map(|lowering| lowering.count).minmax().into_option()?;
-            Some(Cell { class: class(forms[0], &targets[0])?, least, most })
+            let counts = forms
+                .iter()
+                .cartesian_product(targets)
+                .filter_map(|(form, target)| on(form, target));
+            let (least, most) = counts
+                .map(|lowering| lowering.count)
+                .minmax()
+                .into_option()?;
+            Some(Cell {
+                class: class(forms[0], &targets[0])?,
+                least,
+                most,
+            })
         };
-        Row { forms: forms.len(), cells: columns.iter().map(cell).collect(), spellings: spell(forms) }
+        Row {
+            forms: forms.len(),
+            cells: columns.iter().map(cell).collect(),
+            spellings: spell(forms),
+        }
     };
     Matrix {
         heading: Heading::of(instruction.section, manual),
-        columns: columns.iter().map(|(_, targets)| targets.iter().join(", ")).collect(),
+        columns: columns
+            .iter()
+            .map(|(_, targets)| targets.iter().join(", "))
+            .collect(),
         rows: rows.iter().map(row).collect(),
         unmeasured: unmeasured.len(),
     }

@@ -21,20 +21,49 @@ use crate::output::Files;
 use crate::templates::Templates;
 
 /// The pages under `coverage/`. Those of a `filtered` ISA leave out the sections that have no forms.
-pub fn generate(isa: &Isa, filtered: bool, curated: &Curated, templates: &Templates) -> Result<Files, Error> {
+pub fn generate(
+    isa: &Isa,
+    filtered: bool,
+    curated: &Curated,
+    templates: &Templates,
+) -> Result<Files, Error> {
     let manual = &isa.manual;
-    let all = if filtered { Instruction::all(isa) } else { Instruction::with_empty(isa).collect() };
+    let all = if filtered {
+        Instruction::all(isa)
+    } else {
+        Instruction::with_empty(isa).collect()
+    };
     let assemblers = assemblers(isa);
-    let about = About { version: manual.version, origin: &manual.source.origin, assemblers, filtered };
+    let about = About {
+        version: manual.version,
+        origin: &manual.source.origin,
+        assemblers,
+        filtered,
+    };
     let ((surface, reference), (targets, differences)) = rayon::join(
         || (surface::page(&all, manual), reference::page(&all, manual)),
-        || rayon::join(|| targets::page(&all, manual), || differences::page(&all, manual, curated)),
+        || {
+            rayon::join(
+                || targets::page(&all, manual),
+                || differences::page(&all, manual, curated),
+            )
+        },
     );
-    let pages = Pages { about, runs: runs::runs(&all, manual), surface, reference, targets, differences };
+    let pages = Pages {
+        about,
+        runs: runs::runs(&all, manual),
+        surface,
+        reference,
+        targets,
+        differences,
+    };
     let render = templates.renderer(&pages)?;
     let mut files = Files::new("coverage");
     for name in ["README", "surface", "reference", "targets", "differences"] {
-        files.add(format!("coverage/{name}.md"), render(&format!("coverage/{name}.md.tera"))?)?;
+        files.add(
+            format!("coverage/{name}.md"),
+            render(&format!("coverage/{name}.md.tera"))?,
+        )?;
     }
     Ok(files)
 }

@@ -27,21 +27,48 @@ struct Row<'a> {
 }
 
 pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual) -> Page<'a> {
-    let rows =
-        |registers| all.iter().filter(|own| own.is_register() == registers).map(|own| row(own, manual)).collect();
-    Page { instructions: rows(false), registers: rows(true) }
+    let rows = |registers| {
+        all.iter()
+            .filter(|own| own.is_register() == registers)
+            .map(|own| row(own, manual))
+            .collect()
+    };
+    Page {
+        instructions: rows(false),
+        registers: rows(true),
+    }
 }
 
 fn row<'a>(instruction: &Instruction<'a>, manual: &'a Manual) -> Row<'a> {
     let (section, floors) = (instruction.section, instruction.floors());
     let syntax = if instruction.is_register() {
-        let types = instruction.forms.iter().filter_map(|form| form.signature.operands.first());
-        let vector = |count| if count > 1 { format!(".v{count}") } else { String::new() };
-        types.map(|value| format!("{}.{}", vector(value.count), value.value_type)).unique().collect()
+        let types = instruction
+            .forms
+            .iter()
+            .filter_map(|form| form.signature.operands.first());
+        let vector = |count| {
+            if count > 1 {
+                format!(".v{count}")
+            } else {
+                String::new()
+            }
+        };
+        types
+            .map(|value| format!("{}.{}", vector(value.count), value.value_type))
+            .unique()
+            .collect()
     } else {
-        section.rules.iter().map(ToString::to_string).unique().collect()
+        section
+            .rules
+            .iter()
+            .map(ToString::to_string)
+            .unique()
+            .collect()
     };
-    let strict = instruction.forms.iter().filter(|form| form.disposition == ptxgen_isa_model::Disposition::Strict);
+    let strict = instruction
+        .forms
+        .iter()
+        .filter(|form| form.disposition == ptxgen_isa_model::Disposition::Strict);
     Row {
         heading: Heading::of(section, manual),
         syntax,
@@ -49,6 +76,8 @@ fn row<'a>(instruction: &Instruction<'a>, manual: &'a Manual) -> Row<'a> {
         since: floors.first_version(),
         least_targets: floors::least_targets(&floors, &manual.targets),
         summary: section.summary.as_deref(),
-        function: strict.min_by_key(|form| form.spelling.as_str().len()).and_then(|form| rust::function_path(form)),
+        function: strict
+            .min_by_key(|form| form.spelling.as_str().len())
+            .and_then(|form| rust::function_path(form)),
     }
 }

@@ -30,31 +30,53 @@ struct Shortfall<'a> {
 }
 
 pub(super) fn runs<'a>(all: &[Instruction<'a>], manual: &'a Manual) -> Vec<Record<'a>> {
-    let proofs =
-        all.iter().flat_map(|own| own.forms.iter().filter_map(move |form| Some((own, form.proof.as_deref()?))));
-    let runs = group(proofs, |(_, proof)| &*proof.run).into_iter().sorted_by_key(|&(run, _)| run);
-    runs.map(|(run, proofs)| record(run, &proofs, manual)).collect()
+    let proofs = all.iter().flat_map(|own| {
+        own.forms
+            .iter()
+            .filter_map(move |form| Some((own, form.proof.as_deref()?)))
+    });
+    let runs = group(proofs, |(_, proof)| &*proof.run)
+        .into_iter()
+        .sorted_by_key(|&(run, _)| run);
+    runs.map(|(run, proofs)| record(run, &proofs, manual))
+        .collect()
 }
 
-fn record<'a>(run: &'a Run, proofs: &[(&Instruction<'a>, &'a Proof)], manual: &'a Manual) -> Record<'a> {
-    let sections = proofs.chunk_by(|a, b| std::ptr::eq(a.0, b.0)).filter(|own| !own[0].0.is_register()).collect_vec();
+fn record<'a>(
+    run: &'a Run,
+    proofs: &[(&Instruction<'a>, &'a Proof)],
+    manual: &'a Manual,
+) -> Record<'a> {
+    let sections = proofs
+        .chunk_by(|a, b| std::ptr::eq(a.0, b.0))
+        .filter(|own| !own[0].0.is_register())
+        .collect_vec();
     let share = |least: Evidence| {
-        let count =
-            |own: &&[(_, &Proof)]| (own.iter().filter(|(_, proof)| proof.evidence() >= Some(least)).count(), own.len());
+        let count = |own: &&[(_, &Proof)]| {
+            (
+                own.iter()
+                    .filter(|(_, proof)| proof.evidence() >= Some(least))
+                    .count(),
+                own.len(),
+            )
+        };
         Share::of(&sections.iter().map(count).collect_vec())
     };
-    let short =
-        proofs.iter().filter_map(|&(own, proof)| Some(((proof.outcome, proof.reason.as_deref()?), own.section)));
-    let others = group(short, |&(why, _)| why).into_iter().map(|((outcome, reason), forms)| Shortfall {
-        headings: forms
-            .iter()
-            .unique_by(|(_, section)| &section.names)
-            .map(|(_, section)| Heading::of(section, manual))
-            .collect(),
-        forms: forms.len(),
-        outcome,
-        reason,
-    });
+    let short = proofs
+        .iter()
+        .filter_map(|&(own, proof)| Some(((proof.outcome, proof.reason.as_deref()?), own.section)));
+    let others = group(short, |&(why, _)| why)
+        .into_iter()
+        .map(|((outcome, reason), forms)| Shortfall {
+            headings: forms
+                .iter()
+                .unique_by(|(_, section)| &section.names)
+                .map(|(_, section)| Heading::of(section, manual))
+                .collect(),
+            forms: forms.len(),
+            outcome,
+            reason,
+        });
     Record {
         run,
         instructions: sections.len(),

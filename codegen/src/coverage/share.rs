@@ -18,14 +18,23 @@ impl Share {
     pub fn of(counts: &[(usize, usize)]) -> Self {
         // Rounded down, so that only all reads as 100.
         let percent = |share: f64| format!("{:.1}", (share * 1000.0 + 1e-9).floor() / 10.0);
-        let shares =
-            counts.iter().filter(|(_, out_of)| *out_of > 0).map(|&(forms, out_of)| forms as f64 / out_of as f64);
+        let shares = counts
+            .iter()
+            .filter(|(_, out_of)| *out_of > 0)
+            .map(|&(forms, out_of)| forms as f64 / out_of as f64);
         let shares = shares.collect_vec();
-        let (forms, out_of) = counts.iter().fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1));
+        let (forms, out_of) = counts
+            .iter()
+            .fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1));
         if out_of == 0 {
             return Self::default();
         }
         let by_instruction = percent(shares.iter().sum::<f64>() / shares.len() as f64);
-        Self { forms, out_of, of_forms: percent(forms as f64 / out_of as f64), by_instruction }
+        Self {
+            forms,
+            out_of,
+            of_forms: percent(forms as f64 / out_of as f64),
+            by_instruction,
+        }
     }
 }

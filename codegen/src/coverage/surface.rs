@@ -71,44 +71,80 @@ impl Tally {
         };
         for part in parts {
             sum.forms += part.forms;
-            sum.dispositions.iter_mut().zip(&part.dispositions).for_each(|(own, part)| own.1 += part.1);
-            sum.evidence.iter_mut().zip(&part.evidence).for_each(|(own, part)| own.1 += part.1);
+            sum.dispositions
+                .iter_mut()
+                .zip(&part.dispositions)
+                .for_each(|(own, part)| own.1 += part.1);
+            sum.evidence
+                .iter_mut()
+                .zip(&part.evidence)
+                .for_each(|(own, part)| own.1 += part.1);
         }
         sum
     }
 }
 
 pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual) -> Page<'a> {
-    let rows = all.iter().map(|instruction| (instruction, row(instruction, manual))).collect_vec();
+    let rows = all
+        .iter()
+        .map(|instruction| (instruction, row(instruction, manual)))
+        .collect_vec();
     let total = |registers| {
-        Tally::sum(rows.iter().filter(|(own, _)| own.is_register() == registers).map(|(_, row)| &row.tally))
+        Tally::sum(
+            rows.iter()
+                .filter(|(own, _)| own.is_register() == registers)
+                .map(|(_, row)| &row.tally),
+        )
     };
     let (totals, registers) = (total(false), total(true));
     let category = |(name, rows): (&'a str, Vec<(_, Row<'a>)>)| {
         let rows = rows.into_iter().map(|(_, row)| row).collect_vec();
-        Category { name, tally: Tally::sum(rows.iter().map(|row| &row.tally)), rows }
+        Category {
+            name,
+            tally: Tally::sum(rows.iter().map(|row| &row.tally)),
+            rows,
+        }
     };
     let instructions = || all.iter().filter(|instruction| !instruction.is_register());
-    let spellings: FxHashSet<_> = instructions().flat_map(|own| &own.forms).map(|form| &form.spelling).collect();
+    let spellings: FxHashSet<_> = instructions()
+        .flat_map(|own| &own.forms)
+        .map(|form| &form.spelling)
+        .collect();
     Page {
         instructions: instructions().count(),
         spellings: spellings.len(),
         totals,
         registers,
-        categories: group(rows, |(own, _)| own.section.category.as_str()).into_iter().map(category).collect(),
+        categories: group(rows, |(own, _)| own.section.category.as_str())
+            .into_iter()
+            .map(category)
+            .collect(),
     }
 }
 
 fn row<'a>(instruction: &Instruction<'a>, manual: &'a Manual) -> Row<'a> {
     let mut reasons: BTreeMap<_, usize> = BTreeMap::new();
-    for form in instruction.forms.iter().filter(|form| form.disposition >= Disposition::RawOnly) {
-        *reasons.entry((form.disposition, form.reason.as_deref().unwrap_or_default())).or_default() += 1;
+    for form in instruction
+        .forms
+        .iter()
+        .filter(|form| form.disposition >= Disposition::RawOnly)
+    {
+        *reasons
+            .entry((form.disposition, form.reason.as_deref().unwrap_or_default()))
+            .or_default() += 1;
     }
     Row {
         heading: Heading::of(instruction.section, manual),
         tally: Tally::of(&instruction.forms),
         floors: describe::floors(&instruction.floors(), manual),
-        reasons: reasons.into_iter().map(|((disposition, why), forms)| Reason { disposition, forms, why }).collect(),
+        reasons: reasons
+            .into_iter()
+            .map(|((disposition, why), forms)| Reason {
+                disposition,
+                forms,
+                why,
+            })
+            .collect(),
         notation: instruction.section.rules.is_empty(),
     }
 }

@@ -52,40 +52,72 @@ struct Alike<'a> {
 }
 
 pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual) -> Page<'a> {
-    let mut rows = manual.targets.iter().map(|info| empty_row(info, manual)).collect_vec();
-    let bases = rows.iter().map(|row| manual.targets.bases(row.target)).collect_vec();
+    let mut rows = manual
+        .targets
+        .iter()
+        .map(|info| empty_row(info, manual))
+        .collect_vec();
+    let bases = rows
+        .iter()
+        .map(|row| manual.targets.bases(row.target))
+        .collect_vec();
     let mut table = Table::default();
     for instruction in all {
         let alike = |(_, forms): (_, Vec<&'a Form>)| Alike {
             floors: &forms[0].floors,
-            qualifiers: forms.iter().flat_map(|form| form.spelling.qualifiers()).collect(),
+            qualifiers: forms
+                .iter()
+                .flat_map(|form| form.spelling.qualifiers())
+                .collect(),
             forms,
         };
-        let groups = group(instruction.forms.iter().copied(), |form| table.index(&*form.floors));
-        let (groups, spell) = (groups.into_iter().map(alike).collect_vec(), instruction.speller());
+        let groups = group(instruction.forms.iter().copied(), |form| {
+            table.index(&*form.floors)
+        });
+        let (groups, spell) = (
+            groups.into_iter().map(alike).collect_vec(),
+            instruction.speller(),
+        );
         let change = |changed: &[&Alike<'a>], others: &[&Alike<'a>]| {
-            let (qualifiers, rest) = if others.is_empty() { Default::default() } else { distinguish(changed, others) };
+            let (qualifiers, rest) = if others.is_empty() {
+                Default::default()
+            } else {
+                distinguish(changed, others)
+            };
             let heading = Heading::of(instruction.section, manual);
-            Change { heading, forms: count(changed), whole: others.is_empty(), qualifiers, spellings: spell(&rest) }
+            Change {
+                heading,
+                forms: count(changed),
+                whole: others.is_empty(),
+                qualifiers,
+                spellings: spell(&rest),
+            }
         };
         for (row, bases) in rows.iter_mut().zip(&bases) {
             let target = row.target;
-            let (inherited, added): (Vec<_>, Vec<_>) = (groups.iter().filter(|own| own.floors.get(target).is_some()))
-                .partition(|own| bases.iter().any(|&base| own.floors.get(base).is_some()));
+            let (inherited, added): (Vec<_>, Vec<_>) =
+                (groups.iter().filter(|own| own.floors.get(target).is_some()))
+                    .partition(|own| bases.iter().any(|&base| own.floors.get(base).is_some()));
             let current = |own: &Alike<'_>, target| own.floors.allows(target, manual.version);
-            let (kept, dropped): (Vec<_>, Vec<_>) =
-                (groups.iter().filter(|own| row.parents.iter().any(|&parent| current(own, parent))))
-                    .partition(|own| current(own, target));
+            let (kept, dropped): (Vec<_>, Vec<_>) = (groups
+                .iter()
+                .filter(|own| row.parents.iter().any(|&parent| current(own, parent))))
+            .partition(|own| current(own, target));
             if !instruction.is_register() {
                 row.forms += count(&inherited) + count(&added);
                 row.added += count(&added);
                 row.dropped += count(&dropped);
             }
-            row.adds.extend((!added.is_empty()).then(|| change(&added, &inherited)));
-            row.drops.extend((!dropped.is_empty()).then(|| change(&dropped, &kept)));
+            row.adds
+                .extend((!added.is_empty()).then(|| change(&added, &inherited)));
+            row.drops
+                .extend((!dropped.is_empty()).then(|| change(&dropped, &kept)));
         }
     }
-    Page { rows, lowering: lowering::matrices(all, manual) }
+    Page {
+        rows,
+        lowering: lowering::matrices(all, manual),
+    }
 }
 
 fn count(groups: &[&Alike<'_>]) -> usize {
@@ -95,10 +127,21 @@ fn count(groups: &[&Alike<'_>]) -> usize {
 /// The qualifiers that only `changed` has, and those of its forms that have none of them.
 fn distinguish<'a>(changed: &[&Alike<'a>], others: &[&Alike<'a>]) -> (Vec<&'a str>, Vec<&'a Form>) {
     let all = changed.iter().flat_map(|own| &own.qualifiers).copied();
-    let new = all.filter(|qualifier| !others.iter().any(|other| other.qualifiers.contains(qualifier)));
+    let new = all.filter(|qualifier| {
+        !others
+            .iter()
+            .any(|other| other.qualifiers.contains(qualifier))
+    });
     let new = new.sorted().dedup().collect_vec();
     let forms = changed.iter().flat_map(|own| &own.forms).copied();
-    let rest = forms.filter(|form| !form.spelling.qualifiers().any(|own| new.binary_search(&own).is_ok())).collect();
+    let rest = forms
+        .filter(|form| {
+            !form
+                .spelling
+                .qualifiers()
+                .any(|own| new.binary_search(&own).is_ok())
+        })
+        .collect();
     (new, rest)
 }
 

@@ -13,17 +13,34 @@ use super::{OutputError, State};
 pub(super) const STAGED: &str = ".ptxgen-new";
 
 pub(super) fn apply(folder: &Path, plans: &[Plan<'_>]) -> Result<(), OutputError> {
-    let mut staged = Staged { folder, renames: VecDeque::new() };
+    let mut staged = Staged {
+        folder,
+        renames: VecDeque::new(),
+    };
     let mut stale = Vec::new();
-    for Plan { files, differences, old_ledger, new_ledger } in plans {
+    for Plan {
+        files,
+        differences,
+        old_ledger,
+        new_ledger,
+    } in plans
+    {
         // The ledger lists both the old files and the new until the end, so a killed run disowns neither.
-        let (ledger, ledger_changes) = (folder.join(Ledger::path(files.output())), old_ledger != new_ledger);
-        if let Some(text) = old_ledger.union(new_ledger).text(files.output()).filter(|_| ledger_changes) {
+        let (ledger, ledger_changes) = (
+            folder.join(Ledger::path(files.output())),
+            old_ledger != new_ledger,
+        );
+        if let Some(text) = old_ledger
+            .union(new_ledger)
+            .text(files.output())
+            .filter(|_| ledger_changes)
+        {
             staged.add(ledger.clone(), ".both", &text)?;
         }
         // The ledger sorts before the files that it lists, and must outlast them.
-        let (for_ledger, for_files): (Vec<_>, Vec<_>) =
-            differences.iter().partition(|found| folder.join(&found.path) == ledger);
+        let (for_ledger, for_files): (Vec<_>, Vec<_>) = differences
+            .iter()
+            .partition(|found| folder.join(&found.path) == ledger);
         for found in for_files {
             match files.get(&found.path) {
                 Some(text) => staged.add(folder.join(&found.path), "", text)?,
@@ -31,13 +48,22 @@ pub(super) fn apply(folder: &Path, plans: &[Plan<'_>]) -> Result<(), OutputError
             }
         }
         match new_ledger.text(files.output()) {
-            Some(text) if ledger_changes || !for_ledger.is_empty() => staged.add(ledger, "", &text)?,
-            None if for_ledger.iter().any(|found| found.state == State::Stale) => stale.push(ledger),
+            Some(text) if ledger_changes || !for_ledger.is_empty() => {
+                staged.add(ledger, "", &text)?
+            }
+            None if for_ledger.iter().any(|found| found.state == State::Stale) => {
+                stale.push(ledger)
+            }
             _ => {}
         }
     }
     // What a killed run left under a staged name has just been written anew, and is no longer stale.
-    stale.retain(|path| !staged.renames.iter().any(|(temporary, _)| temporary == path));
+    stale.retain(|path| {
+        !staged
+            .renames
+            .iter()
+            .any(|(temporary, _)| temporary == path)
+    });
     let (ledgers, stale): (Vec<_>, Vec<_>) = stale.into_iter().partition(|path| is_ledger(path));
     stale.iter().try_for_each(|path| remove(folder, path))?;
     staged.rename_all()?;
@@ -45,7 +71,8 @@ pub(super) fn apply(folder: &Path, plans: &[Plan<'_>]) -> Result<(), OutputError
 }
 
 fn is_ledger(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(super::ledger::PREFIX))
+    path.file_name()
+        .is_some_and(|name| name.to_string_lossy().starts_with(super::ledger::PREFIX))
 }
 
 /// Files that wait for their names. Dropping it takes them away.
@@ -92,7 +119,11 @@ fn create_whole(parent: &Path, path: &Path, text: &str) -> io::Result<()> {
 
         use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
 
-        if let Ok(unnamed) = open(parent, OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC, Mode::from(0o666)) {
+        if let Ok(unnamed) = open(
+            parent,
+            OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC,
+            Mode::from(0o666),
+        ) {
             let mut file = fs::File::from(unnamed);
             file.write_all(text.as_bytes())?;
             let handle = format!("/proc/self/fd/{}", file.as_raw_fd());
@@ -114,7 +145,11 @@ fn remove(folder: &Path, path: &Path) -> Result<(), OutputError> {
 
 /// Takes away the folders between `folder` and a deleted file that are now empty.
 fn prune(folder: &Path, deleted: &Path) {
-    for parent in deleted.ancestors().skip(1).take_while(|&parent| parent != folder) {
+    for parent in deleted
+        .ancestors()
+        .skip(1)
+        .take_while(|&parent| parent != folder)
+    {
         if fs::remove_dir(parent).is_err() {
             break;
         }

@@ -12,7 +12,10 @@ pub struct Files {
 impl Files {
     /// `output` is the word after `ptxgen emit`.
     pub fn new(output: &'static str) -> Self {
-        Self { output, files: BTreeMap::new() }
+        Self {
+            output,
+            files: BTreeMap::new(),
+        }
     }
 
     pub fn output(&self) -> &'static str {
@@ -20,14 +23,22 @@ impl Files {
     }
 
     /// Adds a file, under a marker line if its format has room for one. Parts of `path` are joined by `/`.
-    pub fn add(&mut self, path: impl Into<String>, text: impl Into<String>) -> Result<(), OutputError> {
+    pub fn add(
+        &mut self,
+        path: impl Into<String>,
+        text: impl Into<String>,
+    ) -> Result<(), OutputError> {
         let path = path.into();
         let text = marker::mark(self.output, &path, text.into());
         self.add_verbatim(path, text)
     }
 
     /// Adds a file exactly as it is.
-    pub fn add_verbatim(&mut self, path: impl Into<String>, text: impl Into<String>) -> Result<(), OutputError> {
+    pub fn add_verbatim(
+        &mut self,
+        path: impl Into<String>,
+        text: impl Into<String>,
+    ) -> Result<(), OutputError> {
         let path = path.into();
         if !stays_inside(&path) {
             return Err(OutputError::BadPath(path));
@@ -41,7 +52,9 @@ impl Files {
 
     /// Each path with its text, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
-        self.files.iter().map(|(path, text)| (path.as_str(), text.as_str()))
+        self.files
+            .iter()
+            .map(|(path, text)| (path.as_str(), text.as_str()))
     }
 
     pub fn get(&self, path: &str) -> Option<&str> {

@@ -21,19 +21,36 @@ impl Ledger {
     }
 
     pub fn of(files: &Files) -> Self {
-        let unmarked = files.iter().filter(|(_, text)| !marker::is_marked(files.output(), text.as_bytes()));
-        Self(unmarked.map(|(path, text)| (path.to_owned(), digest(text))).collect())
+        let unmarked = files
+            .iter()
+            .filter(|(_, text)| !marker::is_marked(files.output(), text.as_bytes()));
+        Self(
+            unmarked
+                .map(|(path, text)| (path.to_owned(), digest(text)))
+                .collect(),
+        )
     }
 
     pub fn parse(text: &str) -> Self {
-        let entries = text.lines().skip(1).filter_map(|line| line.split_once("  "));
+        let entries = text
+            .lines()
+            .skip(1)
+            .filter_map(|line| line.split_once("  "));
         let entries = entries.filter(|(_, path)| files::stays_inside(path));
-        Self(entries.map(|(hash, path)| (path.to_owned(), hash.to_owned())).collect())
+        Self(
+            entries
+                .map(|(hash, path)| (path.to_owned(), hash.to_owned()))
+                .collect(),
+        )
     }
 
     /// The file's text, or nothing if there is nothing to record.
     pub fn text(&self, output: &str) -> Option<String> {
-        let lines = self.0.iter().map(|(path, hash)| format!("{hash}  {path}\n")).join("");
+        let lines = self
+            .0
+            .iter()
+            .map(|(path, hash)| format!("{hash}  {path}\n"))
+            .join("");
         (!lines.is_empty()).then(|| format!("# {}\n{lines}", marker::text(output)))
     }
 

@@ -20,8 +20,14 @@ pub(super) fn mark(output: &str, path: &str, body: String) -> String {
         "toml" | "gitignore" | "gitattributes" => format!("# {marker}\n{body}"),
         "md" | "html" => format!("<!-- {marker} -->\n{body}"),
         "css" => format!("/* {marker} */\n{body}"),
-        "json" => match body.strip_prefix('{').filter(|members| members.trim_start().starts_with('"')) {
-            Some(members) => format!("{{\"generated\": \"{marker}\",\n{}", members.trim_start_matches('\n')),
+        "json" => match body
+            .strip_prefix('{')
+            .filter(|members| members.trim_start().starts_with('"'))
+        {
+            Some(members) => format!(
+                "{{\"generated\": \"{marker}\",\n{}",
+                members.trim_start_matches('\n')
+            ),
             None => body,
         },
         _ => body,
@@ -29,18 +35,28 @@ pub(super) fn mark(output: &str, path: &str, body: String) -> String {
 }
 
 pub(super) fn is_marked(output: &str, bytes: &[u8]) -> bool {
-    let first_line = bytes[..bytes.len().min(LONGEST_LINE)].split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let first_line = bytes[..bytes.len().min(LONGEST_LINE)]
+        .split(|&byte| byte == b'\n')
+        .next()
+        .unwrap_or_default();
     let first_line = String::from_utf8_lossy(first_line);
     // A line that merely quotes the marker is someone else's.
     first_line
         .trim_start_matches('\u{feff}')
         .split_once(&text(output))
-        .is_some_and(|(before, _)| matches!(before, "// " | "# " | "<!-- " | "/* " | "{\"generated\": \""))
+        .is_some_and(|(before, _)| {
+            matches!(
+                before,
+                "// " | "# " | "<!-- " | "/* " | "{\"generated\": \""
+            )
+        })
 }
 
 pub(super) fn file_is_marked(output: &str, path: &Path) -> io::Result<bool> {
     let mut start = Vec::new();
-    File::open(path)?.take(LONGEST_LINE as u64).read_to_end(&mut start)?;
+    File::open(path)?
+        .take(LONGEST_LINE as u64)
+        .read_to_end(&mut start)?;
     Ok(is_marked(output, &start))
 }
 

@@ -32,18 +32,30 @@ pub enum OutputError {
     )]
     Foreign(Vec<PathBuf>),
     #[error("cannot {action} {}", path.display())]
-    Io { action: &'static str, path: PathBuf, source: io::Error },
+    Io {
+        action: &'static str,
+        path: PathBuf,
+        source: io::Error,
+    },
 }
 
 impl OutputError {
     fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |source| Self::Io { action, path: path.to_owned(), source }
+        move |source| Self::Io {
+            action,
+            path: path.to_owned(),
+            source,
+        }
     }
 }
 
 /// How `folder` differs from the outputs. Writes nothing.
 pub fn check(folder: &Path, outputs: &[Files]) -> Result<Vec<Difference>, OutputError> {
-    outputs.iter().map(|files| Ok(plan::Plan::new(folder, files)?.differences)).flatten_ok().collect()
+    outputs
+        .iter()
+        .map(|files| Ok(plan::Plan::new(folder, files)?.differences))
+        .flatten_ok()
+        .collect()
 }
 
 /// Brings `folder` up to date with the outputs, and returns what differed.
@@ -52,13 +64,24 @@ pub fn check(folder: &Path, outputs: &[Files]) -> Result<Vec<Difference>, Output
 pub fn write(folder: &Path, outputs: &[Files]) -> Result<Vec<Difference>, OutputError> {
     std::fs::create_dir_all(folder).map_err(OutputError::io("create the folder", folder))?;
     // Two runs take turns, where the system can lock a folder.
-    let _lock = std::fs::File::open(folder).ok().filter(|handle| handle.lock().is_ok());
-    let plans: Vec<_> = outputs.iter().map(|files| plan::Plan::new(folder, files)).try_collect()?;
-    let foreign = plans.iter().flat_map(|plan| &plan.differences).filter(|found| found.state == State::Foreign);
+    let _lock = std::fs::File::open(folder)
+        .ok()
+        .filter(|handle| handle.lock().is_ok());
+    let plans: Vec<_> = outputs
+        .iter()
+        .map(|files| plan::Plan::new(folder, files))
+        .try_collect()?;
+    let foreign = plans
+        .iter()
+        .flat_map(|plan| &plan.differences)
+        .filter(|found| found.state == State::Foreign);
     let foreign = foreign.map(|found| folder.join(&found.path)).collect_vec();
     if !foreign.is_empty() {
         return Err(OutputError::Foreign(foreign));
     }
     apply::apply(folder, &plans)?;
-    Ok(plans.into_iter().flat_map(|plan| plan.differences).collect())
+    Ok(plans
+        .into_iter()
+        .flat_map(|plan| plan.differences)
+        .collect())
 }

@@ -24,33 +24,66 @@ pub(super) struct About {
 }
 
 impl About {
-    pub fn of(form: &Form, interface: &Interface, floors: &str, constants: &[OperandNeeds], manual: &Manual) -> Self {
+    pub fn of(
+        form: &Form,
+        interface: &Interface,
+        floors: &str,
+        constants: &[OperandNeeds],
+        manual: &Manual,
+    ) -> Self {
         let section = manual.section(form.rule);
         let lowerings = form.lowering.iter().flat_map(|lowerings| lowerings.iter());
-        let emulated = lowerings.filter(|(_, lowering)| lowering.class == LoweringClass::Emulated).collect_vec();
-        let counts = emulated.iter().map(|(_, lowering)| lowering.count).minmax().into_option();
+        let emulated = lowerings
+            .filter(|(_, lowering)| lowering.class == LoweringClass::Emulated)
+            .collect_vec();
+        let counts = emulated
+            .iter()
+            .map(|(_, lowering)| lowering.count)
+            .minmax()
+            .into_option();
         let targets = || emulated.iter().map(|(target, _)| target).join(", ");
-        let own_floors = constants.iter().map(|OperandNeeds { parameter, written, needs }| {
-            format!("`{parameter}` = {written} also needs {}", needs.in_words)
+        let own_floors = constants.iter().map(
+            |OperandNeeds {
+                 parameter,
+                 written,
+                 needs,
+             }| { format!("`{parameter}` = {written} also needs {}", needs.in_words) },
+        );
+        let constants = interface
+            .parameters
+            .iter()
+            .filter(|parameter| parameter.passing == Passing::Constant);
+        let ranges = constants.filter_map(|one| {
+            Some((
+                &one.name,
+                form.signature.operands[one.operand?].range.as_ref()?,
+            ))
         });
-        let constants = interface.parameters.iter().filter(|parameter| parameter.passing == Passing::Constant);
-        let ranges =
-            constants.filter_map(|one| Some((&one.name, form.signature.operands[one.operand?].range.as_ref()?)));
         Self {
             summary: section.summary.as_deref().map(prose).unwrap_or_default(),
             emulated: match counts {
                 None => String::new(),
-                Some((least, most)) if least == most => format!("{}: {least} instructions", targets()),
+                Some((least, most)) if least == most => {
+                    format!("{}: {least} instructions", targets())
+                }
                 Some((least, most)) => format!("{}: {least} to {most} instructions", targets()),
             },
             deprecated: section.deprecated,
             floors: floors.to_owned(),
             contract: describe::contract(&form.contract),
             evidence: form.evidence(),
-            immediates: ranges.map(|(name, range)| format!("`{name}`: {range}")).chain(own_floors).collect(),
+            immediates: ranges
+                .map(|(name, range)| format!("`{name}`: {range}"))
+                .chain(own_floors)
+                .collect(),
             number: section.number.clone(),
             link: manual.link(section),
-            safety: form.contract.safety.iter().map(|sentence| prose(sentence)).collect(),
+            safety: form
+                .contract
+                .safety
+                .iter()
+                .map(|sentence| prose(sentence))
+                .collect(),
         }
     }
 }

@@ -28,13 +28,22 @@ impl Bindings {
         if form.disposition > Disposition::Generic || !is_plain(form.spelling.as_str(), "_.:%") {
             return None;
         }
-        let key = (Arc::as_ptr(&form.signature), Arc::as_ptr(&form.contract), borrows(form));
+        let key = (
+            Arc::as_ptr(&form.signature),
+            Arc::as_ptr(&form.contract),
+            borrows(form),
+        );
         if let Some(binding) = self.0.get(&key) {
             return Some(binding.clone());
         }
         let interface = Interface::of(form).ok()?;
         let body = Body::of(form, &interface);
-        let binding = Binding { signature: form.signature.clone(), contract: form.contract.clone(), interface, body };
+        let binding = Binding {
+            signature: form.signature.clone(),
+            contract: form.contract.clone(),
+            interface,
+            body,
+        };
         Some(self.0.entry(key).or_insert(Arc::new(binding)).clone())
     }
 }
@@ -48,8 +57,16 @@ impl Binding {
     /// A function's declaration after `pub`.
     pub fn declaration(&self, name: &str) -> String {
         let (generics, parameters) = self.interface.declarations(true);
-        let generics = if generics.is_empty() { generics } else { format!("<{generics}>") };
-        let safety = if self.contract.is_safe() { "" } else { "unsafe " };
+        let generics = if generics.is_empty() {
+            generics
+        } else {
+            format!("<{generics}>")
+        };
+        let safety = if self.contract.is_safe() {
+            ""
+        } else {
+            "unsafe "
+        };
         let result = match self.interface.result_type.as_str() {
             "()" => String::new(),
             result => format!(" -> {result}"),
@@ -59,27 +76,44 @@ impl Binding {
 
     /// With the hole `$spelling`.
     pub fn function_body(&self) -> String {
-        let run = OPTIONAL_HOLES.iter().fold(self.body.run.clone(), |run, hole| run.replace(hole, ""));
-        let body = format!("{} {}", run, self.body.result).trim_end().to_owned();
-        let selected = self.interface.parameters.iter().filter(|parameter| parameter.passing == Passing::Selector);
-        selected.filter_map(|parameter| Some((&parameter.name, parameter.operand?))).fold(
-            body,
-            |body, (name, index)| {
+        let run = OPTIONAL_HOLES
+            .iter()
+            .fold(self.body.run.clone(), |run, hole| run.replace(hole, ""));
+        let body = format!("{} {}", run, self.body.result)
+            .trim_end()
+            .to_owned();
+        let selected = self
+            .interface
+            .parameters
+            .iter()
+            .filter(|parameter| parameter.passing == Passing::Selector);
+        selected
+            .filter_map(|parameter| Some((&parameter.name, parameter.operand?)))
+            .fold(body, |body, (name, index)| {
                 let place = &self.body.places[index];
                 let arm = |suffix: String| {
                     let body = body.replace(place, &format!("{place}{suffix}"));
                     format!("Selector::{} => {{ {body} }}", selector_name(&suffix))
                 };
-                let suffixes = self.signature.operands[index].selector.iter().flat_map(|selector| selector.suffixes());
-                format!("match {name} {{ {} _ => panic!() }}", suffixes.map(arm).join(" "))
-            },
-        )
+                let suffixes = self.signature.operands[index]
+                    .selector
+                    .iter()
+                    .flat_map(|selector| selector.suffixes());
+                format!(
+                    "match {name} {{ {} _ => panic!() }}",
+                    suffixes.map(arm).join(" ")
+                )
+            })
     }
 
     /// The fields that the macro crate's `binding.rs` reads, after the shape's words.
     pub fn table_line(&self) -> String {
         let (generics, parameters) = self.interface.declarations(false);
-        let given = self.interface.parameters.iter().filter(|parameter| parameter.passing != Passing::Selector);
+        let given = self
+            .interface
+            .parameters
+            .iter()
+            .filter(|parameter| parameter.passing != Passing::Selector);
         let given = given.map(|parameter| {
             let kind = match (parameter.passing, parameter.operand) {
                 (Passing::Constant, _) => "constant",
@@ -88,13 +122,28 @@ impl Binding {
             };
             self.slot(kind, &parameter.name, parameter.operand)
         });
-        let masked =
-            self.signature.operands.iter().position(|one| one.direction == Direction::Out && one.selector.is_some());
+        let masked = self
+            .signature
+            .operands
+            .iter()
+            .position(|one| one.direction == Direction::Out && one.selector.is_some());
         let mask = masked.map(|index| self.slot("result", &self.interface.names[index], masked));
-        let safety = if self.contract.is_safe() { "safe" } else { "unsafe" };
+        let safety = if self.contract.is_safe() {
+            "safe"
+        } else {
+            "unsafe"
+        };
         let slots = mask.into_iter().chain(given).join(",");
-        [safety, &slots, &generics, &parameters, &self.interface.result_type, &self.body.result, &self.body.run]
-            .join("\t")
+        [
+            safety,
+            &slots,
+            &generics,
+            &parameters,
+            &self.interface.result_type,
+            &self.body.result,
+            &self.body.run,
+        ]
+        .join("\t")
     }
 
     fn is_address(&self, index: usize) -> bool {
@@ -102,7 +151,9 @@ impl Binding {
     }
 
     fn slot(&self, kind: &str, name: &str, operand: Option<usize>) -> String {
-        let Some(index) = operand else { return format!("{kind} {name} _") };
+        let Some(index) = operand else {
+            return format!("{kind} {name} _");
+        };
         let operand = &self.signature.operands[index];
         let mut words = vec![kind, name, &self.body.places[index]];
         // Rust's `!` already does what PTX's does.

@@ -32,19 +32,40 @@ impl Body {
         let contract = &form.contract;
         let mut asm = Asm::default();
         let operands = form.signature.operands.iter().zip(&interface.names);
-        let registers = operands.map(|(operand, name)| asm.operand(operand, name, contract)).collect_vec();
+        let registers = operands
+            .map(|(operand, name)| asm.operand(operand, name, contract))
+            .collect_vec();
         asm.carry(contract, borrows(form));
 
-        let statement = form.statement(|operand, _, element| registers[operand][usize::from(element)].clone());
-        let statement = format!("$guard{}$end", statement.replacen(form.spelling.as_str(), "$spelling", 1));
-        let mut text = asm.before.iter().chain([&statement]).chain(&asm.after).join(" ");
+        let statement =
+            form.statement(|operand, _, element| registers[operand][usize::from(element)].clone());
+        let statement = format!(
+            "$guard{}$end",
+            statement.replacen(form.spelling.as_str(), "$spelling", 1)
+        );
+        let mut text = asm
+            .before
+            .iter()
+            .chain([&statement])
+            .chain(&asm.after)
+            .join(" ");
         if !asm.before.is_empty() {
             text = format!("{{ {text} }}");
         }
-        let (note, fence) =
-            if contract.convergent { ("/* collective $spelling */ ", "converge(); ") } else { ("", "") };
-        let operands: String = asm.operands.iter().flat_map(|operand| [operand, ", "]).collect();
-        let (lets, options) = (asm.lets.concat(), options(contract, !asm.results.is_empty()));
+        let (note, fence) = if contract.convergent {
+            ("/* collective $spelling */ ", "converge(); ")
+        } else {
+            ("", "")
+        };
+        let operands: String = asm
+            .operands
+            .iter()
+            .flat_map(|operand| [operand, ", "])
+            .collect();
+        let (lets, options) = (
+            asm.lets.concat(),
+            options(contract, !asm.results.is_empty()),
+        );
         let run = format!(
             "{lets}{fence}asm!(\"{note}{}\", {operands}$operandsoptions({options})); {fence}{}",
             escape(&text),
@@ -57,24 +78,43 @@ impl Body {
             results if interface.is_pending => format!("pending({results})"),
             results => results,
         };
-        let places = registers.iter().map(|each| each.first().map(|first| escape(first)).unwrap_or_default()).collect();
-        Self { run: run.trim_end().to_owned(), result, places }
+        let places = registers
+            .iter()
+            .map(|each| each.first().map(|first| escape(first)).unwrap_or_default())
+            .collect();
+        Self {
+            run: run.trim_end().to_owned(),
+            result,
+            places,
+        }
     }
 }
 
 /// Doubles PTX's own braces, and turns `<1>`, which stands for an operand until then, into `{1}`.
 fn escape(text: &str) -> String {
-    text.replace('{', "{{").replace('}', "}}").replace('<', "{").replace('>', "}")
+    text.replace('{', "{{")
+        .replace('}', "}}")
+        .replace('<', "{")
+        .replace('>', "}")
 }
 
 fn options(contract: &Contract, has_results: bool) -> String {
-    let acts = contract.writes || contract.effects || contract.convergent || contract.asynchronous || contract.diverges;
+    let acts = contract.writes
+        || contract.effects
+        || contract.convergent
+        || contract.asynchronous
+        || contract.diverges;
     let memory = match (contract.reads, contract.writes) {
         (_, true) => None,
         (true, false) => Some("readonly"),
         (false, false) => Some("nomem"),
     };
-    (!acts && has_results).then_some("pure").into_iter().chain(memory).chain(["nostack"]).join(", ")
+    (!acts && has_results)
+        .then_some("pure")
+        .into_iter()
+        .chain(memory)
+        .chain(["nostack"])
+        .join(", ")
 }
 
 #[derive(Default)]
@@ -98,21 +138,36 @@ impl Asm {
         if operand.sink == Usage::Must {
             return Vec::new();
         } else if operand.immediate == Usage::Must {
-            return (0..operand.count).map(|n| self.constant(operand, &constant_name(name, operand, n))).collect();
+            return (0..operand.count)
+                .map(|n| self.constant(operand, &constant_name(name, operand, n)))
+                .collect();
         }
-        let numbered = (0..operand.count).map(|n| format!("{name}{n}")).collect_vec();
+        let numbered = (0..operand.count)
+            .map(|n| format!("{name}{n}"))
+            .collect_vec();
         if operand.direction == Direction::Both && contract.asynchronous {
             // By value, as a reference to each would cost the borrow checker seconds.
-            let unpacked = numbered.iter().map(|element| format!("mut {element}")).join(",");
-            self.lets.push(format!("let [{unpacked}] = *registers({name}); "));
-            self.stores.push(format!("*registers({name}) = [{}]; ", numbered.join(",")));
-            let tie = |element: &String| self.bind("inout", operand.bits, &value.to_primitive(element).1);
+            let unpacked = numbered
+                .iter()
+                .map(|element| format!("mut {element}"))
+                .join(",");
+            self.lets
+                .push(format!("let [{unpacked}] = *registers({name}); "));
+            self.stores
+                .push(format!("*registers({name}) = [{}]; ", numbered.join(",")));
+            let tie =
+                |element: &String| self.bind("inout", operand.bits, &value.to_primitive(element).1);
             return numbered.iter().map(tie).collect();
         }
 
-        let elements = if operand.vector { numbered } else { vec![name.to_owned()] };
+        let elements = if operand.vector {
+            numbered
+        } else {
+            vec![name.to_owned()]
+        };
         if operand.vector && operand.direction != Direction::Out {
-            self.lets.push(format!("let [{}] = {name}; ", elements.join(",")));
+            self.lets
+                .push(format!("let [{}] = {name}; ", elements.join(",")));
         }
         let mut results = Vec::new();
         // A pure form may be undefined if its vectors name one register twice, as they would for two equal values.
@@ -124,25 +179,51 @@ impl Asm {
         };
         let registers = elements.iter().map(register).collect();
         if operand.direction != Direction::In {
-            let variables = elements.iter().flat_map(|element| outputs(operand, element)).collect_vec();
+            let variables = elements
+                .iter()
+                .flat_map(|element| outputs(operand, element))
+                .collect_vec();
             let carrier = carrier(operand, &value);
             self.lets.push(match &variables[..] {
                 [only] => format!("let {only}: {carrier}; "),
-                _ => format!("let [{}]: [{carrier}; {}]; ", variables.join(","), variables.len()),
+                _ => format!(
+                    "let [{}]: [{carrier}; {}]; ",
+                    variables.join(","),
+                    variables.len()
+                ),
             });
-            self.results.push(if operand.vector { format!("[{}]", results.join(",")) } else { results.concat() });
+            self.results.push(if operand.vector {
+                format!("[{}]", results.join(","))
+            } else {
+                results.concat()
+            });
         }
         registers
     }
 
     /// Binds one register. Gives its text, and the expression for its value if it is a result.
-    fn register(&mut self, operand: &Operand, value: &Value, name: &str, distinct: bool) -> (String, Option<String>) {
-        let (reads, writes) = (operand.direction != Direction::Out, operand.direction != Direction::In);
+    fn register(
+        &mut self,
+        operand: &Operand,
+        value: &Value,
+        name: &str,
+        distinct: bool,
+    ) -> (String, Option<String>) {
+        let (reads, writes) = (
+            operand.direction != Direction::Out,
+            operand.direction != Direction::In,
+        );
         let (primitive, input) = value.to_primitive(name);
         let (carrier, outputs) = (carrier(operand, value), outputs(operand, name));
         let is_direct = matches!(operand.bits, 16..=64);
         let is_cast = !is_direct || operand.bits != value.bits();
-        let cast = |text: &str, to: &str| if is_cast { format!("{text} as {to}") } else { text.to_owned() };
+        let cast = |text: &str, to: &str| {
+            if is_cast {
+                format!("{text} as {to}")
+            } else {
+                text.to_owned()
+            }
+        };
         let result = match &outputs[..] {
             _ if operand.bits == 1 => format!("{} != 0", outputs[0]),
             [low, high] => format!("{low} as u128 | ({high} as u128) << 64"),
@@ -155,20 +236,33 @@ impl Asm {
             let (direction, text) = match (reads, writes) {
                 (true, false) if distinct => ("inout", format!("{} => _", cast(&input, &carrier))),
                 (true, false) => ("in", cast(&input, &carrier)),
-                (true, true) => ("inout", format!("{} => {}", cast(&input, &carrier), outputs[0])),
+                (true, true) => (
+                    "inout",
+                    format!("{} => {}", cast(&input, &carrier), outputs[0]),
+                ),
                 (false, _) => ("out", outputs[0].clone()),
             };
             return (self.bind(direction, operand.bits, &text), result);
         }
-        let temporary =
-            self.temporary(&if operand.bits == 1 { "pred".to_owned() } else { format!("b{}", operand.bits) });
+        let temporary = self.temporary(&if operand.bits == 1 {
+            "pred".to_owned()
+        } else {
+            format!("b{}", operand.bits)
+        });
         if reads {
             let statement = match operand.bits {
-                1 => format!("setp.ne.u32 {temporary}, {}, 0;", self.bind("in", 32, &cast(&input, &carrier))),
-                8 => format!("cvt.u8.u16 {temporary}, {};", self.bind("in", 16, &cast(&input, &carrier))),
+                1 => format!(
+                    "setp.ne.u32 {temporary}, {}, 0;",
+                    self.bind("in", 32, &cast(&input, &carrier))
+                ),
+                8 => format!(
+                    "cvt.u8.u16 {temporary}, {};",
+                    self.bind("in", 16, &cast(&input, &carrier))
+                ),
                 _ => {
                     let halves = [input.clone(), format!("({input} >> 64)")];
-                    let [low, high] = halves.map(|half| self.bind("in", 64, &cast(&half, &carrier)));
+                    let [low, high] =
+                        halves.map(|half| self.bind("in", 64, &cast(&half, &carrier)));
                     format!("mov.b128 {temporary}, {{{low}, {high}}};")
                 }
             };
@@ -176,10 +270,19 @@ impl Asm {
         }
         if writes {
             let statement = match operand.bits {
-                1 => format!("selp.u32 {}, 1, 0, {temporary};", self.bind("out", 32, &outputs[0])),
-                8 => format!("cvt.u16.u8 {}, {temporary};", self.bind("out", 16, &outputs[0])),
+                1 => format!(
+                    "selp.u32 {}, 1, 0, {temporary};",
+                    self.bind("out", 32, &outputs[0])
+                ),
+                8 => format!(
+                    "cvt.u16.u8 {}, {temporary};",
+                    self.bind("out", 16, &outputs[0])
+                ),
                 _ => {
-                    let halves = outputs.iter().map(|half| self.bind("out", 64, half)).join(", ");
+                    let halves = outputs
+                        .iter()
+                        .map(|half| self.bind("out", 64, half))
+                        .join(", ");
                     format!("mov.b128 {{{halves}}}, {temporary};")
                 }
             };
@@ -191,7 +294,10 @@ impl Asm {
     fn constant(&mut self, operand: &Operand, name: &str) -> String {
         self.operands.push(match &operand.range {
             Some(range) if operand.bits > 1 => {
-                format!("const within({name} as _, &{:?}, \"{name} must be in {range}\")", range.runs())
+                format!(
+                    "const within({name} as _, &{:?}, \"{name} must be in {range}\")",
+                    range.runs()
+                )
             }
             _ if operand.bits == 1 => format!("const {name} as u8"),
             _ => format!("const {name}"),
@@ -211,13 +317,17 @@ impl Asm {
         if contract.carry_out {
             self.lets.push("let carry_out: u32; ".to_owned());
             let carry = self.bind("out", 32, "carry_out");
-            self.after.push(format!("{}.u32 {carry}, 0, 0;", if borrows { "subc" } else { "addc" }));
+            self.after.push(format!(
+                "{}.u32 {carry}, 0, 0;",
+                if borrows { "subc" } else { "addc" }
+            ));
             self.results.push("carry_out != 0".to_owned());
         }
     }
 
     fn bind(&mut self, direction: &str, bits: u16, expression: &str) -> String {
-        self.operands.push(format!("{direction}(reg{bits}) {expression}"));
+        self.operands
+            .push(format!("{direction}(reg{bits}) {expression}"));
         format!("<{}>", self.operands.len() - 1)
     }
 

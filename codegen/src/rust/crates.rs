@@ -31,15 +31,32 @@ pub fn generate(
     functions.write(templates, &mut files)?;
 
     let (mut listed, mut forms) = (Vec::new(), 0);
-    for (opcode, table) in tables(isa.forms.iter().chain(&isa.registers), &mut bindings, &mut needs) {
-        let file = format!("{}.tsv", if opcode == "%" { "sreg".to_owned() } else { identifier(opcode) });
+    for (opcode, table) in tables(
+        isa.forms.iter().chain(&isa.registers),
+        &mut bindings,
+        &mut needs,
+    ) {
+        let file = format!(
+            "{}.tsv",
+            if opcode == "%" {
+                "sreg".to_owned()
+            } else {
+                identifier(opcode)
+            }
+        );
         forms += table.form_count();
-        files.add(format!("ptx-macros/tables/{file}"), table.into_text(opcode, vocabulary))?;
+        files.add(
+            format!("ptx-macros/tables/{file}"),
+            table.into_text(opcode, vocabulary),
+        )?;
         listed.push(json!({ "opcode": opcode, "file": file }));
     }
 
     let mut render = |path: &str, context: &serde_json::Value| -> Result<(), Error> {
-        Ok(files.add(path, templates.render(&format!("rust/{path}{SUFFIX}"), context)?)?)
+        Ok(files.add(
+            path,
+            templates.render(&format!("rust/{path}{SUFFIX}"), context)?,
+        )?)
     };
     render("ptx-macros/src/tables.rs", &json!({ "tables": listed }))?;
     render("ptx/build/isa.rs", &needs.context())?;
@@ -66,9 +83,19 @@ pub fn generate(
 fn types(isa: &Isa, vocabulary: &Vocabulary) -> serde_json::Value {
     let types = wrapped_types(vocabulary)
         .map(|(ptx, name, bits)| json!({ "ptx": ptx, "name": name, "bits": format!("u{bits}") }));
-    let selectors = isa.forms.iter().flat_map(|form| &form.signature.operands).flat_map(|operand| &operand.selector);
-    let suffixes = selectors.filter(|selector| selector.required).flat_map(|selector| selector.suffixes());
-    let suffixes = suffixes.filter(|suffix| super::interface::is_plain(suffix, "_.:")).sorted().dedup();
-    let selectors = suffixes.map(|suffix| json!({ "name": selector_name(&suffix), "suffix": suffix }));
+    let selectors = isa
+        .forms
+        .iter()
+        .flat_map(|form| &form.signature.operands)
+        .flat_map(|operand| &operand.selector);
+    let suffixes = selectors
+        .filter(|selector| selector.required)
+        .flat_map(|selector| selector.suffixes());
+    let suffixes = suffixes
+        .filter(|suffix| super::interface::is_plain(suffix, "_.:"))
+        .sorted()
+        .dedup();
+    let selectors =
+        suffixes.map(|suffix| json!({ "name": selector_name(&suffix), "suffix": suffix }));
     json!({ "types": types.collect_vec(), "selectors": selectors.collect_vec() })
 }

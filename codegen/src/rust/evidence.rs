@@ -20,7 +20,11 @@ impl BindingHashes {
     pub fn of(&mut self, form: &Form) -> Option<&str> {
         let binding = self.bindings.of(form)?;
         let hash = || short_digest(binding.table_line(), 6);
-        Some(self.hashes.entry(Arc::as_ptr(&binding)).or_insert_with(hash))
+        Some(
+            self.hashes
+                .entry(Arc::as_ptr(&binding))
+                .or_insert_with(hash),
+        )
     }
 }
 
@@ -35,7 +39,10 @@ fn mark_some(forms: &mut [Form]) {
         let Some(proof) = &form.proof else { continue };
         let outdated = hashes.of(form) != Some(&proof.binding);
         if outdated != proof.outdated {
-            form.proof = Some(Arc::new(Proof { outdated, ..Proof::clone(proof) }));
+            form.proof = Some(Arc::new(Proof {
+                outdated,
+                ..Proof::clone(proof)
+            }));
         }
     }
 }

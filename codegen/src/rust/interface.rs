@@ -57,8 +57,11 @@ impl Interface {
     pub fn of(form: &Form) -> Result<Self, Unbindable> {
         check(form)?;
         let (operands, contract) = (&form.signature.operands, &form.contract);
-        let is_result = |operand: &Operand| operand.direction != Direction::In && operand.is_register();
-        let has_pointee = operands.iter().any(|one| is_result(one) && one.space.is_some_and(|s| s != Space::Tensor));
+        let is_result =
+            |operand: &Operand| operand.direction != Direction::In && operand.is_register();
+        let has_pointee = operands
+            .iter()
+            .any(|one| is_result(one) && one.space.is_some_and(|s| s != Space::Tensor));
         let pointee = if has_pointee { "T" } else { "impl Sized" };
         let names = distinct_names(operands);
 
@@ -70,21 +73,39 @@ impl Interface {
                 false => element(is_result),
             };
             let mut pass = |name, passing, rust_type| {
-                parameters.push(Parameter { name, passing, rust_type, operand: Some(index) });
+                parameters.push(Parameter {
+                    name,
+                    passing,
+                    rust_type,
+                    operand: Some(index),
+                });
             };
             if operand.sink == Usage::Must {
                 continue;
             } else if operand.immediate == Usage::Must {
-                (0..operand.count)
-                    .for_each(|n| pass(constant_name(name, operand, n), Passing::Constant, element(false)));
+                (0..operand.count).for_each(|n| {
+                    pass(
+                        constant_name(name, operand, n),
+                        Passing::Constant,
+                        element(false),
+                    )
+                });
                 continue;
             } else if operand.direction == Direction::Both && contract.asynchronous {
                 let rust_type = format!("&mut Accumulator<{}, {}>", element(false), operand.count);
                 pass(name.clone(), Passing::Accumulator, rust_type);
                 continue;
             }
-            if operand.selector.as_ref().is_some_and(|selector| selector.required) {
-                pass(format!("{name}_part"), Passing::Selector, "Selector".to_owned());
+            if operand
+                .selector
+                .as_ref()
+                .is_some_and(|selector| selector.required)
+            {
+                pass(
+                    format!("{name}_part"),
+                    Passing::Selector,
+                    "Selector".to_owned(),
+                );
             }
             if operand.direction != Direction::Out {
                 pass(name.clone(), Passing::Value, whole(false));
@@ -95,7 +116,12 @@ impl Interface {
         }
         if contract.carry_in {
             let (name, rust_type) = ("carry".to_owned(), "bool".to_owned());
-            parameters.push(Parameter { name, passing: Passing::Value, rust_type, operand: None });
+            parameters.push(Parameter {
+                name,
+                passing: Passing::Value,
+                rust_type,
+                operand: None,
+            });
         }
         if contract.carry_out {
             results.push(("carry".to_owned(), "bool".to_owned()));
@@ -107,40 +133,88 @@ impl Interface {
             plain if is_pending => format!("Pending<{plain}>"),
             plain => plain,
         };
-        Ok(Self { parameters, results, result_type, is_pending, has_pointee, names })
+        Ok(Self {
+            parameters,
+            results,
+            result_type,
+            is_pending,
+            has_pointee,
+            names,
+        })
     }
 
     /// A call of the function at `path`, with the text that `argument` gives for each parameter.
-    pub fn function_call(&self, path: &str, mut argument: impl FnMut(&Parameter) -> String) -> String {
-        let (constants, values): (Vec<_>, Vec<_>) =
-            self.parameters.iter().partition(|p| p.passing == Passing::Constant);
+    pub fn function_call(
+        &self,
+        path: &str,
+        mut argument: impl FnMut(&Parameter) -> String,
+    ) -> String {
+        let (constants, values): (Vec<_>, Vec<_>) = self
+            .parameters
+            .iter()
+            .partition(|p| p.passing == Passing::Constant);
         let generics = match constants.into_iter().map(&mut argument).join(", ") {
             none if none.is_empty() => none,
-            constants => format!("::<{}{constants}>", if self.has_pointee { "_, " } else { "" }),
+            constants => format!(
+                "::<{}{constants}>",
+                if self.has_pointee { "_, " } else { "" }
+            ),
         };
-        format!("{path}{generics}({})", values.into_iter().map(argument).join(", "))
+        format!(
+            "{path}{generics}({})",
+            values.into_iter().map(argument).join(", ")
+        )
     }
 
     /// A call of `ptx!`, likewise. For a [`Passing::Selector`], `argument` gives the suffix.
-    pub fn macro_call(&self, form: &Form, mut argument: impl FnMut(&Parameter) -> String) -> String {
-        let words: String = shape_words(form).iter().flat_map(|word| [" +", word]).collect();
-        let mut operands = self.parameters.iter().map(|parameter| match parameter.passing {
-            Passing::Selector => format!(" => {:?}", argument(parameter)),
-            _ => format!(", {}", argument(parameter)),
-        });
-        format!("ptx::ptx!(\"{}{words}\"{})", form.spelling, operands.join(""))
+    pub fn macro_call(
+        &self,
+        form: &Form,
+        mut argument: impl FnMut(&Parameter) -> String,
+    ) -> String {
+        let words: String = shape_words(form)
+            .iter()
+            .flat_map(|word| [" +", word])
+            .collect();
+        let mut operands = self
+            .parameters
+            .iter()
+            .map(|parameter| match parameter.passing {
+                Passing::Selector => format!(" => {:?}", argument(parameter)),
+                _ => format!(", {}", argument(parameter)),
+            });
+        format!(
+            "ptx::ptx!(\"{}{words}\"{})",
+            form.spelling,
+            operands.join("")
+        )
     }
 
     /// The generic parameters, and the others with or without a selector, as a function declares them.
     pub(super) fn declarations(&self, with_selector: bool) -> (String, String) {
         let declare = |wanted: &dyn Fn(Passing) -> bool| {
-            let parameters = self.parameters.iter().filter(|parameter| wanted(parameter.passing));
-            parameters.map(|parameter| format!("{}: {}", parameter.name, parameter.rust_type)).collect_vec()
+            let parameters = self
+                .parameters
+                .iter()
+                .filter(|parameter| wanted(parameter.passing));
+            parameters
+                .map(|parameter| format!("{}: {}", parameter.name, parameter.rust_type))
+                .collect_vec()
         };
-        let constants = declare(&|passing| passing == Passing::Constant).into_iter().map(|one| format!("const {one}"));
-        let values =
-            declare(&|passing| passing != Passing::Constant && (with_selector || passing != Passing::Selector));
-        (self.has_pointee.then(|| "T".to_owned()).into_iter().chain(constants).join(", "), values.join(", "))
+        let constants = declare(&|passing| passing == Passing::Constant)
+            .into_iter()
+            .map(|one| format!("const {one}"));
+        let values = declare(&|passing| {
+            passing != Passing::Constant && (with_selector || passing != Passing::Selector)
+        });
+        (
+            self.has_pointee
+                .then(|| "T".to_owned())
+                .into_iter()
+                .chain(constants)
+                .join(", "),
+            values.join(", "),
+        )
     }
 }
 
@@ -149,13 +223,23 @@ pub fn call(form: &Form) -> Option<String> {
     let interface = match (form.disposition, Interface::of(form)) {
         (Disposition::OutOfScope, _) => return None,
         (Disposition::Strict | Disposition::Generic, Ok(interface)) => interface,
-        _ => return Some(format!("unsafe {{ ptx::ptx_raw!({:?}, ..) }};", format!("{} ..;", form.spelling))),
+        _ => {
+            return Some(format!(
+                "unsafe {{ ptx::ptx_raw!({:?}, ..) }};",
+                format!("{} ..;", form.spelling)
+            ));
+        }
     };
     let path = function_path(form);
     let argument = |parameter: &Parameter| {
-        let operand = parameter.operand.map(|index| &form.signature.operands[index]);
-        let only = operand.and_then(|operand| operand.range.as_ref()).and_then(Values::only);
-        let suffix = operand.and_then(|operand| operand.selector.as_ref()?.suffixes().into_iter().next());
+        let operand = parameter
+            .operand
+            .map(|index| &form.signature.operands[index]);
+        let only = operand
+            .and_then(|operand| operand.range.as_ref())
+            .and_then(Values::only);
+        let suffix =
+            operand.and_then(|operand| operand.selector.as_ref()?.suffixes().into_iter().next());
         match (parameter.passing, only, suffix) {
             (Passing::Constant, Some(value), _) => value.to_string(),
             (Passing::Accumulator, ..) => format!("&mut {}", parameter.name),
@@ -184,12 +268,20 @@ pub fn call(form: &Form) -> Option<String> {
 /// The items as a tuple, or the only one as it is.
 pub(super) fn tuple(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
     let items = items.into_iter().collect_vec();
-    if let [only] = &items[..] { only.to_string() } else { format!("({})", items.iter().join(", ")) }
+    if let [only] = &items[..] {
+        only.to_string()
+    } else {
+        format!("({})", items.iter().join(", "))
+    }
 }
 
 pub(super) fn constant_name(name: &str, operand: &Operand, element: u16) -> String {
     let name = name.to_ascii_uppercase();
-    if operand.count > 1 || name == "T" { format!("{name}{element}") } else { name }
+    if operand.count > 1 || name == "T" {
+        format!("{name}{element}")
+    } else {
+        name
+    }
 }
 
 fn distinct_names(operands: &[Operand]) -> Vec<String> {
@@ -206,21 +298,33 @@ fn distinct_names(operands: &[Operand]) -> Vec<String> {
 
 /// Whether text from a page can stand as it is in an `asm!` string and in the table.
 pub(super) fn is_plain(text: &str, punctuation: &str) -> bool {
-    text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
+    text.chars()
+        .all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
 }
 
 fn check(form: &Form) -> Result<(), Unbindable> {
     let operands = &form.signature.operands;
-    let mut selectors = operands.iter().flat_map(|operand| &operand.selector).flat_map(|selector| &selector.values);
+    let mut selectors = operands
+        .iter()
+        .flat_map(|operand| &operand.selector)
+        .flat_map(|selector| &selector.values);
     if !(is_plain(form.spelling.as_str(), "_.:%")
         && is_plain(&form.signature.layout, "#,[]{}|+ ")
-        && operands.iter().all(|operand| is_plain(&operand.value_type, "_"))
+        && operands
+            .iter()
+            .all(|operand| is_plain(&operand.value_type, "_"))
         && selectors.all(|selector| is_plain(selector, "_.:[]-")))
     {
         return Err(Unbindable::Text);
     }
-    for operand in operands.iter().filter(|operand| operand.sink != Usage::Must) {
-        let is_integer = matches!(Value::of(operand), Value::Bool | Value::Integer { bits: ..=64, .. });
+    for operand in operands
+        .iter()
+        .filter(|operand| operand.sink != Usage::Must)
+    {
+        let is_integer = matches!(
+            Value::of(operand),
+            Value::Bool | Value::Integer { bits: ..=64, .. }
+        );
         if operand.symbol.is_some() {
             return Err(Unbindable::Symbol(operand.name.clone()));
         } else if operand.bits > 128 || (operand.immediate == Usage::Must && !is_integer) {

@@ -39,7 +39,12 @@ pub(super) struct AllNeeds<'a> {
 
 impl<'a> AllNeeds<'a> {
     pub fn new(manual: &'a Manual, vocabulary: &'a Vocabulary) -> Self {
-        Self { manual, vocabulary, known: FxHashMap::default(), by_value: FxHashMap::default() }
+        Self {
+            manual,
+            vocabulary,
+            known: FxHashMap::default(),
+            by_value: FxHashMap::default(),
+        }
     }
 
     pub fn of(&mut self, form: &Form) -> Arc<Needs> {
@@ -54,9 +59,18 @@ impl<'a> AllNeeds<'a> {
 
     pub fn of_operands(&mut self, form: &Form, interface: &Interface) -> Vec<OperandNeeds> {
         let mut all = Vec::new();
-        for OperandFloors { operand, written, floors } in operand_floors(form, self.manual, self.vocabulary) {
+        for OperandFloors {
+            operand,
+            written,
+            floors,
+        } in operand_floors(form, self.manual, self.vocabulary)
+        {
             let needs = self.of_floors(floors, false);
-            for parameter in interface.parameters.iter().filter(|parameter| parameter.operand == Some(operand)) {
+            for parameter in interface
+                .parameters
+                .iter()
+                .filter(|parameter| parameter.operand == Some(operand))
+            {
                 all.push(OperandNeeds {
                     parameter: parameter.name.clone(),
                     written: written.clone(),
@@ -68,12 +82,23 @@ impl<'a> AllNeeds<'a> {
     }
 
     fn of_floors(&mut self, floors: Floors, convergent: bool) -> Arc<Needs> {
-        let needs = self.by_value.entry((floors, convergent)).or_insert_with_key(|(floors, _)| {
-            let cells = floors.iter().map(|(target, floor)| format!("{target}:{floor}")).join(" ");
-            let hash = ptxgen_isa_model::short_digest(format!("{cells} {convergent}"), 5);
-            let name = format!("Needs{}", hash.to_uppercase());
-            Arc::new(Needs { name, convergent, in_words: describe::floors(floors, self.manual), floors: cells })
-        });
+        let needs = self
+            .by_value
+            .entry((floors, convergent))
+            .or_insert_with_key(|(floors, _)| {
+                let cells = floors
+                    .iter()
+                    .map(|(target, floor)| format!("{target}:{floor}"))
+                    .join(" ");
+                let hash = ptxgen_isa_model::short_digest(format!("{cells} {convergent}"), 5);
+                let name = format!("Needs{}", hash.to_uppercase());
+                Arc::new(Needs {
+                    name,
+                    convergent,
+                    in_words: describe::floors(floors, self.manual),
+                    floors: cells,
+                })
+            });
         needs.clone()
     }
 
@@ -81,8 +106,10 @@ impl<'a> AllNeeds<'a> {
     pub fn context(&self) -> serde_json::Value {
         let targets = &self.manual.targets;
         let target = |info: &ptxgen_isa_model::TargetInfo| {
-            let mut includes =
-                targets.iter().map(|base| base.target).filter(|&base| targets.includes(info.target, base));
+            let mut includes = targets
+                .iter()
+                .map(|base| base.target)
+                .filter(|&base| targets.includes(info.target, base));
             serde_json::json!({ "name": info.target, "since": info.since, "includes": includes.join(" ") })
         };
         serde_json::json!({

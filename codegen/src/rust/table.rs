@@ -47,15 +47,34 @@ pub(super) fn tables<'a>(
 ) -> BTreeMap<&'a str, Table<'a>> {
     let mut tables = BTreeMap::<_, Table<'_>>::new();
     for form in forms {
-        let Some(binding) = bindings.of(form) else { continue };
-        let table = tables.entry(if form.spelling.is_special_register() { "%" } else { form.spelling.opcode() });
-        let Table { entries, bindings, known } = table.or_default();
-        let line = *known.entry((Arc::as_ptr(&binding), shape_words(form))).or_insert_with_key(|(_, words)| {
-            bindings.number(format!("binding\t{}\t{}", words.join(" "), binding.table_line()))
+        let Some(binding) = bindings.of(form) else {
+            continue;
+        };
+        let table = tables.entry(if form.spelling.is_special_register() {
+            "%"
+        } else {
+            form.spelling.opcode()
         });
+        let Table {
+            entries,
+            bindings,
+            known,
+        } = table.or_default();
+        let line = *known
+            .entry((Arc::as_ptr(&binding), shape_words(form)))
+            .or_insert_with_key(|(_, words)| {
+                bindings.number(format!(
+                    "binding\t{}\t{}",
+                    words.join(" "),
+                    binding.table_line()
+                ))
+            });
         let mut entry = format!("{line}:{}", needs.of(form).name);
         for operand in needs.of_operands(form, &binding.interface) {
-            entry += &format!(":{},{},{}", operand.parameter, operand.written, operand.needs.name);
+            entry += &format!(
+                ":{},{},{}",
+                operand.parameter, operand.written, operand.needs.name
+            );
         }
         entries.push((form.spelling.as_str().split('.').collect(), entry));
     }
@@ -72,22 +91,39 @@ impl Table<'_> {
         let mut nodes = Lines::default();
         node(&self.entries, 0, &mut nodes);
 
-        let mnemonics = vocabulary.mnemonics.iter().filter(|name| name.split('.').next() == Some(opcode));
-        let qualifiers = self.entries.iter().flat_map(|(parts, _)| &parts[1..]).collect::<rustc_hash::FxHashSet<_>>();
-        let classes = qualifiers.into_iter().filter_map(|one| Some((vocabulary.order_class(one)?, *one))).sorted();
+        let mnemonics = vocabulary
+            .mnemonics
+            .iter()
+            .filter(|name| name.split('.').next() == Some(opcode));
+        let qualifiers = self
+            .entries
+            .iter()
+            .flat_map(|(parts, _)| &parts[1..])
+            .collect::<rustc_hash::FxHashSet<_>>();
+        let classes = qualifiers
+            .into_iter()
+            .filter_map(|one| Some((vocabulary.order_class(one)?, *one)))
+            .sorted();
         let classes = classes.chunk_by(|&(class, _)| class);
-        let ordered =
-            classes.into_iter().map(|(_, class)| format!("ordered\t{}\n", class.map(|(_, one)| one).join(" ")));
-        let head: String = mnemonics.map(|name| format!("mnemonic\t{name}\n")).chain(ordered).collect();
+        let ordered = classes
+            .into_iter()
+            .map(|(_, class)| format!("ordered\t{}\n", class.map(|(_, one)| one).join(" ")));
+        let head: String = mnemonics
+            .map(|name| format!("mnemonic\t{name}\n"))
+            .chain(ordered)
+            .collect();
         head + &self.bindings.text + &nodes.text
     }
 }
 
 /// The node for some sorted entries, whose first `depth` parts are the same. Equal nodes are one line.
 fn node(entries: &[Entry<'_>], depth: usize, nodes: &mut Lines) -> usize {
-    let (ended, longer) = entries.split_at(entries.partition_point(|(parts, _)| parts.len() == depth));
+    let (ended, longer) =
+        entries.split_at(entries.partition_point(|(parts, _)| parts.len() == depth));
     let ways = longer.chunk_by(|(a, _), (b, _)| a[depth] == b[depth]);
-    let ways = ways.map(|way| format!("{}={}", way[0].0[depth], node(way, depth + 1, nodes))).join(" ");
+    let ways = ways
+        .map(|way| format!("{}={}", way[0].0[depth], node(way, depth + 1, nodes)))
+        .join(" ");
     let forms = ended.iter().map(|(_, form)| form).join(" ");
     nodes.number(format!("node\t{forms}\t{ways}").trim_end().to_owned())
 }

@@ -25,17 +25,26 @@ pub(super) enum Value {
 
 impl Value {
     pub fn of(operand: &Operand) -> Self {
-        operand.space.map_or_else(|| Self::of_type(&operand.value_type, operand.bits), Self::Address)
+        operand.space.map_or_else(
+            || Self::of_type(&operand.value_type, operand.bits),
+            Self::Address,
+        )
     }
 
     /// `bits` is the width of the register.
     pub fn of_type(ptx: &str, bits: u16) -> Self {
         match ptx.strip_suffix(&bits.to_string()) {
             _ if bits == 1 => Self::Bool,
-            Some("b" | "u") => Self::Integer { signed: false, bits },
+            Some("b" | "u") => Self::Integer {
+                signed: false,
+                bits,
+            },
             Some("s") => Self::Integer { signed: true, bits },
             Some("f") if bits >= 32 => Self::Float { bits },
-            _ => Self::Wrapped { name: identifier(ptx).to_upper_camel_case(), bits },
+            _ => Self::Wrapped {
+                name: identifier(ptx).to_upper_camel_case(),
+                bits,
+            },
         }
     }
 
@@ -46,7 +55,9 @@ impl Value {
             Self::Integer { signed, bits } => format!("{}{bits}", if *signed { 'i' } else { 'u' }),
             Self::Float { bits } => format!("f{bits}"),
             Self::Wrapped { name, .. } => name.clone(),
-            Self::Address(Space::Generic) => format!("*{} {pointee}", if is_result { "mut" } else { "const" }),
+            Self::Address(Space::Generic) => {
+                format!("*{} {pointee}", if is_result { "mut" } else { "const" })
+            }
             Self::Address(Space::Tensor) => address_type(Space::Tensor).to_owned(),
             Self::Address(space) => format!("{}<{pointee}>", address_type(*space)),
         }
@@ -84,10 +95,15 @@ impl Value {
 
 /// Each PTX type that Rust lacks, with its name and its width in Rust.
 pub(crate) fn wrapped_types(vocabulary: &Vocabulary) -> impl Iterator<Item = (&str, String, u16)> {
-    let types = vocabulary.types.iter().filter(|(ptx, info)| *ptx != "pred" && info.bits <= 128);
-    types.filter_map(|(ptx, info)| match Value::of_type(ptx, info.bits.next_power_of_two().max(8)) {
-        Value::Wrapped { name, bits } => Some((ptx.as_str(), name, bits)),
-        _ => None,
+    let types = vocabulary
+        .types
+        .iter()
+        .filter(|(ptx, info)| *ptx != "pred" && info.bits <= 128);
+    types.filter_map(|(ptx, info)| {
+        match Value::of_type(ptx, info.bits.next_power_of_two().max(8)) {
+            Value::Wrapped { name, bits } => Some((ptx.as_str(), name, bits)),
+            _ => None,
+        }
     })
 }
 
@@ -104,5 +120,9 @@ fn address_type(space: Space) -> &'static str {
 }
 
 fn address_bits(space: Space) -> u16 {
-    if matches!(space, Space::Shared | Space::SharedCluster | Space::Tensor) { 32 } else { 64 }
+    if matches!(space, Space::Shared | Space::SharedCluster | Space::Tensor) {
+        32
+    } else {
+        64
+    }
 }

@@ -33,7 +33,11 @@ pub struct Kernel<'a> {
 
 impl<'a> Kernel<'a> {
     pub fn single(name: String, call: Call<'a>) -> Self {
-        Self { name, attributes: scene::of(call.form).attributes.as_str(), calls: vec![call] }
+        Self {
+            name,
+            attributes: scene::of(call.form).attributes.as_str(),
+            calls: vec![call],
+        }
     }
 
     /// Kernels `k0`, `k1` and so on, in which the calls keep their order.
@@ -53,7 +57,10 @@ impl<'a> Kernel<'a> {
 
     /// A measure of the time that it takes to compile.
     pub fn words(&self) -> usize {
-        self.calls.iter().map(|call| 1 + call.input_words() + call.result_words).sum()
+        self.calls
+            .iter()
+            .map(|call| 1 + call.input_words() + call.result_words)
+            .sum()
     }
 
     /// Whether it needs a cubin of its own.
@@ -71,10 +78,17 @@ impl<'a> Kernel<'a> {
 }
 
 /// A crate of these files under `src/` that depends on the `ptx` crate at that path.
-pub fn plain_crate(sources: &[(&str, &str)], ptx: &str, templates: &Templates) -> Result<Files, Error> {
+pub fn plain_crate(
+    sources: &[(&str, &str)],
+    ptx: &str,
+    templates: &Templates,
+) -> Result<Files, Error> {
     let mut files = Files::new("suite");
     let context = json!({ "ptx": ptx, "straight_code": false });
-    files.add("Cargo.toml", templates.render("suite/Cargo.toml.tera", &context)?)?;
+    files.add(
+        "Cargo.toml",
+        templates.render("suite/Cargo.toml.tera", &context)?,
+    )?;
     for (path, text) in sources {
         files.add(format!("src/{path}"), *text)?;
     }
@@ -90,12 +104,23 @@ pub fn generate(
     vocabulary: &Vocabulary,
     templates: &Templates,
 ) -> Result<Files, Error> {
-    let types = rust::wrapped_types(vocabulary).map(|(_, name, _)| name).collect_vec();
-    let context = json!({ "kernels": kernels, "ptx": ptx, "harness": control.is_some(), "types": types });
+    let types = rust::wrapped_types(vocabulary)
+        .map(|(_, name, _)| name)
+        .collect_vec();
+    let context =
+        json!({ "kernels": kernels, "ptx": ptx, "harness": control.is_some(), "types": types });
     let mut files = Files::new("suite");
-    files
-        .add("Cargo.toml", templates.render("suite/Cargo.toml.tera", &json!({ "ptx": ptx, "straight_code": true }))?)?;
-    files.add("src/lib.rs", templates.render("suite/lib.rs.tera", &context)?)?;
+    files.add(
+        "Cargo.toml",
+        templates.render(
+            "suite/Cargo.toml.tera",
+            &json!({ "ptx": ptx, "straight_code": true }),
+        )?,
+    )?;
+    files.add(
+        "src/lib.rs",
+        templates.render("suite/lib.rs.tera", &context)?,
+    )?;
     files.add("src/words.rs", templates.file("suite/words.rs")?)?;
     if let Some(control) = control {
         files.add("src/control.rs", control)?;

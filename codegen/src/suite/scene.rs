@@ -24,12 +24,18 @@ struct Scenes {
     scene: Vec<Scene>,
 }
 
-static SCENES: LazyLock<Scenes> =
-    LazyLock::new(|| toml::from_str(include_str!("scenes.toml")).expect("scenes.toml is part of the source"));
+static SCENES: LazyLock<Scenes> = LazyLock::new(|| {
+    toml::from_str(include_str!("scenes.toml")).expect("scenes.toml is part of the source")
+});
 static PLAIN: LazyLock<Scene> = LazyLock::new(Scene::default);
 
 pub(super) fn of(form: &Form) -> &'static Scene {
-    let matches = |scene: &&Scene| scene.spellings.iter().any(|pattern| glob(pattern, form.spelling.as_str()));
+    let matches = |scene: &&Scene| {
+        scene
+            .spellings
+            .iter()
+            .any(|pattern| glob(pattern, form.spelling.as_str()))
+    };
     SCENES.scene.iter().find(matches).unwrap_or(&PLAIN)
 }
 

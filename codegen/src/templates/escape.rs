@@ -19,8 +19,11 @@ pub(super) const FILTERS: &[(&str, Filter)] = &[
 
 /// One line, with no control character and none that turns the direction of writing.
 fn one_line(text: &str) -> String {
-    let breaks =
-        |c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let breaks = |c: char| {
+        c.is_whitespace()
+            || c.is_control()
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
     text.split(breaks).filter(|word| !word.is_empty()).join(" ")
 }
 
@@ -43,14 +46,30 @@ pub fn markdown(text: &str) -> String {
 /// Like [`markdown`], but what stands between a pair of backticks is shown as code, as curated text intends.
 pub fn prose(text: &str) -> String {
     let parts = text.split('`').collect_vec();
-    if parts.len().is_multiple_of(2) || parts[1..].iter().rev().skip(1).any(|part| part.is_empty()) {
+    if parts.len().is_multiple_of(2) || parts[1..].iter().rev().skip(1).any(|part| part.is_empty())
+    {
         return markdown(text);
     }
     let around = |part: &str| {
         let space = |there: bool| if there { " " } else { "" };
-        format!("{}{}{}", space(part.starts_with(' ')), markdown(part), space(part.ends_with(' ')))
+        format!(
+            "{}{}{}",
+            space(part.starts_with(' ')),
+            markdown(part),
+            space(part.ends_with(' '))
+        )
     };
-    parts.iter().enumerate().map(|(index, part)| if index % 2 == 1 { cell_code(part) } else { around(part) }).join("")
+    parts
+        .iter()
+        .enumerate()
+        .map(|(index, part)| {
+            if index % 2 == 1 {
+                cell_code(part)
+            } else {
+                around(part)
+            }
+        })
+        .join("")
 }
 
 /// A Markdown code span, with its backticks.
@@ -71,17 +90,33 @@ pub fn cell_code(text: &str) -> String {
 /// An address that cannot end a Markdown link or an HTML attribute.
 pub fn url(text: &str) -> String {
     let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~:/?#=%+,@".contains(&byte);
-    text.bytes().map(|byte| if plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") }).collect()
+    text.bytes()
+        .map(|byte| {
+            if plain(byte) {
+                char::from(byte).to_string()
+            } else {
+                format!("%{byte:02X}")
+            }
+        })
+        .collect()
 }
 
 /// HTML text, or the value of a quoted attribute.
 pub fn html(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&#39;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace('\'', "&#39;")
 }
 
 /// JSON that is also safe as JavaScript and inside a `<script>` element.
 pub fn json(value: &serde_json::Value) -> String {
-    value.to_string().replace('<', "\\u003c").replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029")
+    value
+        .to_string()
+        .replace('<', "\\u003c")
+        .replace('\u{2028}', "\\u2028")
+        .replace('\u{2029}', "\\u2029")
 }
 
 /// A Rust string literal, with its quotes.
@@ -101,20 +136,37 @@ pub fn c_string(text: &str) -> String {
 
 /// Text for a `//`, `#` or `/* */` comment, which can neither end it nor draw in the next line.
 pub fn comment(text: &str) -> String {
-    one_line(text).replace("*/", "* /").replace("/*", "/ *").trim_end_matches(['\\', ' ']).to_owned()
+    one_line(text)
+        .replace("*/", "* /")
+        .replace("/*", "/ *")
+        .trim_end_matches(['\\', ' '])
+        .to_owned()
 }
 
 /// An identifier of C or Rust, unless it is a keyword: `ld.shared::cta.u32` gives `ld_shared_cta_u32`.
 pub fn identifier(text: &str) -> String {
-    let name = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).join("_");
-    if name.starts_with(|c: char| c.is_ascii_alphabetic()) { name } else { format!("_{name}") }
+    let name = text
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .join("_");
+    if name.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        name
+    } else {
+        format!("_{name}")
+    }
 }
 
 /// One part of a path, of at most 120 bytes. Different texts can give the same name.
 pub fn file_name(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    let words = text
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty());
     let name: String = { words }.join("-").chars().take(120).collect();
-    if name.is_empty() { "_".to_owned() } else { name }
+    if name.is_empty() {
+        "_".to_owned()
+    } else {
+        name
+    }
 }
 
 #[cfg(test)]
@@ -123,8 +175,14 @@ mod tests {
 
     #[test]
     fn markdown_loses_its_meaning() {
-        assert_eq!(markdown("# <script>\n[a](b) | *c*"), r"\# &lt;script&gt; \[a\](b) \| \*c\*");
-        assert_eq!(prose("Use `a|b` <b> or `c`."), r"Use `a\|b` &lt;b&gt; or `c`.");
+        assert_eq!(
+            markdown("# <script>\n[a](b) | *c*"),
+            r"\# &lt;script&gt; \[a\](b) \| \*c\*"
+        );
+        assert_eq!(
+            prose("Use `a|b` <b> or `c`."),
+            r"Use `a\|b` &lt;b&gt; or `c`."
+        );
         assert_eq!(prose("`a``<b>` `"), r"\`a\`\`&lt;b&gt;\` \`");
         assert_eq!(code("a``b`"), "``` a``b` ```");
         assert_eq!(cell_code("d|p"), r"`d\|p`");

@@ -34,15 +34,23 @@ pub struct Templates {
 
 impl Templates {
     /// Parses the files whose names end in [`SUFFIX`], and keeps the others as they are.
-    pub fn new<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self, TemplateError> {
-        let (templates, plain): (Vec<_>, Vec<_>) = files.into_iter().partition(|(path, _)| path.ends_with(SUFFIX));
+    pub fn new<'a>(
+        files: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Self, TemplateError> {
+        let (templates, plain): (Vec<_>, Vec<_>) = files
+            .into_iter()
+            .partition(|(path, _)| path.ends_with(SUFFIX));
         let mut tera = Tera::new();
         tera.autoescape_on([".html.tera"]);
         for &(name, filter) in escape::FILTERS {
             tera.register_filter(name, move |text: &str, _: Kwargs, _: &State| filter(text));
         }
-        tera.register_filter("html", |text: &str, _: Kwargs, _: &State| Value::safe_string(&escape::html(text)));
-        tera.register_filter("thousands", |number: u64, _: Kwargs, _: &State| thousands(number));
+        tera.register_filter("html", |text: &str, _: Kwargs, _: &State| {
+            Value::safe_string(&escape::html(text))
+        });
+        tera.register_filter("thousands", |number: u64, _: Kwargs, _: &State| {
+            thousands(number)
+        });
         tera.register_filter("json", |value: &Value, _: Kwargs, _: &State| {
             // Tera's maps have no order of their own.
             let mut value = serde_json::to_value(value).map_err(tera::Error::message)?;
@@ -50,7 +58,13 @@ impl Templates {
             Ok::<_, tera::Error>(escape::json(&value))
         });
         tera.add_raw_templates(templates)?;
-        Ok(Self { tera, plain: plain.into_iter().map(|(path, text)| (path.to_owned(), text.to_owned())).collect() })
+        Ok(Self {
+            tera,
+            plain: plain
+                .into_iter()
+                .map(|(path, text)| (path.to_owned(), text.to_owned()))
+                .collect(),
+        })
     }
 
     /// Renders a template, whose variables are the fields of `context`.
@@ -69,19 +83,30 @@ impl Templates {
 
     /// The text of a plain file.
     pub fn file(&self, path: &str) -> Result<&str, TemplateError> {
-        self.plain.get(path).map(String::as_str).ok_or_else(|| TemplateError::Missing(path.to_owned()))
+        self.plain
+            .get(path)
+            .map(String::as_str)
+            .ok_or_else(|| TemplateError::Missing(path.to_owned()))
     }
 
     /// The plain files at any depth under `folder`, in order, each with its path from there.
     pub fn files_in<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
         self.plain.iter().filter_map(move |(path, text)| {
-            Some((path.strip_prefix(folder.trim_end_matches('/'))?.strip_prefix('/')?, text.as_str()))
+            Some((
+                path.strip_prefix(folder.trim_end_matches('/'))?
+                    .strip_prefix('/')?,
+                text.as_str(),
+            ))
         })
     }
 }
 
 fn thousands(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", thousands(number / 1000), number % 1000) }
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", thousands(number / 1000), number % 1000)
+    }
 }
 
 #[cfg(test)]
@@ -96,27 +121,46 @@ mod tests {
 
     #[test]
     fn an_error_names_its_file_and_line() {
-        for broken in ["{% if %}", "{{ nothing }}", "{{ text | no_such_filter }}", "{% include \"gone.tera\" %}"] {
-            let error = render("a/b.h.tera", &format!("one\ntwo\n{broken}\n"), "").unwrap_err().to_string();
+        for broken in [
+            "{% if %}",
+            "{{ nothing }}",
+            "{{ text | no_such_filter }}",
+            "{% include \"gone.tera\" %}",
+        ] {
+            let error = render("a/b.h.tera", &format!("one\ntwo\n{broken}\n"), "")
+                .unwrap_err()
+                .to_string();
             assert!(error.contains("a/b.h.tera:3:"), "{broken}: {error}");
         }
     }
 
     #[test]
     fn tera_syntax_in_a_value_stays_text() {
-        assert_eq!(render("a.tera", "{{ text }}", "{{ 1 + 1 }}{% if").unwrap(), "{{ 1 + 1 }}{% if");
+        assert_eq!(
+            render("a.tera", "{{ text }}", "{{ 1 + 1 }}{% if").unwrap(),
+            "{{ 1 + 1 }}{% if"
+        );
     }
 
     #[test]
     fn html_is_escaped_once_and_other_formats_only_on_request() {
-        assert_eq!(render("a.html.tera", "{{ text }}{{ text | html }}", "<").unwrap(), "&lt;&lt;");
-        assert_eq!(render("a.rs.tera", "{{ text }} {{ text | rust_string }}", "<\"").unwrap(), r#"<" "<\"""#);
+        assert_eq!(
+            render("a.html.tera", "{{ text }}{{ text | html }}", "<").unwrap(),
+            "&lt;&lt;"
+        );
+        assert_eq!(
+            render("a.rs.tera", "{{ text }} {{ text | rust_string }}", "<\"").unwrap(),
+            r#"<" "<\"""#
+        );
     }
 
     #[test]
     fn plain_files_are_not_parsed() {
         let templates = Templates::new([("rust/a/b.rs", "{{ {%"), ("rusty/c.rs", "")]).unwrap();
-        assert_eq!(templates.files_in("rust").collect::<Vec<_>>(), [("a/b.rs", "{{ {%")]);
+        assert_eq!(
+            templates.files_in("rust").collect::<Vec<_>>(),
+            [("a/b.rs", "{{ {%")]
+        );
         assert!(templates.file("rust/c.rs").is_err());
     }
 }

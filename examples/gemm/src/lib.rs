@@ -36,8 +36,19 @@ ptx::shared! {
 /// The maps must describe the matrices, with a 128-byte swizzle and boxes of 64 columns by 128 rows (64 for `c`). `m`
 /// and `n` must be multiples of 256, and `k` of 64. The launch needs 224 KiB of dynamic shared memory.
 #[unsafe(no_mangle)]
-pub unsafe extern "ptx-kernel" fn gemm(a: TensorMap, b: TensorMap, c: TensorMap, m: u32, n: u32, k: u32) {
-    ptx::attributes!(threads = 128 * (1 + CONSUMERS), min_blocks = 1, cluster = CLUSTER);
+pub unsafe extern "ptx-kernel" fn gemm(
+    a: TensorMap,
+    b: TensorMap,
+    c: TensorMap,
+    m: u32,
+    n: u32,
+    k: u32,
+) {
+    ptx::attributes!(
+        threads = 128 * (1 + CONSUMERS),
+        min_blocks = 1,
+        cluster = CLUSTER
+    );
     let (a, b, c) = (a.address(), b.address(), c.address());
     unsafe {
         let ring = Ring::new(CONSUMERS * CLUSTER);
@@ -62,11 +73,16 @@ pub unsafe extern "ptx-kernel" fn gemm(a: TensorMap, b: TensorMap, c: TensorMap,
 #[inline(always)]
 fn tiles(m: u32, n: u32) -> impl Iterator<Item = (u32, u32)> {
     let (rows, columns) = (m / (TILE_M * CLUSTER), n / TILE_N);
-    (sreg::clusterid_x()..rows * columns).step_by(sreg::nclusterid_x() as usize).map(move |index| {
-        let (top, within) = (index / (BAND * columns) * BAND, index % (BAND * columns));
-        let height = BAND.min(rows - top);
-        (((top + within % height) * CLUSTER + sreg::cluster_ctarank()) * TILE_M, within / height * TILE_N)
-    })
+    (sreg::clusterid_x()..rows * columns)
+        .step_by(sreg::nclusterid_x() as usize)
+        .map(move |index| {
+            let (top, within) = (index / (BAND * columns) * BAND, index % (BAND * columns));
+            let height = BAND.min(rows - top);
+            (
+                ((top + within % height) * CLUSTER + sreg::cluster_ctarank()) * TILE_M,
+                within / height * TILE_N,
+            )
+        })
 }
 
 /// A stage's tiles of `a` and of `b`.
@@ -77,7 +93,13 @@ fn stage_tiles(stage: u32) -> (Shared<Bf16>, Shared<Bf16>) {
 }
 
 #[inline(always)]
-unsafe fn produce(mut ring: Ring, a: *const TensorMap, b: *const TensorMap, tiles: impl Iterator<Item = (u32, u32)>, k: u32) {
+unsafe fn produce(
+    mut ring: Ring,
+    a: *const TensorMap,
+    b: *const TensorMap,
+    tiles: impl Iterator<Item = (u32, u32)>,
+    k: u32,
+) {
     let share = sreg::cluster_ctarank() * (TILE_N / CLUSTER);
     for (row, column) in tiles {
         for step in 0..k / TILE_K {
@@ -87,12 +109,18 @@ unsafe fn produce(mut ring: Ring, a: *const TensorMap, b: *const TensorMap, tile
                 let (a_tile, b_tile) = stage_tiles(stage);
                 ptx!(
                     "cp.async.bulk.tensor.2d.shared::cta.global.mbarrier::complete_tx::bytes",
-                    a_tile, a, [depth, row as i32], full,
+                    a_tile,
+                    a,
+                    [depth, row as i32],
+                    full,
                 );
                 ptx!(
                     "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster",
                     b_tile.byte_add((share * ROW_BYTES) as usize).to_cluster(),
-                    b, [depth, (column + share) as i32], full.to_cluster(), (1 << CLUSTER) - 1,
+                    b,
+                    [depth, (column + share) as i32],
+                    full.to_cluster(),
+                    (1 << CLUSTER) - 1,
                 );
             }
         }
@@ -100,8 +128,19 @@ unsafe fn produce(mut ring: Ring, a: *const TensorMap, b: *const TensorMap, tile
 }
 
 #[inline(always)]
-unsafe fn consume(mut ring: Ring, consumer: u32, c: *const TensorMap, tiles: impl Iterator<Item = (u32, u32)>, k: u32) {
-    let descriptor = |tile: Shared<Bf16>| MatrixDescriptor::new(tile).swizzle(Swizzle::Bytes128).stride(8 * ROW_BYTES).wgmma();
+unsafe fn consume(
+    mut ring: Ring,
+    consumer: u32,
+    c: *const TensorMap,
+    tiles: impl Iterator<Item = (u32, u32)>,
+    k: u32,
+) {
+    let descriptor = |tile: Shared<Bf16>| {
+        MatrixDescriptor::new(tile)
+            .swizzle(Swizzle::Bytes128)
+            .stride(8 * ROW_BYTES)
+            .wgmma()
+    };
     for (row, column) in tiles {
         let mut sum = Accumulator::<f32, 128>::zeroed();
         let mut previous = None;
@@ -109,11 +148,19 @@ unsafe fn consume(mut ring: Ring, consumer: u32, c: *const TensorMap, tiles: imp
             for _ in 0..k / TILE_K {
                 let stage = ring.take();
                 let (a, b) = stage_tiles(stage);
-                let (a, b) = (descriptor(a.byte_add((consumer * 64 * ROW_BYTES) as usize)), descriptor(b));
+                let (a, b) = (
+                    descriptor(a.byte_add((consumer * 64 * ROW_BYTES) as usize)),
+                    descriptor(b),
+                );
                 ptx::wgmma_fence_sync_aligned();
                 // Sixteen values further along K are 32 bytes, and a descriptor counts in units of 16.
                 for along in [0, 2, 4, 6] {
-                    ptx::wgmma_mma_async_sync_aligned_m64n256k16_f32_bf16_bf16::<1, 1, 0, 0>(&mut sum, a + along, b + along, true);
+                    ptx::wgmma_mma_async_sync_aligned_m64n256k16_f32_bf16_bf16::<1, 1, 0, 0>(
+                        &mut sum,
+                        a + along,
+                        b + along,
+                        true,
+                    );
                 }
                 ptx::wgmma_commit_group_sync_aligned();
                 ptx::wgmma_wait_group_sync_aligned::<1>();
@@ -137,23 +184,35 @@ unsafe fn store(sum: &[f32; 128], consumer: u32, c: *const TensorMap, row: u32, 
     let (thread, lane) = (sreg::tid_x() % 128, sreg::laneid());
     let own_row = thread / 32 * 16 + lane % 16;
     for part in 0..4 {
-        let square = TILES.address().byte_add((ring::STAGES * STAGE_BYTES + (consumer * 2 + part % 2) * SQUARE_BYTES) as usize);
+        let square = TILES.address().byte_add(
+            (ring::STAGES * STAGE_BYTES + (consumer * 2 + part % 2) * SQUARE_BYTES) as usize,
+        );
         unsafe {
             // The copy before last has to finish reading this square.
             ptx::cp_async_bulk_wait_group_read::<1>();
             ptx::bar_sync_count(1 + consumer, 128);
             for piece in 0..4 {
                 let first = (part * 32 + piece * 8) as usize;
-                let pair = |at: usize| ptx::cvt_rn_bf16x2_f32(sum[first + at + 1], sum[first + at]).to_bits();
+                let pair = |at: usize| {
+                    ptx::cvt_rn_bf16x2_f32(sum[first + at + 1], sum[first + at]).to_bits()
+                };
                 let swizzled = (piece * 2 + lane / 16) ^ (lane % 8);
                 let address = square.byte_add((own_row * ROW_BYTES + swizzled * 16) as usize);
-                ptx::stmatrix_sync_aligned_m8n8_x4_shared_b16(address, [pair(0), pair(2), pair(4), pair(6)]);
+                ptx::stmatrix_sync_aligned_m8n8_x4_shared_b16(
+                    address,
+                    [pair(0), pair(2), pair(4), pair(6)],
+                );
             }
             ptx::fence_proxy_async_shared_cta();
             ptx::bar_sync_count(1 + consumer, 128);
             if thread == 0 {
                 let corner = [(column + part * 64) as i32, row as i32];
-                ptx!("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group", c, corner, square);
+                ptx!(
+                    "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group",
+                    c,
+                    corner,
+                    square
+                );
                 ptx::cp_async_bulk_commit_group();
             }
         }

@@ -50,7 +50,8 @@ impl Ring {
     #[inline(always)]
     pub unsafe fn take(&mut self) -> u32 {
         let (stage, phase) = self.advance();
-        while !unsafe { ptx::mbarrier_try_wait_parity_shared_b64(FULL.at(stage as usize), phase) } {}
+        while !unsafe { ptx::mbarrier_try_wait_parity_shared_b64(FULL.at(stage as usize), phase) } {
+        }
         stage
     }
 
@@ -59,7 +60,9 @@ impl Ring {
     pub unsafe fn release(stage: u32, blocks: u32) {
         let block = sreg::tid_x() % 128;
         let empty = EMPTY.address().add(stage as usize).to_cluster();
-        unsafe { ptx!(@block < blocks, "mbarrier.arrive.shared::cluster.b64", ptx::mapa_shared_cluster_u32(empty, block % blocks)) };
+        unsafe {
+            ptx!(@block < blocks, "mbarrier.arrive.shared::cluster.b64", ptx::mapa_shared_cluster_u32(empty, block % blocks))
+        };
     }
 
     #[inline(always)]

@@ -26,8 +26,13 @@ pub unsafe extern "ptx-kernel" fn mma_tile(a: Global<F16>, b: Global<F16>, c: Gl
 
         // Each lane names one row of eight values, and gets two values of each 8 × 8 piece.
         let a = ptx::ldmatrix_sync_aligned_m8n8_x4_shared_b16(A.at(lane % 16 * 16 + lane / 16 * 8));
-        let b = ptx::ldmatrix_sync_aligned_m8n8_x2_shared_b16(B.at(lane % 8 * 16 + lane / 8 % 2 * 8));
-        let sum = ptx::mma_sync_aligned_m16n8k16_row_col_f32_f16_f16_f32(a.map(F16x2), b.map(F16x2), [0.0; 4]);
+        let b =
+            ptx::ldmatrix_sync_aligned_m8n8_x2_shared_b16(B.at(lane % 8 * 16 + lane / 8 % 2 * 8));
+        let sum = ptx::mma_sync_aligned_m16n8k16_row_col_f32_f16_f16_f32(
+            a.map(F16x2),
+            b.map(F16x2),
+            [0.0; 4],
+        );
 
         let upper = c.add(lane / 4 * 8 + lane % 4 * 2);
         ptx::st_global_v2_f32(upper, [sum[0], sum[1]]);

@@ -33,11 +33,16 @@ unsafe fn warp_sum(value: u32) -> u32 {
 ///
 /// `values` must have `length` elements.
 #[unsafe(no_mangle)]
-pub unsafe extern "ptx-kernel" fn reduction(values: Global<u32>, length: usize, total: Global<u32>) {
+pub unsafe extern "ptx-kernel" fn reduction(
+    values: Global<u32>,
+    length: usize,
+    total: Global<u32>,
+) {
     ptx::attributes!(threads = THREADS);
     let (thread, block, blocks) = (sreg::tid_x(), sreg::ctaid_x(), sreg::nctaid_x());
     let mut sum = 0u32;
-    for index in ((block * THREADS + thread) as usize..length).step_by((blocks * THREADS) as usize) {
+    for index in ((block * THREADS + thread) as usize..length).step_by((blocks * THREADS) as usize)
+    {
         sum = sum.wrapping_add(unsafe { ptx::ld_global_nc_u32(values.add(index)) });
     }
     unsafe {
@@ -46,7 +51,11 @@ pub unsafe extern "ptx-kernel" fn reduction(values: Global<u32>, length: usize, 
             WARP_SUMS.at(thread as usize / 32).write(sum);
         }
         ptx::bar_sync(0);
-        sum = warp_sum(if thread < WARPS { WARP_SUMS.at(thread as usize).read() } else { 0 });
+        sum = warp_sum(if thread < WARPS {
+            WARP_SUMS.at(thread as usize).read()
+        } else {
+            0
+        });
         if thread == 0 {
             ptx::red_global_add_u32(total, sum);
         }

@@ -8,11 +8,19 @@ use ptx::{Global, sreg};
 ///
 /// Each address must have `length` elements.
 #[unsafe(no_mangle)]
-pub unsafe extern "ptx-kernel" fn vector_add(a: Global<f32>, b: Global<f32>, sum: Global<f32>, length: usize) {
+pub unsafe extern "ptx-kernel" fn vector_add(
+    a: Global<f32>,
+    b: Global<f32>,
+    sum: Global<f32>,
+    length: usize,
+) {
     let index = sreg::ctaid_x() as usize * sreg::ntid_x() as usize + sreg::tid_x() as usize;
     if index < length {
         unsafe {
-            let (a, b) = (ptx::ld_global_nc_f32(a.add(index)), ptx::ld_global_nc_f32(b.add(index)));
+            let (a, b) = (
+                ptx::ld_global_nc_f32(a.add(index)),
+                ptx::ld_global_nc_f32(b.add(index)),
+            );
             ptx::st_global_f32(sum.add(index), ptx::add_rn_f32(a, b));
         }
     }

@@ -34,8 +34,12 @@ impl Object {
                 | flag(image.cube, sys::CUDA_ARRAY3D_CUBEMAP)
                 | flag(image.surface, sys::CUDA_ARRAY3D_SURFACE_LDST),
         };
-        let mut object =
-            Self { image, handle: 0, linear: 0, levels: vec![null_mut(); if image.surface { 1 } else { 2 }] };
+        let mut object = Self {
+            image,
+            handle: 0,
+            linear: 0,
+            levels: vec![null_mut(); if image.surface { 1 } else { 2 }],
+        };
         // SAFETY: zeros are valid for these plain structures, and every pointer is to a local.
         unsafe {
             let mut resource: sys::CUDA_RESOURCE_DESC = zeroed();
@@ -50,10 +54,18 @@ impl Object {
                 sys::cuMemAlloc_v2(&mut object.linear, image.bytes(0)).result()?;
                 resource.resType = sys::CUresourcetype::CU_RESOURCE_TYPE_LINEAR;
                 let row = &mut resource.res.linear;
-                (row.devPtr, row.format, row.numChannels, row.sizeInBytes) =
-                    (object.linear, shape.Format, shape.NumChannels, image.bytes(0));
-                let sampling = sys::CUDA_TEXTURE_DESC { flags: as_integers, ..zeroed() };
-                sys::cuTexObjectCreate(&mut object.handle, &resource, &sampling, null()).result()?;
+                (row.devPtr, row.format, row.numChannels, row.sizeInBytes) = (
+                    object.linear,
+                    shape.Format,
+                    shape.NumChannels,
+                    image.bytes(0),
+                );
+                let sampling = sys::CUDA_TEXTURE_DESC {
+                    flags: as_integers,
+                    ..zeroed()
+                };
+                sys::cuTexObjectCreate(&mut object.handle, &resource, &sampling, null())
+                    .result()?;
                 return Ok(object);
             }
             let mut mipmap = null_mut();
@@ -76,7 +88,10 @@ impl Object {
 
     /// Returns its handle.
     pub fn fill(&self, levels: &[Vec<u8>]) -> Result<u64> {
-        levels.iter().enumerate().try_for_each(|(level, bytes)| self.copy(level, &mut bytes.clone(), true))?;
+        levels
+            .iter()
+            .enumerate()
+            .try_for_each(|(level, bytes)| self.copy(level, &mut bytes.clone(), true))?;
         Ok(self.handle)
     }
 
@@ -87,11 +102,18 @@ impl Object {
     }
 
     fn copy(&self, level: usize, bytes: &mut [u8], inward: bool) -> Result<()> {
-        ensure!(bytes.len() == self.image.bytes(level), "the bytes do not fit the image");
+        ensure!(
+            bytes.len() == self.image.bytes(level),
+            "the bytes do not fit the image"
+        );
         if self.image.linear {
             // SAFETY: the memory has the size of the first level.
             return Ok(unsafe {
-                sys::cuMemcpyHtoD_v2(self.linear, bytes.as_ptr().cast(), if level == 0 { bytes.len() } else { 0 })
+                sys::cuMemcpyHtoD_v2(
+                    self.linear,
+                    bytes.as_ptr().cast(),
+                    if level == 0 { bytes.len() } else { 0 },
+                )
             }
             .result()?);
         }

@@ -51,7 +51,15 @@ impl Gpu {
         // SAFETY: the pointer is to a local.
         unsafe { sys::cuMemAlloc_v2(&mut buffer, BUFFER_BYTES).result()? };
         let (modules, kernels, images) = Default::default();
-        Ok(Self { context, folder: folder.to_owned(), buffer, parameter: constants(), modules, kernels, images })
+        Ok(Self {
+            context,
+            folder: folder.to_owned(),
+            buffer,
+            parameter: constants(),
+            modules,
+            kernels,
+            images,
+        })
     }
 
     pub fn identity(&self) -> Result<(String, String)> {
@@ -59,11 +67,21 @@ impl Gpu {
         // SAFETY: the pointer is to a local.
         unsafe { sys::cuDriverGetVersion(&mut version).result()? };
         let text = std::fs::read_to_string("/proc/driver/nvidia/version").unwrap_or_default();
-        let is_release =
-            |word: &&str| word.contains('.') && word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
-        let release =
-            text.split_whitespace().find(is_release).map(|release| format!("{release}, ")).unwrap_or_default();
-        Ok((self.context.name()?, format!("{release}CUDA {}.{}", version / 1000, version % 1000 / 10)))
+        let is_release = |word: &&str| {
+            word.contains('.')
+                && word
+                    .bytes()
+                    .all(|byte| byte.is_ascii_digit() || byte == b'.')
+        };
+        let release = text
+            .split_whitespace()
+            .find(is_release)
+            .map(|release| format!("{release}, "))
+            .unwrap_or_default();
+        Ok((
+            self.context.name()?,
+            format!("{release}CUDA {}.{}", version / 1000, version % 1000 / 10),
+        ))
     }
 
     pub fn is_broken(&self) -> bool {
@@ -80,10 +98,14 @@ impl Gpu {
         // SAFETY: the image is a whole cubin, and the copy is no longer than either side.
         unsafe {
             let loaded = sys::cuModuleLoadData(&mut module, cubin.as_ptr().cast());
-            ensure!(loaded != sys::CUresult::CUDA_ERROR_NOT_SUPPORTED, Unsupported);
+            ensure!(
+                loaded != sys::CUresult::CUDA_ERROR_NOT_SUPPORTED,
+                Unsupported
+            );
             loaded.result().context("cannot load the module")?;
             if case.instruction != ordinary::INSTRUCTION {
-                sys::cuModuleGetGlobal_v2(&mut address, &mut size, module, c"constants".as_ptr()).result()?;
+                sys::cuModuleGetGlobal_v2(&mut address, &mut size, module, c"constants".as_ptr())
+                    .result()?;
                 let size = size.min(self.parameter.len());
                 sys::cuMemcpyHtoD_v2(address, self.parameter.as_ptr().cast(), size).result()?;
             }
@@ -94,11 +116,19 @@ impl Gpu {
 
     fn kernel(&mut self, case: &Case) -> Result<&mut (sys::CUfunction, Option<Addresses>)> {
         let module = self.module(case)?;
-        let kernel = self.kernels.entry((case.cubin.clone(), case.kernel.clone())).or_insert((null_mut(), None));
+        let kernel = self
+            .kernels
+            .entry((case.cubin.clone(), case.kernel.clone()))
+            .or_insert((null_mut(), None));
         if kernel.0.is_null() {
             // SAFETY: the module is loaded, and the name ends in a NUL.
-            let found =
-                unsafe { sys::cuModuleGetFunction(&mut kernel.0, module, CString::new(&*case.kernel)?.as_ptr()) };
+            let found = unsafe {
+                sys::cuModuleGetFunction(
+                    &mut kernel.0,
+                    module,
+                    CString::new(&*case.kernel)?.as_ptr(),
+                )
+            };
             // So it answers for a kernel that needs a symbol of the driver's, which the driver lacks.
             ensure!(found != sys::CUresult::CUDA_ERROR_NOT_FOUND, Unsupported);
             found.result()?;
@@ -108,15 +138,28 @@ impl Gpu {
 }
 
 impl Device for Gpu {
-    fn launch(&mut self, case: &Case, threads: usize, shared_bytes: usize, buffer: &mut [u8]) -> Result<()> {
+    fn launch(
+        &mut self,
+        case: &Case,
+        threads: usize,
+        shared_bytes: usize,
+        buffer: &mut [u8],
+    ) -> Result<()> {
         ensure!(buffer.len() <= BUFFER_BYTES, "the trial is too large");
         let kernel = self.kernel(case)?.0;
-        let mut arguments = [self.parameter.as_mut_ptr().cast::<c_void>(), (&raw mut self.buffer).cast()];
+        let mut arguments = [
+            self.parameter.as_mut_ptr().cast::<c_void>(),
+            (&raw mut self.buffer).cast(),
+        ];
         // SAFETY: zeros are valid for these plain structures, the copies fit, and the kernel takes these two arguments.
         unsafe {
             let mut cluster: sys::CUlaunchAttribute = zeroed();
             cluster.id = sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
-            (cluster.value.clusterDim.x, cluster.value.clusterDim.y, cluster.value.clusterDim.z) = (2, 1, 1);
+            (
+                cluster.value.clusterDim.x,
+                cluster.value.clusterDim.y,
+                cluster.value.clusterDim.z,
+            ) = (2, 1, 1);
             let config = sys::CUlaunchConfig {
                 gridDimX: 2,
                 gridDimY: 1,
@@ -131,7 +174,10 @@ impl Device for Gpu {
             };
             sys::cuMemcpyHtoD_v2(self.buffer, buffer.as_ptr().cast(), buffer.len()).result()?;
             sys::cuLaunchKernelEx(&config, kernel, arguments.as_mut_ptr(), null_mut()).result()?;
-            Ok(sys::cuMemcpyDtoH_v2(buffer.as_mut_ptr().cast(), self.buffer, buffer.len()).result()?)
+            Ok(
+                sys::cuMemcpyDtoH_v2(buffer.as_mut_ptr().cast(), self.buffer, buffer.len())
+                    .result()?,
+            )
         }
     }
 
@@ -139,14 +185,29 @@ impl Device for Gpu {
         ensure!(buffer.len() <= BUFFER_BYTES, "the trial is too large");
         let kernel = self.kernel(case)?.0;
         let mut arguments = vec![(&raw mut self.buffer).cast::<c_void>()];
-        arguments.extend(launch.arguments.iter().map(|argument| argument.place.cast_mut()));
+        arguments.extend(
+            launch
+                .arguments
+                .iter()
+                .map(|argument| argument.place.cast_mut()),
+        );
         let (grid, block) = ((launch.blocks as u32, 1, 1), (launch.threads as u32, 1, 1));
         // SAFETY: the copies fit, and the judge passes the arguments that the kernel takes.
         unsafe {
             sys::cuCtxSetLimit(sys::CUlimit::CU_LIMIT_STACK_SIZE, STACK_BYTES).result()?;
             sys::cuMemcpyHtoD_v2(self.buffer, buffer.as_ptr().cast(), buffer.len()).result()?;
-            launch_kernel(kernel, grid, block, launch.shared_bytes as u32, null_mut(), &mut arguments)?;
-            Ok(sys::cuMemcpyDtoH_v2(buffer.as_mut_ptr().cast(), self.buffer, buffer.len()).result()?)
+            launch_kernel(
+                kernel,
+                grid,
+                block,
+                launch.shared_bytes as u32,
+                null_mut(),
+                &mut arguments,
+            )?;
+            Ok(
+                sys::cuMemcpyDtoH_v2(buffer.as_mut_ptr().cast(), self.buffer, buffer.len())
+                    .result()?,
+            )
         }
     }
 
@@ -161,15 +222,26 @@ impl Device for Gpu {
     }
 
     fn tensor_map(&mut self, tensor: &Tensor) -> Result<[u8; 128]> {
-        use sys::{CUtensorMapDataType as Type, CUtensorMapFloatOOBfill as Fill, CUtensorMapSwizzle as Swizzle};
-        let Tensor { sizes, box_sizes, steps, .. } = tensor;
+        use sys::{
+            CUtensorMapDataType as Type, CUtensorMapFloatOOBfill as Fill,
+            CUtensorMapSwizzle as Swizzle,
+        };
+        let Tensor {
+            sizes,
+            box_sizes,
+            steps,
+            ..
+        } = tensor;
         let element = match tensor.element {
             Number::Unsigned => Type::CU_TENSOR_MAP_DATA_TYPE_UINT32,
             Number::Signed => Type::CU_TENSOR_MAP_DATA_TYPE_INT32,
             Number::Float => Type::CU_TENSOR_MAP_DATA_TYPE_FLOAT32,
         };
-        let swizzle =
-            if tensor.swizzled { Swizzle::CU_TENSOR_MAP_SWIZZLE_32B } else { Swizzle::CU_TENSOR_MAP_SWIZZLE_NONE };
+        let swizzle = if tensor.swizzled {
+            Swizzle::CU_TENSOR_MAP_SWIZZLE_32B
+        } else {
+            Swizzle::CU_TENSOR_MAP_SWIZZLE_NONE
+        };
         let fill = match tensor.fills_with_nan {
             true => Fill::CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA,
             false => Fill::CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE,
@@ -177,8 +249,11 @@ impl Device for Gpu {
         let plain = sys::CUtensorMapInterleave::CU_TENSOR_MAP_INTERLEAVE_NONE;
         let promotion = sys::CUtensorMapL2promotion::CU_TENSOR_MAP_L2_PROMOTION_NONE;
         // The driver wants a list of strides even where it reads none.
-        let (rank, address, strides) =
-            (sizes.len() as u32, tensor.address as *mut c_void, [&tensor.strides[..], &[0]].concat());
+        let (rank, address, strides) = (
+            sizes.len() as u32,
+            tensor.address as *mut c_void,
+            [&tensor.strides[..], &[0]].concat(),
+        );
         let (sizes, strides, steps) = (sizes.as_ptr(), strides.as_ptr(), steps.as_ptr());
         // SAFETY: a map is plain bytes, and each list has an item for each dimension that the driver reads.
         unsafe {
@@ -230,6 +305,9 @@ impl Device for Gpu {
     }
 
     fn read_surface(&mut self, image: Image) -> Result<Vec<u8>> {
-        self.images.get(&image).context("no such surface was made")?.read()
+        self.images
+            .get(&image)
+            .context("no such surface was made")?
+            .read()
     }
 }

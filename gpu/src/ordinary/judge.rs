@@ -52,23 +52,39 @@ pub(super) fn checks() -> Vec<(String, Check)> {
 }
 
 pub(crate) fn judge(case: &Case, device: &mut dyn Device) -> Result<Outcome> {
-    let found = checks().into_iter().find(|(kernel, _)| *kernel == case.kernel);
+    let found = checks()
+        .into_iter()
+        .find(|(kernel, _)| *kernel == case.kernel);
     match found.context("the bundle is from another ptxgen")?.1 {
         Check::Group(inputs, group) => compare_group(case, device, inputs, group)?,
         Check::Parameters => compare_parameters(case, device)?,
         Check::Lock { operand } => {
             let arguments = &[Argument::of(&operand), Argument::of(&LOCK_ROUNDS)];
-            let launch = Launch { blocks: LOCK_BLOCKS, arguments, ..Launch::ONE_THREAD };
+            let launch = Launch {
+                blocks: LOCK_BLOCKS,
+                arguments,
+                ..Launch::ONE_THREAD
+            };
             let mut memory = [0u32; 128];
             device.launch_plain(case, &launch, bytemuck::cast_slice_mut(&mut memory))?;
             let expected = LOCK_BLOCKS as u32 * LOCK_ROUNDS;
-            ensure!(memory[0] == expected, "the lock let the counter reach {}, not {expected}", memory[0]);
+            ensure!(
+                memory[0] == expected,
+                "the lock let the counter reach {}, not {expected}",
+                memory[0]
+            );
         }
         Check::SharedArrays => {
             let mut memory = [0u32; 3];
-            let launch = Launch { shared_bytes: 128, ..Launch::ONE_THREAD };
+            let launch = Launch {
+                shared_bytes: 128,
+                ..Launch::ONE_THREAD
+            };
             device.launch_plain(case, &launch, bytemuck::cast_slice_mut(&mut memory))?;
-            ensure!(memory == [111, 222, 333], "the arrays overlap, and hold {memory:?}");
+            ensure!(
+                memory == [111, 222, 333],
+                "the arrays overlap, and hold {memory:?}"
+            );
         }
     }
     Ok(Outcome::Validated)
@@ -96,17 +112,26 @@ struct Differences(std::collections::BTreeMap<usize, String>);
 
 impl Differences {
     fn note(&mut self, expected: &Observations, row: &[u128]) {
-        for (place, (&(expression, cpu), &gpu)) in expected.words.iter().zip(&row[3..]).enumerate() {
+        for (place, (&(expression, cpu), &gpu)) in expected.words.iter().zip(&row[3..]).enumerate()
+        {
             if cpu != gpu {
                 let (a, b) = (row[0], row[1]);
-                let describe = || format!("`{expression}` of {a:#x} and {b:#x} is {gpu:#x}, and on the CPU {cpu:#x}");
+                let describe = || {
+                    format!(
+                        "`{expression}` of {a:#x} and {b:#x} is {gpu:#x}, and on the CPU {cpu:#x}"
+                    )
+                };
                 self.0.entry(place).or_insert_with(describe);
             }
         }
     }
 
     fn into_result(self) -> Result<()> {
-        ensure!(self.0.is_empty(), "{}", self.0.into_values().collect::<Vec<_>>().join("; "));
+        ensure!(
+            self.0.is_empty(),
+            "{}",
+            self.0.into_values().collect::<Vec<_>>().join("; ")
+        );
         Ok(())
     }
 }
@@ -120,10 +145,17 @@ fn compare_group(case: &Case, device: &mut dyn Device, inputs: Inputs, group: Gr
             row[..2].copy_from_slice(&[a, b]);
             let mut observations = Observations::default();
             group(a, b, &mut observations);
-            ensure!(observations.words.len() <= MOST_WORDS, "the group observes more than a row holds");
+            ensure!(
+                observations.words.len() <= MOST_WORDS,
+                "the group observes more than a row holds"
+            );
             expected.push(observations);
         }
-        let launch = Launch { blocks: BLOCKS, threads: THREADS, ..Launch::ONE_THREAD };
+        let launch = Launch {
+            blocks: BLOCKS,
+            threads: THREADS,
+            ..Launch::ONE_THREAD
+        };
         device.launch_plain(case, &launch, bytemuck::cast_slice_mut(&mut rows))?;
         for (observations, row) in expected.iter().zip(rows.chunks(ROW_WORDS)) {
             differences.note(observations, row);
@@ -159,15 +191,24 @@ mod tests {
     #[test]
     fn every_group_runs_on_the_cpu_and_always_fills_the_same_words_of_a_row() {
         for (kernel, check) in checks() {
-            let Check::Group(inputs, group) = check else { continue };
+            let Check::Group(inputs, group) = check else {
+                continue;
+            };
             let lengths = pairs(inputs).into_iter().step_by(7).map(|(a, b)| {
                 let mut observations = Observations::default();
                 group(a, b, &mut observations);
                 observations.words.len()
             });
             let lengths: Vec<usize> = lengths.collect();
-            assert!((2..=MOST_WORDS).contains(&lengths[0]), "{kernel}: {}", lengths[0]);
-            assert!(lengths.iter().all(|&length| length == lengths[0]), "{kernel}");
+            assert!(
+                (2..=MOST_WORDS).contains(&lengths[0]),
+                "{kernel}: {}",
+                lengths[0]
+            );
+            assert!(
+                lengths.iter().all(|&length| length == lengths[0]),
+                "{kernel}"
+            );
         }
     }
 
@@ -176,8 +217,17 @@ mod tests {
         let (a, b) = (1e10f32.to_bits().into(), 3f32.to_bits().into());
         let mut expected = Observations::default();
         groups::float_f32(a, b, &mut expected);
-        let as_llvm_has_it = |&(expression, bits)| if expression == "a % b" { 256f32.to_bits().into() } else { bits };
-        let row: Vec<u128> = [a, b, 0].into_iter().chain(expected.words.iter().map(as_llvm_has_it)).collect();
+        let as_llvm_has_it = |&(expression, bits)| {
+            if expression == "a % b" {
+                256f32.to_bits().into()
+            } else {
+                bits
+            }
+        };
+        let row: Vec<u128> = [a, b, 0]
+            .into_iter()
+            .chain(expected.words.iter().map(as_llvm_has_it))
+            .collect();
         let mut differences = Differences::default();
         differences.note(&expected, &row);
         assert_eq!(

@@ -1,7 +1,12 @@
 //! The root of the kernel crate of ordinary Rust. The runner's side of each kernel is in `judge.rs`.
 
 #![no_std]
-#![allow(unsafe_op_in_unsafe_fn, improper_ctypes_definitions, improper_gpu_kernel_arg, unknown_lints)]
+#![allow(
+    unsafe_op_in_unsafe_fn,
+    improper_ctypes_definitions,
+    improper_gpu_kernel_arg,
+    unknown_lints
+)]
 
 mod shared;
 
@@ -21,7 +26,10 @@ struct Row {
 impl Row {
     unsafe fn of_this_thread(rows: *mut u128) -> Self {
         let thread = ptx!("%ctaid.x") * ptx!("%ntid.x") + ptx!("%tid.x");
-        Self { start: rows.add(thread as usize * (3 + MOST_WORDS)), next: 3 }
+        Self {
+            start: rows.add(thread as usize * (3 + MOST_WORDS)),
+            next: 3,
+        }
     }
 }
 

@@ -2,7 +2,10 @@
 
 mod inputs;
 mod judge;
-#[allow(unsafe_code, reason = "it is kernel code, and has atomics on raw memory and unions")]
+#[allow(
+    unsafe_code,
+    reason = "it is kernel code, and has atomics on raw memory and unions"
+)]
 mod shared;
 
 // It is declared so that rustfmt finds it. Only the kernel builder compiles it, as the root of a crate.
@@ -30,11 +33,17 @@ pub const SOURCES: [(&str, &str); 6] = [
 /// A case for each kernel of that crate, as built into the bundle's file `cubin`.
 pub fn cases(cubin: &str) -> Vec<Case> {
     let case = |kernel: String| Case {
-        subject: Subject { spelling: format!("{INSTRUCTION}.{kernel}"), ..Subject::default() },
+        subject: Subject {
+            spelling: format!("{INSTRUCTION}.{kernel}"),
+            ..Subject::default()
+        },
         instruction: INSTRUCTION.to_owned(),
         cubin: cubin.to_owned(),
         kernel,
         ..Case::default()
     };
-    judge::checks().into_iter().map(|(kernel, _)| case(kernel)).collect()
+    judge::checks()
+        .into_iter()
+        .map(|(kernel, _)| case(kernel))
+        .collect()
 }

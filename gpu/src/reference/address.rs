@@ -55,7 +55,11 @@ impl Place {
 
 impl Address {
     pub(super) fn within(self, space: &str) -> u64 {
-        if space.is_empty() { self.generic } else { self.own }
+        if space.is_empty() {
+            self.generic
+        } else {
+            self.own
+        }
     }
 }
 
@@ -63,7 +67,8 @@ impl Address {
 pub fn convert(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     let mut at = trial.at;
     let takes_generic = form.opcode == "isspacep" || form.has("to");
-    trial.in_parameter = takes_generic && Place::of(form.space(), Place::Global) == Place::Parameter;
+    trial.in_parameter =
+        takes_generic && Place::of(form.space(), Place::Global) == Place::Parameter;
     // The harness adds the parameter's address to every input, so all are taken from there.
     at.parameter.generic = 0;
     trial.prepare(32, 128);
@@ -88,6 +93,14 @@ fn pair(form: &Form<'_>, at: &Addresses, thread: usize) -> (u64, u64) {
         "getctarank" => (in_block(thread), thread as u64 % 2),
         _ if thread.is_multiple_of(2) => (generic, 1),
         _ if place == Place::Parameter => (1 << 32, 0),
-        _ => (if place == Place::Local { Place::Shared(0) } else { Place::Local }.start(at, ""), 0),
+        _ => (
+            if place == Place::Local {
+                Place::Shared(0)
+            } else {
+                Place::Local
+            }
+            .start(at, ""),
+            0,
+        ),
     }
 }

@@ -23,8 +23,12 @@ pub fn meet(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     if form.has("arrive") && !form.has("cluster") {
         return executes("An arrival alone has no result to compare.");
     }
-    let early = (0..threads).find(|&thread| trial.received(thread) != (thread ^ (threads - 1)) as u64);
-    ensure!(early.is_none(), "thread {early:?} went on before the others had arrived");
+    let early =
+        (0..threads).find(|&thread| trial.received(thread) != (thread ^ (threads - 1)) as u64);
+    ensure!(
+        early.is_none(),
+        "thread {early:?} went on before the others had arrived"
+    );
     Ok(Outcome::Validated)
 }
 

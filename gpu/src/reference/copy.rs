@@ -35,9 +35,13 @@ fn group(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     let before = trial.memory.clone();
     trial.run()?;
     if form.has("bulk") {
-        ensure!(trial.memory.global[..512] == before.shared[0][..512], "the source was spoilt before it was read");
+        ensure!(
+            trial.memory.global[..512] == before.shared[0][..512],
+            "the source was spoilt before it was read"
+        );
     } else {
-        let arrived = (0..32).all(|thread| trial.received(thread) == word_of(&before.global[16 * thread..][..8]));
+        let arrived = (0..32)
+            .all(|thread| trial.received(thread) == word_of(&before.global[16 * thread..][..8]));
         ensure!(arrived, "the copy had not arrived after the wait");
     }
     Ok(Outcome::Validated)
@@ -45,7 +49,12 @@ fn group(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
 
 fn small(trial: &mut Trial<'_>) -> Result<Outcome> {
     trial.prepare(32, BYTES);
-    let size = trial.case.constants.first().and_then(|(_, size)| size.parse().ok()).unwrap_or(16);
+    let size = trial
+        .case
+        .constants
+        .first()
+        .and_then(|(_, size)| size.parse().ok())
+        .unwrap_or(16);
     let (at, has_size, can_ignore) = (trial.at, trial.takes("src_size"), trial.takes("ignore_src"));
     let read = |thread: usize| {
         if has_size {
@@ -60,7 +69,11 @@ fn small(trial: &mut Trial<'_>) -> Result<Outcome> {
     trial.set("src", |thread| vec![at.global.own + 16 * thread as u64])?;
     if has_size || can_ignore {
         trial.set(if has_size { "src_size" } else { "ignore_src" }, |thread| {
-            vec![if has_size { read(thread) as u64 } else { (read(thread) == 0).into() }]
+            vec![if has_size {
+                read(thread) as u64
+            } else {
+                (read(thread) == 0).into()
+            }]
         })?;
     }
     let mut wanted = trial.memory.clone();
@@ -76,9 +89,20 @@ fn small(trial: &mut Trial<'_>) -> Result<Outcome> {
 
 /// Has the barriers of the blocks that get `bytes` wait for just those, and sets the operands that say so.
 /// Returns those places.
-pub fn receivers(trial: &mut Trial<'_>, place: Place, space: &str, bytes: usize) -> Result<Vec<Place>> {
-    let Place::Shared(block) = place else { return Ok(vec![place]) };
-    let blocks = if trial.takes("ctaMask") { vec![0, 1] } else { vec![block] };
+pub fn receivers(
+    trial: &mut Trial<'_>,
+    place: Place,
+    space: &str,
+    bytes: usize,
+) -> Result<Vec<Place>> {
+    let Place::Shared(block) = place else {
+        return Ok(vec![place]);
+    };
+    let blocks = if trial.takes("ctaMask") {
+        vec![0, 1]
+    } else {
+        vec![block]
+    };
     trial.offer("ctaMask", 0b11)?;
     trial.offer("mbar", trial.at.barriers[block].within(space))?;
     for &block in &blocks {
@@ -96,23 +120,31 @@ pub fn receivers(trial: &mut Trial<'_>, place: Place, space: &str, bytes: usize)
 pub fn run_and_expect(trial: &mut Trial<'_>, wanted: &Memory) -> Result<Outcome> {
     trial.run()?;
     ensure!(
-        trial.barriers.iter().all(|own| own.patience == 0 || own.completed == 1),
+        trial
+            .barriers
+            .iter()
+            .all(|own| own.patience == 0 || own.completed == 1),
         "the barrier did not get its bytes"
     );
     trial.expect_memory(wanted)?;
     Ok(Outcome::Validated)
 }
 
-fn bulk(form: &Form<'_>, trial: &mut Trial<'_>, to_space: &str, from_space: &str) -> Result<Outcome> {
+fn bulk(
+    form: &Form<'_>,
+    trial: &mut Trial<'_>,
+    to_space: &str,
+    from_space: &str,
+) -> Result<Outcome> {
     const SIZE: usize = 208;
     const TO: usize = 256;
     const FROM: usize = 32;
     trial.prepare(1, BYTES);
     let [to, from] = [to_space, from_space].map(|space| Place::of(space, Place::Global));
     if form.has("reduce") {
-        [to, from]
-            .into_iter()
-            .for_each(|place| *place.bytes(&mut trial.memory) = values(form.last_type(), BYTES, &mut trial.random));
+        [to, from].into_iter().for_each(|place| {
+            *place.bytes(&mut trial.memory) = values(form.last_type(), BYTES, &mut trial.random)
+        });
     }
     let operands = [
         ("dstMem", to.start(&trial.at, to_space) + TO as u64),
@@ -121,7 +153,9 @@ fn bulk(form: &Form<'_>, trial: &mut Trial<'_>, to_space: &str, from_space: &str
         ("ignoreBytesLeft", 3),
         ("ignoreBytesRight", 9),
     ];
-    operands.into_iter().try_for_each(|(name, value)| trial.offer(name, value))?;
+    operands
+        .into_iter()
+        .try_for_each(|(name, value)| trial.offer(name, value))?;
     let mut wanted = trial.memory.clone();
     let source = from.bytes(&mut wanted)[FROM..][..SIZE].to_vec();
     for place in receivers(trial, to, to_space, SIZE)? {
@@ -137,7 +171,10 @@ fn bulk(form: &Form<'_>, trial: &mut Trial<'_>, to_space: &str, from_space: &str
         for ignored in [TO..TO + 3, TO + SIZE - 9..TO + SIZE] {
             wanted.shared[0][ignored.clone()].copy_from_slice(&trial.memory.shared[0][ignored]);
         }
-        ensure!(trial.barriers[0].completed == 1, "the barrier did not get its bytes");
+        ensure!(
+            trial.barriers[0].completed == 1,
+            "the barrier did not get its bytes"
+        );
         return trial.expect_memory(&wanted).map(|()| Outcome::Validated);
     }
     run_and_expect(trial, &wanted)
@@ -156,7 +193,10 @@ pub fn remote_store(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     let mut wanted = trial.memory.clone();
     trial.set("a", |thread| vec![start + 32 * thread as u64])?;
     trial.set("b", |thread| {
-        let (slot, value) = (&mut wanted.shared[1][32 * thread..][..length], &new[32 * thread..][..length]);
+        let (slot, value) = (
+            &mut wanted.shared[1][32 * thread..][..length],
+            &new[32 * thread..][..length],
+        );
         if form.opcode == "red" {
             reduce(form, own, slot, value, false)
         } else {

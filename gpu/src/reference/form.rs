@@ -14,7 +14,14 @@ impl<'a> Form<'a> {
         let mut parts = spelling.split('.');
         let opcode = parts.next().unwrap_or_default();
         let qualifiers: Vec<&str> = parts.collect();
-        Self { opcode, types: qualifiers.iter().filter_map(|name| Type::named(name)).collect(), qualifiers }
+        Self {
+            opcode,
+            types: qualifiers
+                .iter()
+                .filter_map(|name| Type::named(name))
+                .collect(),
+            qualifiers,
+        }
     }
 
     pub fn has(&self, qualifier: &str) -> bool {
@@ -23,12 +30,20 @@ impl<'a> Form<'a> {
 
     /// The first qualifier that is among `names`, or nothing.
     pub fn pick(&self, names: &[&str]) -> &'a str {
-        self.qualifiers.iter().copied().find(|own| names.contains(own)).unwrap_or_default()
+        self.qualifiers
+            .iter()
+            .copied()
+            .find(|own| names.contains(own))
+            .unwrap_or_default()
     }
 
     /// The type at a place, or else the last one.
     pub fn type_at(&self, place: usize) -> Type {
-        self.types.get(place).or(self.types.last()).copied().unwrap_or(Type::WORD)
+        self.types
+            .get(place)
+            .or(self.types.last())
+            .copied()
+            .unwrap_or(Type::WORD)
     }
 
     pub fn last_type(&self) -> Type {
@@ -37,7 +52,9 @@ impl<'a> Form<'a> {
 
     /// The N of a qualifier such as `.v4` or `.3d`.
     pub fn number(&self, before: &str, after: &str) -> Option<usize> {
-        self.qualifiers.iter().find_map(|own| own.strip_prefix(before)?.strip_suffix(after)?.parse().ok())
+        self.qualifiers
+            .iter()
+            .find_map(|own| own.strip_prefix(before)?.strip_suffix(after)?.parse().ok())
     }
 
     pub fn vector(&self) -> usize {
@@ -47,8 +64,11 @@ impl<'a> Form<'a> {
     /// M, N and K.
     pub fn shape(&self) -> [usize; 3] {
         let read = |own: &&str| {
-            let numbers: Option<Vec<usize>> =
-                own.strip_prefix('m')?.split(['n', 'k']).map(|n| n.parse().ok()).collect();
+            let numbers: Option<Vec<usize>> = own
+                .strip_prefix('m')?
+                .split(['n', 'k'])
+                .map(|n| n.parse().ok())
+                .collect();
             numbers?.try_into().ok()
         };
         self.qualifiers.iter().find_map(read).unwrap_or_default()
@@ -56,8 +76,12 @@ impl<'a> Form<'a> {
 
     /// The state spaces, in order.
     pub fn spaces(&self) -> Vec<&'a str> {
-        let is_space =
-            |own: &&str| matches!(own.split("::").next(), Some("global" | "shared" | "local" | "const" | "param"));
+        let is_space = |own: &&str| {
+            matches!(
+                own.split("::").next(),
+                Some("global" | "shared" | "local" | "const" | "param")
+            )
+        };
         self.qualifiers.iter().copied().filter(is_space).collect()
     }
 

@@ -16,7 +16,11 @@ const THREADS: usize = 32;
 
 /// Sets the address `a`. Returns the place, and each thread's offset in it.
 fn aim(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<(Place, impl Fn(usize) -> usize + use<>)> {
-    let place = if trial.is_tame { Place::Shared(0) } else { Place::of(form.space(), Place::Global) };
+    let place = if trial.is_tame {
+        Place::Shared(0)
+    } else {
+        Place::of(form.space(), Place::Global)
+    };
     let slots = match place {
         _ if form.opcode == "ldu" => 1,
         Place::Parameter => 128 / SLOT,
@@ -26,7 +30,16 @@ fn aim(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<(Place, impl Fn(usize) 
     trial.prepare(THREADS, THREADS * SLOT);
     // Each thread has its own local memory at the same address.
     let start = place.start(&trial.at, form.space());
-    trial.set("a", |thread| vec![start + if place == Place::Local { 0 } else { offset(thread) as u64 }])?;
+    trial.set("a", |thread| {
+        vec![
+            start
+                + if place == Place::Local {
+                    0
+                } else {
+                    offset(thread) as u64
+                },
+        ]
+    })?;
     Ok((place, offset))
 }
 
@@ -35,8 +48,11 @@ pub fn load(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     let mut before = trial.memory.clone();
     trial.run()?;
     trial.expect_memory(&before)?;
-    let bytes =
-        if matches!(place, Place::Constant | Place::Parameter) { &constants() } else { &*place.bytes(&mut before) };
+    let bytes = if matches!(place, Place::Constant | Place::Parameter) {
+        &constants()
+    } else {
+        &*place.bytes(&mut before)
+    };
     trial.expect(|thread| words_of(&bytes[offset(thread)..][..size * form.vector()], size))?;
     Ok(Outcome::Validated)
 }
@@ -59,7 +75,11 @@ pub fn atomic(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     let (size, length) = (own.bytes(), own.bytes() * form.vector());
     let [old, mut b, c] = [(); 3].map(|()| values(own, THREADS * SLOT, &mut trial.random));
     // Every other thread's comparison succeeds.
-    for slot in (0..THREADS).step_by(2).filter(|_| form.has("cas")).map(|thread| offset(thread)..offset(thread + 1)) {
+    for slot in (0..THREADS)
+        .step_by(2)
+        .filter(|_| form.has("cas"))
+        .map(|thread| offset(thread)..offset(thread + 1))
+    {
         b[slot.clone()].copy_from_slice(&old[slot]);
     }
     place.bytes(&mut trial.memory).clone_from(&old);
@@ -80,17 +100,32 @@ pub fn atomic(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     }
     trial.run()?;
     trial.expect_memory(&wanted)?;
-    trial.expect(|thread| if form.opcode == "atom" { words(&old, thread) } else { Vec::new() })?;
+    trial.expect(|thread| {
+        if form.opcode == "atom" {
+            words(&old, thread)
+        } else {
+            Vec::new()
+        }
+    })?;
     Ok(Outcome::Validated)
 }
 
 /// Values to reduce. The floats are finite and far from overflow, so that no NaN's payload is at stake.
 pub fn values(own: Type, length: usize, random: &mut fastrand::Rng) -> Vec<u8> {
-    let lane = Type { bits: own.bits.min(64), lanes: 1, ..own };
+    let lane = Type {
+        bits: own.bits.min(64),
+        lanes: 1,
+        ..own
+    };
     let mut bytes = vec![0; length];
     for element in bytes.chunks_mut(lane.bytes()) {
         let is_fit = |word: &u64| !lane.is_float() || lane.real(*word).abs() < 1e4;
-        write_word(element, std::iter::repeat_with(|| lane.sample(random)).find(is_fit).unwrap_or(0));
+        write_word(
+            element,
+            std::iter::repeat_with(|| lane.sample(random))
+                .find(is_fit)
+                .unwrap_or(0),
+        );
     }
     bytes
 }
@@ -99,10 +134,17 @@ pub fn values(own: Type, length: usize, random: &mut fastrand::Rng) -> Vec<u8> {
 pub fn reduce(form: &Form<'_>, own: Type, bytes: &mut [u8], other: &[u8], flushes: bool) {
     let own = Type { lanes: 1, ..own };
     let flush = |word: u64| own.flush(word, flushes && own.kind == Kind::F32 && !form.has("noftz"));
-    for (element, b) in bytes.chunks_mut(own.bytes()).zip(other.chunks(own.bytes()).map(word_of)) {
+    for (element, b) in bytes
+        .chunks_mut(own.bytes())
+        .zip(other.chunks(own.bytes()).map(word_of))
+    {
         let a = word_of(element);
         let is_less = || {
-            if own.is_float() { own.real(a).total_cmp(&own.real(b)).is_lt() } else { own.integer(a) < own.integer(b) }
+            if own.is_float() {
+                own.real(a).total_cmp(&own.real(b)).is_lt()
+            } else {
+                own.integer(a) < own.integer(b)
+            }
         };
         let new = match form.pick(&["and", "or", "xor", "inc", "dec", "min", "max"]) {
             "and" => a & b,
@@ -146,7 +188,9 @@ pub fn hint(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         ("fraction", Type::F32.nearest(0.5)),
         ("access_property", trial.at.cache_policy),
     ];
-    operands.into_iter().try_for_each(|(name, value)| trial.offer(name, value))?;
+    operands
+        .into_iter()
+        .try_for_each(|(name, value)| trial.offer(name, value))?;
     trial.run()?;
     executes("It concerns only the caches, and has no result to compare.")
 }

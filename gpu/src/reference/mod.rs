@@ -55,10 +55,15 @@ pub fn judge(case: &Case, others: &[Case], device: &mut dyn Device) -> Result<Ou
         "tex" | "tld4" => texture::sample,
         "txq" | "suq" | "istypep" => texture::query,
         "suld" | "sust" | "sured" => surface::access,
-        "exit" | "fence" | "membar" | "griddepcontrol" | "nanosleep" | "pmevent" | "setmaxnreg" => special::control,
+        "exit" | "fence" | "membar" | "griddepcontrol" | "nanosleep" | "pmevent" | "setmaxnreg" => {
+            special::control
+        }
         _ => scalar::compute,
     };
-    match (reference(&form, &mut Trial::new(case, others, device)?), findings::finding(&form)) {
+    match (
+        reference(&form, &mut Trial::new(case, others, device)?),
+        findings::finding(&form),
+    ) {
         (Err(_), Some(finding)) => {
             let mut again = Trial::new(case, others, device)?;
             again.is_tame = true;
@@ -73,5 +78,7 @@ fn executes(why: &str) -> Result<Outcome> {
 }
 
 fn no_reference() -> Result<Outcome> {
-    Ok(Outcome::Skipped("The suite has no reference for it.".to_owned()))
+    Ok(Outcome::Skipped(
+        "The suite has no reference for it.".to_owned(),
+    ))
 }

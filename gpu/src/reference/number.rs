@@ -68,12 +68,19 @@ impl Type {
     pub const F32: Self = Self::scalar(Kind::F32, 32);
 
     pub const fn scalar(kind: Kind, bits: u32) -> Self {
-        Self { kind, bits, lanes: 1 }
+        Self {
+            kind,
+            bits,
+            lanes: 1,
+        }
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        let (lane, lanes) =
-            name.split_once('x').map_or(Some((name, 1)), |(lane, count)| Some((lane, count.parse().ok()?)))?;
+        let (lane, lanes) = name
+            .split_once('x')
+            .map_or(Some((name, 1)), |(lane, count)| {
+                Some((lane, count.parse().ok()?))
+            })?;
         let (kind, bits) = match lane {
             "pred" => (Kind::Unsigned, 1),
             "f16" => (Kind::F16, 16),
@@ -113,7 +120,9 @@ impl Type {
 
     /// A word of the lanes that `lane` gives.
     pub fn pack(self, mut lane: impl FnMut(u32) -> u64) -> u64 {
-        (0..self.lanes).fold(0, |word, index| word | (lane(index) & self.mask()) << (index * self.bits))
+        (0..self.lanes).fold(0, |word, index| {
+            word | (lane(index) & self.mask()) << (index * self.bits)
+        })
     }
 
     /// The value of the lowest lane of an integer.
@@ -123,14 +132,20 @@ impl Type {
     }
 
     pub fn saturate(self, value: i128) -> i128 {
-        let least = if self.kind == Kind::Signed { -i128::from(self.sign_bit()) } else { 0 };
+        let least = if self.kind == Kind::Signed {
+            -i128::from(self.sign_bit())
+        } else {
+            0
+        };
         value.clamp(least, least + i128::from(self.mask()))
     }
 
     /// The value of a lane. Every value of every type is one of these exactly.
     pub fn exact(self, lane: u64) -> Quad {
         match self.is_float() {
-            true => with_float!(self.kind, F => F::from_bits(lane.into()).convert(&mut false).value),
+            true => {
+                with_float!(self.kind, F => F::from_bits(lane.into()).convert(&mut false).value)
+            }
             false => Quad::from_i128(self.integer(lane)).value,
         }
     }
@@ -151,11 +166,16 @@ impl Type {
     }
 
     pub fn nearest(self, value: f64) -> u64 {
-        self.round(Self::scalar(Kind::F64, 64).exact(value.to_bits()), Round::NearestTiesToEven)
+        self.round(
+            Self::scalar(Kind::F64, 64).exact(value.to_bits()),
+            Round::NearestTiesToEven,
+        )
     }
 
     pub fn is_nan(self, lane: u64) -> bool {
-        self.is_float() && self.kind != Kind::Ue8m0 && with_float!(self.kind, F => F::from_bits(lane.into()).is_nan())
+        self.is_float()
+            && self.kind != Kind::Ue8m0
+            && with_float!(self.kind, F => F::from_bits(lane.into()).is_nan())
     }
 
     pub fn is_subnormal(self, lane: u64) -> bool {
@@ -164,7 +184,11 @@ impl Type {
 
     /// A subnormal becomes a zero of its sign, if `wanted`.
     pub fn flush(self, lane: u64, wanted: bool) -> u64 {
-        if wanted && self.is_subnormal(lane) { lane & self.sign_bit() } else { lane }
+        if wanted && self.is_subnormal(lane) {
+            lane & self.sign_bit()
+        } else {
+            lane
+        }
     }
 
     pub fn largest(self) -> u64 {
@@ -180,13 +204,33 @@ impl Type {
         self.pack(|_| {
             let (any, kind) = (random.u64(..), random.u8(..3));
             if !self.is_float() || self.kind == Kind::Ue8m0 {
-                let edges =
-                    [0, 1, 2, 31, 32, 33, 64, self.mask(), self.mask() - 1, self.sign_bit(), self.sign_bit() - 1];
+                let edges = [
+                    0,
+                    1,
+                    2,
+                    31,
+                    32,
+                    33,
+                    64,
+                    self.mask(),
+                    self.mask() - 1,
+                    self.sign_bit(),
+                    self.sign_bit() - 1,
+                ];
                 return [edges[random.usize(..edges.len())], any % 70, any][usize::from(kind)];
             }
             let (largest, normal) = (self.largest(), self.smallest_normal());
-            let edges = [0, 1, normal - 1, normal, largest, largest + 1, self.sign_bit() - 1];
-            let halves = [0.5, 1.0, 1.5, 2.5, 127.5, 255.5, 65504.0, 2147483648.0].map(|value| self.nearest(value));
+            let edges = [
+                0,
+                1,
+                normal - 1,
+                normal,
+                largest,
+                largest + 1,
+                self.sign_bit() - 1,
+            ];
+            let halves = [0.5, 1.0, 1.5, 2.5, 127.5, 255.5, 65504.0, 2147483648.0]
+                .map(|value| self.nearest(value));
             let magnitude = match kind {
                 0 => [&edges[..], &halves].concat()[random.usize(..edges.len() + halves.len())],
                 1 => self.nearest(random.f64() * f64::from(1 << random.u8(..8))),
@@ -199,7 +243,10 @@ impl Type {
 
 /// The little-endian number in up to eight bytes.
 pub fn word_of(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+    bytes
+        .iter()
+        .rev()
+        .fold(0, |word, &byte| word << 8 | u64::from(byte))
 }
 
 /// A word for each element of `size` bytes, or two for a wider one.

@@ -56,7 +56,10 @@ pub fn control(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     trial.offer("addr", trial.at.global.generic)?;
     if form.opcode == "exit" {
         trial.launch()?;
-        ensure!(!(0..128).any(|thread| trial.is_done(thread)), "a thread went on");
+        ensure!(
+            !(0..128).any(|thread| trial.is_done(thread)),
+            "a thread went on"
+        );
         return Ok(Outcome::Validated);
     }
     trial.run()?;

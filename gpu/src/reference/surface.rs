@@ -16,21 +16,36 @@ pub fn access(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     trial.prepare(THREADS, 0);
     let (own, (image, rank)) = (form.last_type(), texture::image(form));
     let (length, channel_bytes) = (own.bytes() * form.vector(), own.bytes().min(4));
-    let image = Image { surface: true, channels: length / channel_bytes, channel_bytes, ..image };
+    let image = Image {
+        surface: true,
+        channels: length / channel_bytes,
+        channel_bytes,
+        ..image
+    };
     let [_, height, depth] = image.extent(0);
     let texel = |thread: usize| [thread, thread * 3 % height, thread / 2 % depth];
     let [before, new] = [(); 2].map(|()| values(own, image.bytes(0), &mut trial.random));
-    let slot = |thread: usize| image.offset(0, texel(thread))..image.offset(0, texel(thread)) + length;
+    let slot =
+        |thread: usize| image.offset(0, texel(thread))..image.offset(0, texel(thread)) + length;
 
-    let (handle, count) = (trial.device.image(image, std::slice::from_ref(&before))?, trial.words("b"));
+    let (handle, count) = (
+        trial.device.image(image, std::slice::from_ref(&before))?,
+        trial.words("b"),
+    );
     trial.offer("a", handle)?;
     trial.set("b", |thread| {
         // Unformatted access counts bytes along a row.
         let [x, y, z] = texel(thread);
         let place = [if form.has("p") { x } else { x * length }, y, z];
-        let all =
-            image.layered.then_some(z).into_iter().chain(place.into_iter().take(rank)).chain(std::iter::repeat(0));
-        all.take(count).map(|coordinate| coordinate as u64).collect()
+        let all = image
+            .layered
+            .then_some(z)
+            .into_iter()
+            .chain(place.into_iter().take(rank))
+            .chain(std::iter::repeat(0));
+        all.take(count)
+            .map(|coordinate| coordinate as u64)
+            .collect()
     })?;
     let mut wanted = before.clone();
     if form.opcode != "suld" {
@@ -46,8 +61,12 @@ pub fn access(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     }
     trial.run()?;
     same_bytes("the surface", &trial.device.read_surface(image)?, &wanted)?;
-    trial.expect(
-        |thread| if form.opcode == "suld" { words_of(&before[slot(thread)], own.bytes()) } else { Vec::new() },
-    )?;
+    trial.expect(|thread| {
+        if form.opcode == "suld" {
+            words_of(&before[slot(thread)], own.bytes())
+        } else {
+            Vec::new()
+        }
+    })?;
     Ok(Outcome::Validated)
 }

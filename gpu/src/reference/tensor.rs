@@ -20,7 +20,9 @@ const IM2COL_OFFSETS: [u64; 3] = [1, 1, 0];
 const BYTES: usize = 4096;
 
 fn tensor(address: u64, rank: usize) -> Tensor {
-    let strides = (1..rank).map(|dimension| 4 * SIZES[..dimension].iter().product::<u64>()).collect();
+    let strides = (1..rank)
+        .map(|dimension| 4 * SIZES[..dimension].iter().product::<u64>())
+        .collect();
     Tensor {
         address,
         sizes: SIZES[..rank].to_vec(),
@@ -32,9 +34,19 @@ fn tensor(address: u64, rank: usize) -> Tensor {
 }
 
 pub fn copy(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
-    const KNOWN: [&str; 8] =
-        ["dstMem", "srcMem", "tensorMap", "tensorCoords", "mbar", "im2colInfo", "ctaMask", "cache_policy"];
-    let is_later = |own: &&str| own.starts_with("tile::") || own.contains("::w") || own.starts_with("cta_group");
+    const KNOWN: [&str; 8] = [
+        "dstMem",
+        "srcMem",
+        "tensorMap",
+        "tensorCoords",
+        "mbar",
+        "im2colInfo",
+        "ctaMask",
+        "cache_policy",
+    ];
+    let is_later = |own: &&str| {
+        own.starts_with("tile::") || own.contains("::w") || own.starts_with("cta_group")
+    };
     if form.opcode != "cp"
         || form.qualifiers.iter().any(is_later)
         || !trial.case.inputs.iter().all(|own| KNOWN.contains(&&*own.0))
@@ -43,7 +55,10 @@ pub fn copy(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     }
     trial.prepare(1, BYTES);
     let rank = form.number("", "d").unwrap_or(1);
-    let (mut tensor, mut corner) = (tensor(trial.at.global.generic, rank), CORNER[..rank].to_vec());
+    let (mut tensor, mut corner) = (
+        tensor(trial.at.global.generic, rank),
+        CORNER[..rank].to_vec(),
+    );
     let mut extent = tensor.box_sizes.clone();
     if form.has("im2col") || form.has("im2col_no_offs") {
         // Four channels of two pixels, which stay within one row.
@@ -53,10 +68,16 @@ pub fn copy(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     trial.set("tensorCoords", |_| corner.clone())?;
     if trial.takes("im2colInfo") {
         trial.set("im2colInfo", |_| IM2COL_OFFSETS[..rank - 2].to_vec())?;
-        corner[1..rank - 1].iter_mut().zip(IM2COL_OFFSETS).for_each(|(coordinate, offset)| *coordinate += offset);
+        corner[1..rank - 1]
+            .iter_mut()
+            .zip(IM2COL_OFFSETS)
+            .for_each(|(coordinate, offset)| *coordinate += offset);
     }
     trial.tensor_map = trial.device.tensor_map(&tensor)?;
-    trial.offer("tensorMap", trial.at.global.generic - (GLOBAL - TENSOR_MAP) as u64)?;
+    trial.offer(
+        "tensorMap",
+        trial.at.global.generic - (GLOBAL - TENSOR_MAP) as u64,
+    )?;
     if form.has("prefetch") {
         trial.run()?;
         return executes("It concerns only the caches, and has no result to compare.");
@@ -65,8 +86,12 @@ pub fn copy(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     // The byte offset of each element of the box, innermost dimension first.
     let strides = [&[4], &tensor.strides[..]].concat();
     let elements = (0..rank).rev().fold(vec![0], |outer: Vec<usize>, axis| {
-        let steps = (0..u64::from(extent[axis])).map(|step| ((corner[axis] + step) * strides[axis]) as usize);
-        outer.iter().flat_map(|start| steps.clone().map(move |step| start + step)).collect()
+        let steps = (0..u64::from(extent[axis]))
+            .map(|step| ((corner[axis] + step) * strides[axis]) as usize);
+        outer
+            .iter()
+            .flat_map(|start| steps.clone().map(move |step| start + step))
+            .collect()
     });
     let (space, at) = (form.space(), trial.at);
     trial.memory.global = values(Type::WORD, BYTES, &mut trial.random);
@@ -85,7 +110,11 @@ pub fn copy(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     } else {
         let place = Place::of(space, Place::Global);
         trial.offer("dstMem", place.start(&at, space) + 128)?;
-        let tile: Vec<u8> = elements.iter().flat_map(|&offset| &wanted.global[offset..][..4]).copied().collect();
+        let tile: Vec<u8> = elements
+            .iter()
+            .flat_map(|&offset| &wanted.global[offset..][..4])
+            .copied()
+            .collect();
         for place in receivers(trial, place, space, tile.len())? {
             place.bytes(&mut wanted)[128..][..tile.len()].copy_from_slice(&tile);
         }
@@ -95,7 +124,10 @@ pub fn copy(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
 
 pub fn edit(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     trial.prepare(if form.has("replace") { 1 } else { 32 }, 256);
-    let mut tensor = Tensor { element: Number::Float, ..tensor(trial.at.global.generic, 3) };
+    let mut tensor = Tensor {
+        element: Number::Float,
+        ..tensor(trial.at.global.generic, 3)
+    };
     tensor.box_sizes[0] = 8;
     let (space, at, before) = (form.space(), trial.at, trial.device.tensor_map(&tensor)?);
     let (place, mut wanted) = (Place::of(space, Place::Global), trial.memory.clone());
@@ -136,7 +168,11 @@ pub fn edit(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         return executes("The driver cannot encode a map that differs in this field alone.");
     }
     if matches!(field, "box_dim" | "element_stride" | "swizzle_mode") {
-        same_bytes("the map", &place.bytes(&mut trial.memory)[..64], &after[..64])?;
+        same_bytes(
+            "the map",
+            &place.bytes(&mut trial.memory)[..64],
+            &after[..64],
+        )?;
         return executes(
             "The first half of the map matches the driver's. In the second the driver derives values from this field, and the form does not.",
         );

@@ -41,7 +41,11 @@ pub fn image(form: &Form<'_>) -> (Image, usize) {
 
 pub fn sample(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     trial.prepare(32, 0);
-    let (result, by_index, gathers) = (form.type_at(0), !form.type_at(1).is_float(), form.opcode == "tld4");
+    let (result, by_index, gathers) = (
+        form.type_at(0),
+        !form.type_at(1).is_float(),
+        form.opcode == "tld4",
+    );
     let (number, stored) = match result.kind {
         Kind::Signed => (Number::Signed, result),
         Kind::Unsigned => (Number::Unsigned, result),
@@ -49,7 +53,11 @@ pub fn sample(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     };
     let (image, rank) = image(form);
     // A row is read by index only from linear memory.
-    let image = Image { number, linear: by_index && form.has("1d"), ..image };
+    let image = Image {
+        number,
+        linear: by_index && form.has("1d"),
+        ..image
+    };
     let mut levels = [0, 1].map(|level| vec![0; image.bytes(level)]);
     for channel in levels.iter_mut().flat_map(|level| level.chunks_mut(4)) {
         write_word(channel, stored.nearest(trial.random.u16(..2048).into()));
@@ -62,32 +70,60 @@ pub fn sample(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     let right = usize::from(trial.takes("e") && !trial.is_tame);
     let mut draw = |thread: usize| {
         let extent = image.extent(level(thread));
-        std::array::from_fn(|axis| trial.random.usize(..extent[axis] - if axis < rank.min(2) { 2 } else { 0 }))
+        std::array::from_fn(|axis| {
+            trial
+                .random
+                .usize(..extent[axis] - if axis < rank.min(2) { 2 } else { 0 })
+        })
     };
     let texels: Vec<[usize; 3]> = (0..32).map(&mut draw).collect();
     let [count, offsets, slopes] = ["c", "e", "dPdx"].map(|name| trial.words(name));
     trial.set("c", |thread| {
         let (texel, extent) = (texels[thread], image.extent(level(thread)));
-        let along = |axis: usize| (texel[axis] as f64 + if gathers { 1.0 } else { 0.5 }) / extent[axis] as f64;
+        let along = |axis: usize| {
+            (texel[axis] as f64 + if gathers { 1.0 } else { 0.5 }) / extent[axis] as f64
+        };
         let place: Vec<u64> = match image.cube {
             true => direction(texel[2] % 6, 2.0 * along(0) - 1.0, 2.0 * along(1) - 1.0)
                 .map(|part| Type::F32.nearest(part))
                 .into(),
             false => (0..rank)
-                .map(|axis| if by_index { texel[axis] as u64 } else { Type::F32.nearest(along(axis)) })
+                .map(|axis| {
+                    if by_index {
+                        texel[axis] as u64
+                    } else {
+                        Type::F32.nearest(along(axis))
+                    }
+                })
                 .collect(),
         };
-        let layer = image.layered.then(|| texel[2] as u64 / if image.cube { 6 } else { 1 });
-        layer.into_iter().chain(place).chain(std::iter::repeat(0)).take(count).collect()
+        let layer = image
+            .layered
+            .then(|| texel[2] as u64 / if image.cube { 6 } else { 1 });
+        layer
+            .into_iter()
+            .chain(place)
+            .chain(std::iter::repeat(0))
+            .take(count)
+            .collect()
     })?;
     if trial.takes("lod") {
-        trial.set("lod", |thread| vec![form.type_at(1).nearest(level(thread) as f64)])?;
+        trial.set("lod", |thread| {
+            vec![form.type_at(1).nearest(level(thread) as f64)]
+        })?;
     }
     if offsets > 0 {
-        trial.set("e", |_| (0..offsets).map(|axis| if axis == 0 { right as u64 } else { 0 }).collect())?;
+        trial.set("e", |_| {
+            (0..offsets)
+                .map(|axis| if axis == 0 { right as u64 } else { 0 })
+                .collect()
+        })?;
     }
     // With no slope, the first level is sampled.
-    ["dPdx", "dPdy"].into_iter().filter(|_| slopes > 0).try_for_each(|name| trial.set(name, |_| vec![0; slopes]))?;
+    ["dPdx", "dPdy"]
+        .into_iter()
+        .filter(|_| slopes > 0)
+        .try_for_each(|name| trial.set(name, |_| vec![0; slopes]))?;
     trial.offer("f", Type::F32.nearest(0.5))?;
     trial.run()?;
     if trial.takes("f") {
@@ -95,10 +131,15 @@ pub fn sample(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     }
 
     if by_index && form.has("grad") {
-        return executes("The manual does not say which texel whole-number coordinates with gradients name.");
+        return executes(
+            "The manual does not say which texel whole-number coordinates with gradients name.",
+        );
     }
 
-    let component = ["r", "g", "b", "a"].iter().position(|name| form.has(name)).unwrap_or(0);
+    let component = ["r", "g", "b", "a"]
+        .iter()
+        .position(|name| form.has(name))
+        .unwrap_or(0);
     trial.expect(|thread| {
         let ([x, y, z], level) = (texels[thread], level(thread));
         let channel = |[across, up]: [usize; 2], channel: usize| {
@@ -109,7 +150,9 @@ pub fn sample(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
             true => [[0, 1], [1, 1], [1, 0], [0, 0]].map(|corner| channel(corner, component)),
             false => [0, 1, 2, 3].map(|index| channel([0, 0], index)),
         };
-        let words = four.chunks(result.lanes as usize).map(|lanes| result.pack(|lane| lanes[lane as usize]));
+        let words = four
+            .chunks(result.lanes as usize)
+            .map(|lanes| result.pack(|lane| lanes[lane as usize]));
         // The predicate says that the texel is resident.
         words.chain([1]).take(trial.case.result_words).collect()
     })?;
@@ -118,7 +161,14 @@ pub fn sample(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
 
 /// The vector from a cube's centre to a point of a face.
 fn direction(face: usize, s: f64, t: f64) -> [f64; 3] {
-    [[1.0, -t, -s], [-1.0, -t, s], [s, 1.0, t], [s, -1.0, -t], [s, -t, 1.0], [-s, -t, -1.0]][face]
+    [
+        [1.0, -t, -s],
+        [-1.0, -t, s],
+        [s, 1.0, t],
+        [s, -1.0, -t],
+        [s, -t, 1.0],
+        [-s, -t, -1.0],
+    ][face]
 }
 
 pub fn query(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
@@ -133,7 +183,13 @@ pub fn query(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     trial.offer("lod", 1)?;
     trial.run()?;
     let [width, height, depth] = image.extent(form.has("level").into());
-    let wanted = match form.pick(&["width", "height", "depth", "array_size", "num_mipmap_levels"]) {
+    let wanted = match form.pick(&[
+        "width",
+        "height",
+        "depth",
+        "array_size",
+        "num_mipmap_levels",
+    ]) {
         "width" => width,
         "height" => height,
         "depth" | "array_size" => depth,

@@ -11,7 +11,11 @@ use crate::trial::Trial;
 const ALL: u64 = 0xffff_ffff;
 
 pub fn collective(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
-    let own = if form.opcode == "vote" { super::number::Type::PREDICATE } else { form.last_type() };
+    let own = if form.opcode == "vote" {
+        super::number::Type::PREDICATE
+    } else {
+        form.last_type()
+    };
     if own.is_float() {
         return super::no_reference();
     }
@@ -19,7 +23,13 @@ pub fn collective(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     for variety in [0, 1, 3, 32] {
         trial.prepare(32, 16 * 32);
         let pool: Vec<u64> = (0..32).map(|_| own.sample(&mut trial.random)).collect();
-        let draw = |_| if variety < 2 { variety as u64 } else { pool[trial.random.usize(..variety)] };
+        let draw = |_| {
+            if variety < 2 {
+                variety as u64
+            } else {
+                pool[trial.random.usize(..variety)]
+            }
+        };
         let values: Vec<u64> = (0..32).map(draw).collect();
         let b = trial.random.u64(..8);
         // Segments of 8 lanes, or the whole warp.
@@ -30,15 +40,26 @@ pub fn collective(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
             .collect::<Vec<_>>()
             .into_iter()
             .try_for_each(|name| trial.set(name, |lane| vec![values[lane]]))?;
-        [("b", b), ("c", c), ("membermask", ALL)].into_iter().try_for_each(|(name, value)| trial.offer(name, value))?;
+        [("b", b), ("c", c), ("membermask", ALL)]
+            .into_iter()
+            .try_for_each(|(name, value)| trial.offer(name, value))?;
         trial.run()?;
 
-        let lanes_with = |value: u64| (0..32).filter(|&lane| values[lane] == value).map(|lane| 1 << lane).sum::<u64>();
+        let lanes_with = |value: u64| {
+            (0..32)
+                .filter(|&lane| values[lane] == value)
+                .map(|lane| 1 << lane)
+                .sum::<u64>()
+        };
         let is_uniform = lanes_with(values[0]) == ALL;
         let leader = trial.results(0)[0];
-        ensure!(form.opcode != "elect" || leader < 32, "it elected lane {leader}");
+        ensure!(
+            form.opcode != "elect" || leader < 32,
+            "it elected lane {leader}"
+        );
         let wanted = |lane: usize| match (form.opcode, form.pick(&["all", "any", "uni"])) {
-            ("shfl", _) => source_lane(form, lane as u64, b, c).map_or([values[lane], 0], |source| [values[source], 1]),
+            ("shfl", _) => source_lane(form, lane as u64, b, c)
+                .map_or([values[lane], 0], |source| [values[source], 1]),
             ("vote", "all") => [(lanes_with(1) == ALL).into(), 0],
             ("vote", "any") => [(lanes_with(1) != 0).into(), 0],
             ("vote", "uni") => [is_uniform.into(), 0],
@@ -47,7 +68,9 @@ pub fn collective(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
             ("match", _) => [if is_uniform { ALL } else { 0 }, is_uniform.into()],
             ("redux", _) => {
                 let mut total = values[0].to_le_bytes();
-                values[1..].iter().for_each(|value| reduce(form, own, &mut total[..4], &value.to_le_bytes(), false));
+                values[1..].iter().for_each(|value| {
+                    reduce(form, own, &mut total[..4], &value.to_le_bytes(), false)
+                });
                 [word_of(&total), 0]
             }
             ("elect", _) => [leader, (lane as u64 == leader).into()],
@@ -63,7 +86,11 @@ fn source_lane(form: &Form<'_>, lane: u64, b: u64, c: u64) -> Option<usize> {
     let (first, b) = (lane & segment, b as i64);
     let bound = first | (c as i64 & 31 & !segment);
     let source = match form.pick(&["up", "down", "bfly"]) {
-        "up" => return Some(lane - b).filter(|&source| source >= bound).map(|source| source as usize),
+        "up" => {
+            return Some(lane - b)
+                .filter(|&source| source >= bound)
+                .map(|source| source as usize);
+        }
         "down" => lane + b,
         "bfly" => lane ^ b,
         _ => first | (b & !segment),

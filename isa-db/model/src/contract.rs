@@ -35,14 +35,22 @@ impl Contract {
             writes: true,
             effects: true,
             convergent: true,
-            safety: vec!["This form is unreviewed: uphold all that its section of the manual asks.".to_owned()],
+            safety: vec![
+                "This form is unreviewed: uphold all that its section of the manual asks."
+                    .to_owned(),
+            ],
             ..Self::default()
         }
     }
 
     /// Whether the results depend on the operands alone, and nothing else happens.
     pub fn is_pure(&self) -> bool {
-        !(self.reads || self.writes || self.effects || self.convergent || self.asynchronous || self.diverges)
+        !(self.reads
+            || self.writes
+            || self.effects
+            || self.convergent
+            || self.asynchronous
+            || self.diverges)
     }
 
     pub fn is_safe(&self) -> bool {

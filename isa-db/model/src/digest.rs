@@ -9,5 +9,9 @@ pub fn digest(data: impl AsRef<[u8]>) -> String {
 
 /// The first `bytes` bytes of it.
 pub fn short_digest(data: impl AsRef<[u8]>, bytes: usize) -> String {
-    Sha256::digest(data).iter().take(bytes).map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(data)
+        .iter()
+        .take(bytes)
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }

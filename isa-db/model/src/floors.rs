@@ -21,7 +21,10 @@ impl Floor {
 
     /// From the earlier start to the later end.
     pub fn widen(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.zip(other.max).map(|(a, b)| a.max(b)) }
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.zip(other.max).map(|(a, b)| a.max(b)),
+        }
     }
 
     pub fn contains(self, version: Version) -> bool {
@@ -30,7 +33,10 @@ impl Floor {
 
     /// The versions that both allow, if any.
     pub fn intersect(self, other: Self) -> Option<Self> {
-        let both = Self { min: self.min.max(other.min), max: self.max.into_iter().chain(other.max).min() };
+        let both = Self {
+            min: self.min.max(other.min),
+            max: self.max.into_iter().chain(other.max).min(),
+        };
         both.contains(both.min).then_some(both)
     }
 }
@@ -49,7 +55,10 @@ impl FromStr for Floor {
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
         match text.split_once('-') {
-            Some((min, max)) => Ok(Self { min: min.parse()?, max: Some(max.parse()?) }),
+            Some((min, max)) => Ok(Self {
+                min: min.parse()?,
+                max: Some(max.parse()?),
+            }),
             None => text.parse().map(Self::since),
         }
     }
@@ -75,7 +84,8 @@ impl Floors {
     }
 
     pub fn allows(&self, target: Target, version: Version) -> bool {
-        self.get(target).is_some_and(|floor| floor.contains(version))
+        self.get(target)
+            .is_some_and(|floor| floor.contains(version))
     }
 
     /// The first version that has the form on any target.
@@ -85,7 +95,9 @@ impl Floors {
 
     /// Where both can be used.
     pub fn intersect(&self, other: &Self) -> Self {
-        self.iter().filter_map(|(target, floor)| Some((target, floor.intersect(other.get(target)?)?))).collect()
+        self.iter()
+            .filter_map(|(target, floor)| Some((target, floor.intersect(other.get(target)?)?)))
+            .collect()
     }
 }
 

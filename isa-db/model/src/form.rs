@@ -48,9 +48,16 @@ pub struct Form {
 
 impl Form {
     pub fn evidence(&self) -> Evidence {
-        let assembles = self.verdict.as_ref().is_some_and(|verdict| verdict.assembles);
+        let assembles = self
+            .verdict
+            .as_ref()
+            .is_some_and(|verdict| verdict.assembles);
         let ran = self.proof.as_deref().and_then(Proof::evidence);
-        ran.unwrap_or(if assembles { Evidence::Assembles } else { Evidence::Spelled })
+        ran.unwrap_or(if assembles {
+            Evidence::Assembles
+        } else {
+            Evidence::Spelled
+        })
     }
 
     /// Whether ptxas takes it on no target, which makes it a candidate and not a form.

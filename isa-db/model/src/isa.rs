@@ -26,20 +26,36 @@ impl Isa {
                 .then_with(|| a.signature.operands.len().cmp(&b.signature.operands.len()))
                 .then_with(|| a.signature.shape().cmp(&b.signature.shape()))
         });
-        let refused = candidates.extract_if(.., |form| form.is_refused()).collect();
-        let registers = candidates.extract_if(.., |form| form.spelling.is_special_register()).collect();
-        Self { manual, forms: candidates, registers, refused }
+        let refused = candidates
+            .extract_if(.., |form| form.is_refused())
+            .collect();
+        let registers = candidates
+            .extract_if(.., |form| form.spelling.is_special_register())
+            .collect();
+        Self {
+            manual,
+            forms: candidates,
+            registers,
+            refused,
+        }
     }
 
     /// The forms, the special registers and the refusals.
     pub fn candidates(&self) -> impl Iterator<Item = &Form> {
-        self.forms.iter().chain(&self.registers).chain(&self.refused)
+        self.forms
+            .iter()
+            .chain(&self.registers)
+            .chain(&self.refused)
     }
 
     /// Changes the forms on all cores, an instruction's at a time, and the special registers together.
     pub fn change_forms(&mut self, change: impl Fn(&mut [Form]) + Send + Sync) {
-        let instructions = self.forms.par_chunk_by_mut(|a, b| a.rule.section == b.rule.section);
-        instructions.chain([&mut self.registers[..]]).for_each(change);
+        let instructions = self
+            .forms
+            .par_chunk_by_mut(|a, b| a.rule.section == b.rule.section);
+        instructions
+            .chain([&mut self.registers[..]])
+            .for_each(change);
     }
 
     pub fn section(&self, form: &Form) -> &Section {
@@ -48,15 +64,27 @@ impl Isa {
 
     /// Gives each candidate the verdict that `verdict_of` has for it, if any, and the floors that follow.
     pub fn judged(self, mut verdict_of: impl FnMut(&Form) -> Option<Arc<Verdict>>) -> Self {
-        let Self { manual, mut forms, registers, refused } = self;
+        let Self {
+            manual,
+            mut forms,
+            registers,
+            refused,
+        } = self;
         forms.extend(registers.into_iter().chain(refused));
         // Each entry holds its verdict, so that no address in a key is reused.
         let mut settled: FxHashMap<_, (Arc<Verdict>, Arc<Floors>)> = FxHashMap::default();
         for form in &mut forms {
-            let Some(verdict) = verdict_of(form) else { continue };
+            let Some(verdict) = verdict_of(form) else {
+                continue;
+            };
             let (_, floors) = settled
                 .entry((Arc::as_ptr(&verdict), Arc::as_ptr(&form.documented)))
-                .or_insert_with(|| (verdict.clone(), Arc::new(verdict.settle(&form.documented, &manual))));
+                .or_insert_with(|| {
+                    (
+                        verdict.clone(),
+                        Arc::new(verdict.settle(&form.documented, &manual)),
+                    )
+                });
             form.floors = floors.clone();
             form.verdict = Some(verdict);
         }

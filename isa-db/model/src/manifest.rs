@@ -62,6 +62,10 @@ words! {
 
 impl Why {
     pub fn expect(self) -> Expect {
-        if self == Self::AtFloor { Expect::Accept } else { Expect::Refuse }
+        if self == Self::AtFloor {
+            Expect::Accept
+        } else {
+            Expect::Refuse
+        }
     }
 }

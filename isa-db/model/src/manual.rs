@@ -70,7 +70,9 @@ pub struct Section {
 impl Section {
     /// Whether it multiplies, loads, stores or moves matrices.
     pub fn is_matrix(&self) -> bool {
-        self.names.iter().any(|name| name.contains("mma") || name.contains("matrix"))
+        self.names
+            .iter()
+            .any(|name| name.contains("mma") || name.contains("matrix"))
     }
 }
 
@@ -84,7 +86,9 @@ impl Manual {
     }
 
     pub fn sections_of(&self, kind: SectionKind) -> impl Iterator<Item = &Section> {
-        self.sections.iter().filter(move |section| section.kind == kind)
+        self.sections
+            .iter()
+            .filter(move |section| section.kind == kind)
     }
 
     pub fn link(&self, section: &Section) -> String {
@@ -97,14 +101,21 @@ impl Manual {
 
     /// The first CUDA release that takes an ISA version.
     pub fn first_cuda(&self, version: Version) -> Option<Version> {
-        let later = self.releases.iter().filter(|release| release.version >= version);
+        let later = self
+            .releases
+            .iter()
+            .filter(|release| release.version >= version);
         later.flat_map(|release| &release.cuda).min().copied()
     }
 
     /// The newest ISA version that a CUDA release takes.
     pub fn version_of_cuda(&self, cuda: Version) -> Option<Version> {
         let shipped = |release: &&Release| release.cuda.iter().any(|&first| first <= cuda);
-        self.releases.iter().filter(shipped).map(|release| release.version).max()
+        self.releases
+            .iter()
+            .filter(shipped)
+            .map(|release| release.version)
+            .max()
     }
 }
 
@@ -134,7 +145,16 @@ impl Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { number, anchor, rubric, line, message } = self;
-        write!(f, "section {number} ({anchor}), {rubric} line {line}: {message}")
+        let Self {
+            number,
+            anchor,
+            rubric,
+            line,
+            message,
+        } = self;
+        write!(
+            f,
+            "section {number} ({anchor}), {rubric} line {line}: {message}"
+        )
     }
 }

@@ -105,15 +105,23 @@ impl Selector {
     /// Every suffix that it takes, with the digit ranges written out. ptxas reads `.b1024` as a type, so it is never one.
     pub fn suffixes(&self) -> Vec<String> {
         fn expand(pattern: &str) -> Vec<String> {
-            let Some((head, tail)) = pattern.split_once('[') else { return vec![pattern.to_owned()] };
-            let [low, b'-', high, b']', ..] = *tail.as_bytes() else { return Vec::new() };
+            let Some((head, tail)) = pattern.split_once('[') else {
+                return vec![pattern.to_owned()];
+            };
+            let [low, b'-', high, b']', ..] = *tail.as_bytes() else {
+                return Vec::new();
+            };
             let tails = expand(&tail[4..]);
             (low..=high)
                 .cartesian_product(&tails)
                 .map(|(digit, tail)| format!("{head}{}{tail}", digit as char))
                 .collect()
         }
-        self.values.iter().flat_map(|pattern| expand(pattern)).filter(|suffix| suffix != ".b1024").collect()
+        self.values
+            .iter()
+            .flat_map(|pattern| expand(pattern))
+            .filter(|suffix| suffix != ".b1024")
+            .collect()
     }
 }
 
@@ -128,7 +136,9 @@ impl Values {
     }
 
     pub fn contains(&self, value: i64) -> bool {
-        self.0.iter().any(|&(first, last, step)| (first..=last).contains(&value) && (value - first) % step == 0)
+        self.0.iter().any(|&(first, last, step)| {
+            (first..=last).contains(&value) && (value - first) % step == 0
+        })
     }
 
     /// The value written first, which probes and examples use.
@@ -149,11 +159,14 @@ impl FromStr for Values {
         let run = |run: &str| -> Option<(i64, i64, i64)> {
             let (range, step) = run.split_once("by").unwrap_or((run, "1"));
             let (first, last) = range.split_once("..=").unwrap_or((range, range));
-            let [first, last, step] = [first, last, step].map(|number| number.trim().parse::<i64>().ok());
+            let [first, last, step] =
+                [first, last, step].map(|number| number.trim().parse::<i64>().ok());
             Some((first?, last?, step?)).filter(|&(first, last, step)| first <= last && step > 0)
         };
         let runs: Option<Vec<_>> = text.split(',').map(run).collect();
-        runs.map(Self).ok_or_else(|| ParseError::new(text, "a set of integers such as `4, 8` or `24..=256 by 8`"))
+        runs.map(Self).ok_or_else(|| {
+            ParseError::new(text, "a set of integers such as `4, 8` or `24..=256 by 8`")
+        })
     }
 }
 

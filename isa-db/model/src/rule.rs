@@ -64,7 +64,10 @@ impl Slot {
 
     /// The values other than nothing.
     pub fn choices(&self) -> impl Iterator<Item = &str> {
-        self.values.iter().map(String::as_str).filter(|value| !value.is_empty())
+        self.values
+            .iter()
+            .map(String::as_str)
+            .filter(|value| !value.is_empty())
     }
 }
 
@@ -110,7 +113,11 @@ impl fmt::Display for Rule {
                 (_, name) if index == 0 => name.to_owned(),
                 (_, name) => format!(".{name}"),
             };
-            if slot.is_optional() { write!(f, "{{{text}}}")? } else { f.write_str(&text)? }
+            if slot.is_optional() {
+                write!(f, "{{{text}}}")?
+            } else {
+                f.write_str(&text)?
+            }
         }
         if !self.operands.is_empty() {
             write!(f, " {}", self.operands.iter().join(""))?;

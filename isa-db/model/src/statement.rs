@@ -10,33 +10,56 @@ impl Signature {
     pub fn render(&self, mut element: impl FnMut(usize, &Operand, u16) -> String) -> String {
         self.fill(|index, operand| match operand.sink {
             Usage::Must => "_".to_owned(),
-            _ if operand.vector => format!("{{{}}}", (0..operand.count).map(|n| element(index, operand, n)).join(", ")),
+            _ if operand.vector => format!(
+                "{{{}}}",
+                (0..operand.count)
+                    .map(|n| element(index, operand, n))
+                    .join(", ")
+            ),
             _ => element(index, operand, 0),
         })
     }
 
     /// The operand list by name: `d|p, [a], b`.
     pub fn names(&self) -> String {
-        self.fill(|_, operand| match operand.range.as_ref().and_then(super::Values::only) {
-            Some(value) if operand.immediate == Usage::Must => value.to_string(),
-            _ => operand.name.clone(),
-        })
+        self.fill(
+            |_, operand| match operand.range.as_ref().and_then(super::Values::only) {
+                Some(value) if operand.immediate == Usage::Must => value.to_string(),
+                _ => operand.name.clone(),
+            },
+        )
     }
 
     /// What tells the forms of one spelling apart, whatever the manual calls their operands:
     /// `4xb32|pred,[b64],imm`.
     pub fn shape(&self) -> String {
         let shape = self.fill(|_, operand| {
-            let element = match (operand.symbol, operand.sink, operand.immediate, operand.bits) {
+            let element = match (
+                operand.symbol,
+                operand.sink,
+                operand.immediate,
+                operand.bits,
+            ) {
                 (Some(symbol), ..) => symbol.to_string(),
                 (_, Usage::Must, ..) => "_".to_owned(),
                 (_, _, Usage::Must, _) => "imm".to_owned(),
                 (.., 1) => "pred".to_owned(),
                 (.., bits) => format!("b{bits}"),
             };
-            let selected =
-                if operand.selector.as_ref().is_some_and(|selector| selector.required) { ".sel" } else { "" };
-            if operand.vector { format!("{}x{element}", operand.count) } else { format!("{element}{selected}") }
+            let selected = if operand
+                .selector
+                .as_ref()
+                .is_some_and(|selector| selector.required)
+            {
+                ".sel"
+            } else {
+                ""
+            };
+            if operand.vector {
+                format!("{}x{element}", operand.count)
+            } else {
+                format!("{element}{selected}")
+            }
         });
         shape.replace(' ', "")
     }
@@ -68,8 +91,15 @@ impl Form {
         match self.signature.operands.first() {
             None => format!("{};", self.spelling),
             Some(result) if self.spelling.is_special_register() => {
-                let vector = if result.vector { format!(".v{}", result.count) } else { String::new() };
-                format!("mov{vector}.{} {operands}, {};", result.value_type, self.spelling)
+                let vector = if result.vector {
+                    format!(".v{}", result.count)
+                } else {
+                    String::new()
+                };
+                format!(
+                    "mov{vector}.{} {operands}, {};",
+                    result.value_type, self.spelling
+                )
             }
             Some(_) => format!("{} {operands};", self.spelling),
         }

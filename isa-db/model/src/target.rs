@@ -52,7 +52,9 @@ impl FromStr for Target {
         let name = ["compute", "sm"]
             .iter()
             .find_map(|prefix| lower.strip_prefix(prefix))
-            .map_or(lower.as_str(), |rest| rest.strip_prefix(['_', '-']).unwrap_or(rest));
+            .map_or(lower.as_str(), |rest| {
+                rest.strip_prefix(['_', '-']).unwrap_or(rest)
+            });
         let (digits, flavor) = match (name.strip_suffix('a'), name.strip_suffix('f')) {
             (Some(digits), _) => (digits, Flavor::Arch),
             (_, Some(digits)) => (digits, Flavor::Family),

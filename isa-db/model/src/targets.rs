@@ -37,7 +37,10 @@ impl Targets {
     }
 
     pub fn get(&self, target: Target) -> Option<&TargetInfo> {
-        let index = self.0.binary_search_by_key(&target, |info| info.target).ok()?;
+        let index = self
+            .0
+            .binary_search_by_key(&target, |info| info.target)
+            .ok()?;
         self.0.get(index)
     }
 
@@ -53,16 +56,25 @@ impl Targets {
             .map(|info| info.target)
             .sorted_by_cached_key(|target| {
                 let gap = typed.map(|typed| typed.number.abs_diff(target.number));
-                (gap, strsim::levenshtein(&name, &target.to_string()), std::cmp::Reverse(*target))
+                (
+                    gap,
+                    strsim::levenshtein(&name, &target.to_string()),
+                    std::cmp::Reverse(*target),
+                )
             })
             .take(3)
             .join(", ");
-        Err(ParseError::new(text, format!("a target of this ISA; the nearest are {nearest}")))
+        Err(ParseError::new(
+            text,
+            format!("a target of this ISA; the nearest are {nearest}"),
+        ))
     }
 
     /// The newest name of a target.
     pub fn current_name(&self, target: Target) -> Target {
-        self.get(target).and_then(|info| info.renamed).map_or(target, |rename| rename.to)
+        self.get(target)
+            .and_then(|info| info.renamed)
+            .map_or(target, |rename| rename.to)
     }
 
     /// Whether `target` has every feature of the different target `base`.
@@ -75,7 +87,9 @@ impl Targets {
             && match base.flavor {
                 Flavor::Plain => base.number <= target.number || new_base.number == new.number,
                 Flavor::Family => {
-                    target.flavor != Flavor::Plain && family(target) == family(base) && new_base.number <= new.number
+                    target.flavor != Flavor::Plain
+                        && family(target) == family(base)
+                        && new_base.number <= new.number
                 }
                 Flavor::Arch => false,
             }
@@ -89,11 +103,18 @@ impl Targets {
     /// The targets that `target` inherits from other than through one of these.
     pub fn parents(&self, target: Target) -> Vec<Target> {
         let bases = self.bases(target);
-        bases.iter().copied().filter(|&base| !bases.iter().any(|&other| self.inherits(other, base))).collect()
+        bases
+            .iter()
+            .copied()
+            .filter(|&base| !bases.iter().any(|&other| self.inherits(other, base)))
+            .collect()
     }
 
     /// Every target whose features `target` inherits.
     pub fn bases(&self, target: Target) -> Vec<Target> {
-        self.iter().map(|info| info.target).filter(|&base| self.inherits(target, base)).collect()
+        self.iter()
+            .map(|info| info.target)
+            .filter(|&base| self.inherits(target, base))
+            .collect()
     }
 }

@@ -41,10 +41,17 @@ impl Verdict {
             }
             match self.floors.get(target) {
                 None => documented.filter(|floor| floor.min > judged.max_version),
-                Some(measured) if target.number < FIRST_CHECKED_TARGET => measured.intersect(documented?),
+                Some(measured) if target.number < FIRST_CHECKED_TARGET => {
+                    measured.intersect(documented?)
+                }
                 Some(measured) => {
-                    let later_removal = documented.and_then(|floor| floor.max).filter(|&max| max >= judged.max_version);
-                    Some(Floor { max: measured.max.or(later_removal), ..measured })
+                    let later_removal = documented
+                        .and_then(|floor| floor.max)
+                        .filter(|&max| max >= judged.max_version);
+                    Some(Floor {
+                        max: measured.max.or(later_removal),
+                        ..measured
+                    })
                 }
             }
         };
@@ -53,7 +60,15 @@ impl Verdict {
             .iter()
             .filter_map(|info| Some((info.target, floor(info.target)?)))
             .filter(|(_, floor)| floor.min <= manual.version)
-            .map(|(target, floor)| (target, Floor { max: floor.max.filter(|&max| max < manual.version), ..floor }))
+            .map(|(target, floor)| {
+                (
+                    target,
+                    Floor {
+                        max: floor.max.filter(|&max| max < manual.version),
+                        ..floor
+                    },
+                )
+            })
             .collect()
     }
 }

@@ -26,7 +26,11 @@ impl FromStr for Version {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let number = |part: &str| part.parse().ok().filter(|_| part.bytes().all(|b| b.is_ascii_digit()));
+        let number = |part: &str| {
+            part.parse()
+                .ok()
+                .filter(|_| part.bytes().all(|b| b.is_ascii_digit()))
+        };
         text.trim()
             .split_once('.')
             .and_then(|(major, minor)| Some(Self::new(number(major)?, number(minor)?)))

@@ -9,14 +9,23 @@ use crate::expr::{EvalError, glob};
 #[derive(Debug, thiserror::Error)]
 pub enum CuratedError {
     #[error("curated file {file}: {source}")]
-    Toml { file: String, source: Box<toml::de::Error> },
+    Toml {
+        file: String,
+        source: Box<toml::de::Error>,
+    },
     #[error("the curated rules lack {}", Vocabulary::FILE)]
     NoVocabulary,
 }
 
 /// Parses one TOML file of `data/curated/`.
-pub fn read_curated_file<T: serde::de::DeserializeOwned>(file: &str, text: &str) -> Result<T, CuratedError> {
-    toml::from_str(text).map_err(|source| CuratedError::Toml { file: file.to_owned(), source: source.into() })
+pub fn read_curated_file<T: serde::de::DeserializeOwned>(
+    file: &str,
+    text: &str,
+) -> Result<T, CuratedError> {
+    toml::from_str(text).map_err(|source| CuratedError::Toml {
+        file: file.to_owned(),
+        source: source.into(),
+    })
 }
 
 /// What qualifiers mean wherever they stand. All names are without their dot.
@@ -57,16 +66,22 @@ impl Vocabulary {
     }
 
     pub fn value_type(&self, name: &str) -> Result<&TypeInfo, EvalError> {
-        self.types.get(name).ok_or_else(|| EvalError(format!("`{name}` is not a type of {}", Self::FILE)))
+        self.types
+            .get(name)
+            .ok_or_else(|| EvalError(format!("`{name}` is not a type of {}", Self::FILE)))
     }
 
     /// Whether a qualifier is named like a type, yet is none that is known.
     pub fn is_unknown_type(&self, qualifier: &str) -> bool {
         let typelike = |stem: &&str| {
-            qualifier.strip_prefix(stem).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+            qualifier
+                .strip_prefix(stem)
+                .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
         };
         qualifier.ends_with(|c: char| c.is_ascii_digit())
-            && ["b", "u", "s", "f", "bf", "tf", "e", "ue"].iter().any(typelike)
+            && ["b", "u", "s", "f", "bf", "tf", "e", "ue"]
+                .iter()
+                .any(typelike)
             && !self.is_type(qualifier)
     }
 
@@ -76,7 +91,10 @@ impl Vocabulary {
 
     /// The class of a qualifier whose place among the others of that class matters.
     pub fn order_class(&self, qualifier: &str) -> Option<usize> {
-        let curated = self.ordered.iter().map(|class| class.iter().any(|pattern| glob(pattern, qualifier)));
+        let curated = self
+            .ordered
+            .iter()
+            .map(|class| class.iter().any(|pattern| glob(pattern, qualifier)));
         [self.is_type(qualifier), self.spaces.contains_key(qualifier)]
             .into_iter()
             .chain(curated)
@@ -86,7 +104,9 @@ impl Vocabulary {
     /// The start of `spelling` that cannot be reordered.
     pub fn mnemonic<'a>(&self, spelling: &'a str) -> &'a str {
         let starts = |name: &&String| {
-            spelling.strip_prefix(name.as_str()).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+            spelling
+                .strip_prefix(name.as_str())
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
         let longest = self.mnemonics.iter().filter(starts).map(String::len).max();
         &spelling[..longest.or(spelling.find('.')).unwrap_or(spelling.len())]
@@ -98,16 +118,22 @@ impl Vocabulary {
         let tells = |qualifier: &&str| {
             self.is_type(qualifier)
                 || self.spaces.contains_key(*qualifier)
-                || self.operations.iter().any(|pattern| glob(pattern, qualifier))
+                || self
+                    .operations
+                    .iter()
+                    .any(|pattern| glob(pattern, qualifier))
         };
-        std::iter::once(mnemonic).chain(spelling[mnemonic.len()..].split('.').skip(1).filter(tells)).join(".")
+        std::iter::once(mnemonic)
+            .chain(spelling[mnemonic.len()..].split('.').skip(1).filter(tells))
+            .join(".")
     }
 
     /// Text that is equal for two spellings exactly when ptxas reads them as the same.
     pub fn order_key(&self, spelling: &str) -> String {
         let mnemonic = self.mnemonic(spelling);
         let qualifiers = spelling[mnemonic.len()..].split('.').skip(1);
-        let sorted = qualifiers.sorted_by_cached_key(|qualifier| self.order_class(qualifier).ok_or(*qualifier));
+        let sorted = qualifiers
+            .sorted_by_cached_key(|qualifier| self.order_class(qualifier).ok_or(*qualifier));
         std::iter::once(mnemonic).chain(sorted).join(" ")
     }
 }

@@ -5,17 +5,35 @@ use itertools::Itertools;
 use super::{ByForm, LOWERINGS, Snapshot, SnapshotError, fields, grouped_lines, unfactor};
 use ptxgen_isa_model::{Isa, Lowering, Lowerings, Target};
 
-const HEAD: &str =
-    "# Written by `ptxgen snapshot`. Spellings, shape, targets, class, count, whether it has a slow path, opcodes.\n";
+const HEAD: &str = "# Written by `ptxgen snapshot`. Spellings, shape, targets, class, count, whether it has a slow path, opcodes.\n";
 
 pub(super) fn write(isa: &Isa) -> String {
     let rows = isa.candidates().flat_map(|form| {
         let cells = form.lowering.iter().flat_map(|lowerings| lowerings.iter());
-        let by_lowering = cells.map(|(target, lowering)| (lowering, target.short())).into_group_map();
-        by_lowering.into_iter().map(move |(Lowering { class, count, opcodes, slow_path }, targets)| {
-            let slow_path = if *slow_path { "yes" } else { "no" };
-            (form, format!("{}\t{class}\t{count}\t{slow_path}\t{}", targets.join(" "), opcodes.join(" ")))
-        })
+        let by_lowering = cells
+            .map(|(target, lowering)| (lowering, target.short()))
+            .into_group_map();
+        by_lowering.into_iter().map(
+            move |(
+                Lowering {
+                    class,
+                    count,
+                    opcodes,
+                    slow_path,
+                },
+                targets,
+            )| {
+                let slow_path = if *slow_path { "yes" } else { "no" };
+                (
+                    form,
+                    format!(
+                        "{}\t{class}\t{count}\t{slow_path}\t{}",
+                        targets.join(" "),
+                        opcodes.join(" ")
+                    ),
+                )
+            },
+        )
     });
     format!("{HEAD}{}", grouped_lines(rows))
 }
@@ -24,13 +42,23 @@ pub(super) fn read(snapshot: &Snapshot<'_>) -> Result<ByForm<Lowerings>, Snapsho
     let mut lowerings: ByForm<Lowerings> = ByForm::default();
     snapshot.each_line(LOWERINGS, |line| {
         let [spellings, shape, targets, class, count, slow_path, opcodes] = fields(line)?;
-        let targets: Vec<Target> = targets.split(' ').map(str::parse).collect::<Result<_, _>>()?;
+        let targets: Vec<Target> = targets
+            .split(' ')
+            .map(str::parse)
+            .collect::<Result<_, _>>()?;
         let opcodes = opcodes.split_whitespace().map(str::to_owned).collect();
-        let lowering =
-            Lowering { class: class.parse()?, count: count.parse()?, opcodes, slow_path: slow_path == "yes" };
+        let lowering = Lowering {
+            class: class.parse()?,
+            count: count.parse()?,
+            opcodes,
+            slow_path: slow_path == "yes",
+        };
         let forms = lowerings.entry(shape.to_owned()).or_default();
         for spelling in unfactor(spellings) {
-            forms.entry(spelling).or_default().extend(targets.iter().map(|&target| (target, lowering.clone())));
+            forms
+                .entry(spelling)
+                .or_default()
+                .extend(targets.iter().map(|&target| (target, lowering.clone())));
         }
         Ok(())
     })?;

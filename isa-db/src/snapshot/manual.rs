@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{MANUAL, Snapshot, SnapshotError};
-use ptxgen_isa_model::{Clause, Manual, Release, Rule, Section, Source, TargetInfo, Targets, Version};
+use ptxgen_isa_model::{
+    Clause, Manual, Release, Rule, Section, Source, TargetInfo, Targets, Version,
+};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -21,15 +23,26 @@ enum Line {
 }
 
 pub(super) fn write(manual: &Manual) -> String {
-    let mut lines = vec![Line::Manual { version: manual.version, source: manual.source.clone() }];
+    let mut lines = vec![Line::Manual {
+        version: manual.version,
+        source: manual.source.clone(),
+    }];
     lines.extend(manual.releases.iter().cloned().map(Line::Release));
     lines.extend(manual.targets.iter().cloned().map(Line::Target));
     for section in &manual.sections {
-        lines.push(Line::Section(Section { summary: None, rules: Vec::new(), clauses: Vec::new(), ..section.clone() }));
+        lines.push(Line::Section(Section {
+            summary: None,
+            rules: Vec::new(),
+            clauses: Vec::new(),
+            ..section.clone()
+        }));
         lines.extend(section.rules.iter().cloned().map(Line::Rule));
         lines.extend(section.clauses.iter().cloned().map(Line::Clause));
     }
-    lines.iter().map(|line| serde_json::to_string(line).expect("the model has only text keys") + "\n").collect()
+    lines
+        .iter()
+        .map(|line| serde_json::to_string(line).expect("the model has only text keys") + "\n")
+        .collect()
 }
 
 pub(super) fn read(snapshot: &Snapshot<'_>) -> Result<Manual, SnapshotError> {
@@ -47,7 +60,16 @@ pub(super) fn read(snapshot: &Snapshot<'_>) -> Result<Manual, SnapshotError> {
         }
         Ok(())
     })?;
-    let (version, source) =
-        head.ok_or_else(|| SnapshotError { file: MANUAL, line: 1, why: "it names no version".to_owned() })?;
-    Ok(Manual { version, source, releases, targets: Targets::new(targets), sections })
+    let (version, source) = head.ok_or_else(|| SnapshotError {
+        file: MANUAL,
+        line: 1,
+        why: "it names no version".to_owned(),
+    })?;
+    Ok(Manual {
+        version,
+        source,
+        releases,
+        targets: Targets::new(targets),
+        sections,
+    })
 }

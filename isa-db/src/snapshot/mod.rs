@@ -25,7 +25,9 @@ const LOWERINGS: &str = "lowerings.tsv";
 const RUNS: &str = "runs.tsv";
 
 #[derive(Debug, thiserror::Error)]
-#[error("the snapshot's {file} is damaged at line {line}: {why}; write it again with `ptxgen snapshot`")]
+#[error(
+    "the snapshot's {file} is damaged at line {line}: {why}; write it again with `ptxgen snapshot`"
+)]
 pub struct SnapshotError {
     file: &'static str,
     line: usize,
@@ -37,10 +39,15 @@ pub struct SnapshotError {
 pub struct Snapshot<'a>(Vec<(&'a str, &'a str)>);
 
 /// The whole ISA that the files of a snapshot hold.
-pub fn load<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>, curated: &Curated) -> Result<Isa, SnapshotError> {
+pub fn load<'a>(
+    files: impl IntoIterator<Item = (&'a str, &'a str)>,
+    curated: &Curated,
+) -> Result<Isa, SnapshotError> {
     let snapshot = Snapshot::new(files);
-    let (isa, results) =
-        rayon::join(|| snapshot.manual().map(|manual| expand(manual, curated).0), || snapshot.results());
+    let (isa, results) = rayon::join(
+        || snapshot.manual().map(|manual| expand(manual, curated).0),
+        || snapshot.results(),
+    );
     let results = results?;
     let mut isa = results.lend_to(isa?);
     crate::drop_in_background(results);
@@ -73,15 +80,28 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn results(&self) -> Result<Results, SnapshotError> {
-        Ok(Results { verdicts: verdicts::read(self)?, lowerings: lowerings::read(self)?, proofs: proofs::read(self)? })
+        Ok(Results {
+            verdicts: verdicts::read(self)?,
+            lowerings: lowerings::read(self)?,
+            proofs: proofs::read(self)?,
+        })
     }
 
     /// Calls `read` on each line of a file that is no comment.
-    fn each_line(&self, file: &'static str, mut read: impl FnMut(&'a str) -> LineResult) -> Result<(), SnapshotError> {
+    fn each_line(
+        &self,
+        file: &'static str,
+        mut read: impl FnMut(&'a str) -> LineResult,
+    ) -> Result<(), SnapshotError> {
         let fail = |line: usize, why: String| SnapshotError { file, line, why };
-        let (_, text) =
-            self.0.iter().find(|(name, _)| *name == file).ok_or_else(|| fail(0, "it is missing".to_owned()))?;
-        let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.starts_with('#'));
+        let (_, text) = self
+            .0
+            .iter()
+            .find(|(name, _)| *name == file)
+            .ok_or_else(|| fail(0, "it is missing".to_owned()))?;
+        let mut lines = (1..)
+            .zip(text.lines())
+            .filter(|(_, line)| !line.starts_with('#'));
         lines.try_for_each(|(number, line)| read(line).map_err(|why| fail(number, why.to_string())))
     }
 }
@@ -89,7 +109,10 @@ impl<'a> Snapshot<'a> {
 type LineResult<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 fn fields<const N: usize>(line: &str) -> LineResult<[&str; N]> {
-    line.split('\t').collect::<Vec<_>>().try_into().map_err(|_| format!("it does not have {N} fields").into())
+    line.split('\t')
+        .collect::<Vec<_>>()
+        .try_into()
+        .map_err(|_| format!("it does not have {N} fields").into())
 }
 
 /// Text that keeps to its field and its line.
@@ -115,18 +138,30 @@ impl Results {
         for form in isa.candidates() {
             let shape = shapes.of(form);
             if let Some(verdict) = &form.verdict {
-                let held = self.verdicts.entry(shape.to_owned()).or_default().entry(form.spelling.to_string());
+                let held = self
+                    .verdicts
+                    .entry(shape.to_owned())
+                    .or_default()
+                    .entry(form.spelling.to_string());
                 let held = held.or_insert_with(|| verdict.clone());
                 if verdict.assembler.max_version >= held.assembler.max_version {
                     *held = verdict.clone();
                 }
             }
             if let Some(lowerings) = &form.lowering {
-                let held = self.lowerings.entry(shape.to_owned()).or_default().entry(form.spelling.to_string());
+                let held = self
+                    .lowerings
+                    .entry(shape.to_owned())
+                    .or_default()
+                    .entry(form.spelling.to_string());
                 held.or_default().extend(Lowerings::clone(lowerings));
             }
             if let Some(proof) = &form.proof {
-                let held = self.proofs.entry(shape.to_owned()).or_default().entry(form.spelling.to_string());
+                let held = self
+                    .proofs
+                    .entry(shape.to_owned())
+                    .or_default()
+                    .entry(form.spelling.to_string());
                 let held = held.or_insert_with(|| proof.clone());
                 if proof.run.date >= held.run.date {
                     *held = proof.clone();
@@ -138,7 +173,12 @@ impl Results {
     /// Gives the same candidates of `isa` these results, within its versions and targets.
     pub fn lend_to(&self, isa: Isa) -> Isa {
         let mut shapes = Shapes::default();
-        let mut isa = isa.judged(|form| self.verdicts.get(shapes.of(form))?.get(form.spelling.as_str()).cloned());
+        let mut isa = isa.judged(|form| {
+            self.verdicts
+                .get(shapes.of(form))?
+                .get(form.spelling.as_str())
+                .cloned()
+        });
         isa.change_forms(|forms| self.lend_proofs_and_lowerings(forms));
         isa
     }
@@ -147,15 +187,26 @@ impl Results {
         let mut shapes = Shapes::default();
         let mut shared: FxHashMap<Lowerings, Arc<Lowerings>> = FxHashMap::default();
         for form in forms {
-            form.proof = self.proofs.get(shapes.of(form)).and_then(|forms| forms.get(form.spelling.as_str())).cloned();
-            let Some(all) = self.lowerings.get(shapes.of(form)).and_then(|forms| forms.get(form.spelling.as_str()))
+            form.proof = self
+                .proofs
+                .get(shapes.of(form))
+                .and_then(|forms| forms.get(form.spelling.as_str()))
+                .cloned();
+            let Some(all) = self
+                .lowerings
+                .get(shapes.of(form))
+                .and_then(|forms| forms.get(form.spelling.as_str()))
             else {
                 continue;
             };
             let mut usable = all.clone();
             usable.retain(|&target, _| form.floors.get(target).is_some());
-            form.lowering = (!usable.is_empty())
-                .then(|| shared.entry(usable).or_insert_with_key(|usable| Arc::new(usable.clone())).clone());
+            form.lowering = (!usable.is_empty()).then(|| {
+                shared
+                    .entry(usable)
+                    .or_insert_with_key(|usable| Arc::new(usable.clone()))
+                    .clone()
+            });
         }
     }
 }
@@ -167,7 +218,9 @@ struct Shapes(FxHashMap<*const Signature, (Arc<Signature>, String)>);
 impl Shapes {
     fn of(&mut self, form: &Form) -> &str {
         let entry = self.0.entry(Arc::as_ptr(&form.signature));
-        &entry.or_insert_with(|| (form.signature.clone(), form.signature.shape())).1
+        &entry
+            .or_insert_with(|| (form.signature.clone(), form.signature.shape()))
+            .1
     }
 }
 
@@ -183,7 +236,11 @@ fn grouped_lines<'a>(rows: impl Iterator<Item = (&'a Form, String)>) -> String {
     }
     let mut lines: Vec<(usize, String)> = Vec::new();
     for ((section, rest), spellings) in groups {
-        lines.extend(factor(spellings).into_iter().map(|product| (section, format!("{product}\t{rest}\n"))));
+        lines.extend(
+            factor(spellings)
+                .into_iter()
+                .map(|product| (section, format!("{product}\t{rest}\n"))),
+        );
     }
     lines.sort_unstable();
     lines.into_iter().map(|(_, line)| line).collect()

@@ -13,7 +13,8 @@ use super::{StoreError, Unit, parts, schema};
 use ptxgen_isa_model::{Form, Isa, Manual, Spelling, Version};
 
 /// The spellings and the groups of the candidates `c`. Two arrays are quicker to make than an array of pairs.
-const COLUMNS: &str = "'[' || json_group_array(c.spelling) || ',' || json_group_array(c.group_id) || ']'";
+const COLUMNS: &str =
+    "'[' || json_group_array(c.spelling) || ',' || json_group_array(c.group_id) || ']'";
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -29,7 +30,10 @@ pub(super) fn write(session: &mut Session<'_>, isa: &Isa) -> Result<(), StoreErr
         let group = catalog.group_of(form);
         catalog.groups.id_of_equal(&Arc::new(group))
     };
-    let mut rows = isa.candidates().map(|form| (form.spelling.as_str(), group_id(form))).collect_vec();
+    let mut rows = isa
+        .candidates()
+        .map(|form| (form.spelling.as_str(), group_id(form)))
+        .collect_vec();
     // Nearly sorted already, which the stable sort makes use of.
     rows.sort();
     let mut sizes = vec![0; catalog.groups.added.len()];
@@ -46,17 +50,26 @@ pub(super) fn write(session: &mut Session<'_>, isa: &Isa) -> Result<(), StoreErr
         })
     });
     // The index is far quicker to build in one go.
-    let index: String =
-        session.json("SELECT json_quote(sql) FROM sqlite_schema WHERE name = 'candidate_by_parts'", &[])?;
+    let index: String = session.json(
+        "SELECT json_quote(sql) FROM sqlite_schema WHERE name = 'candidate_by_parts'",
+        &[],
+    )?;
     session.execute("DROP INDEX candidate_by_parts", &[])?;
     session.insert(&schema::CANDIDATE, isa.manual.version, rows)?;
     session.execute(&index, &[])
 }
 
-pub(super) fn read(session: &mut Session<'_>, manual: Manual, selection: &Selection) -> Result<Isa, StoreError> {
+pub(super) fn read(
+    session: &mut Session<'_>,
+    manual: Manual,
+    selection: &Selection,
+) -> Result<Isa, StoreError> {
     let everything = *selection == Selection::default();
     let (spellings, groups): (Vec<Spelling>, Vec<Id>) = if everything {
-        session.json(&format!("SELECT {COLUMNS} FROM candidate c WHERE isa = ?1"), &[&manual.version.to_string()])?
+        session.json(
+            &format!("SELECT {COLUMNS} FROM candidate c WHERE isa = ?1"),
+            &[&manual.version.to_string()],
+        )?
     } else {
         selection::scan(session, &manual, selection, COLUMNS)?
     };
@@ -64,14 +77,23 @@ pub(super) fn read(session: &mut Session<'_>, manual: Manual, selection: &Select
     let catalog = parts::read(session, manual.version, used.as_deref())?;
 
     // By rule first, so that `Isa::new` finds them sorted.
-    let mut by_rule: Vec<Vec<Vec<Form>>> =
-        manual.sections.iter().map(|section| vec![Vec::new(); section.rules.len()]).collect();
+    let mut by_rule: Vec<Vec<Vec<Form>>> = manual
+        .sections
+        .iter()
+        .map(|section| vec![Vec::new(); section.rules.len()])
+        .collect();
     for (spelling, group) in spellings.into_iter().zip(groups) {
         let form = catalog.form(spelling, group)?;
         let rules = by_rule.get_mut(form.rule.section).ok_or_else(missing_row)?;
-        rules.get_mut(form.rule.rule).ok_or_else(missing_row)?.push(form);
+        rules
+            .get_mut(form.rule.rule)
+            .ok_or_else(missing_row)?
+            .push(form);
     }
-    Ok(Isa::new(manual, by_rule.into_iter().flatten().flatten().collect()))
+    Ok(Isa::new(
+        manual,
+        by_rule.into_iter().flatten().flatten().collect(),
+    ))
 }
 
 pub(super) fn count(
@@ -81,20 +103,26 @@ pub(super) fn count(
     unit: Unit,
 ) -> Result<u64, StoreError> {
     match unit {
-        Unit::Forms if selection.takes_whole_groups() => {
-            selection::groups(session, manual, selection, "CAST(ifnull(sum(g.size), 0) AS TEXT)")
-        }
+        Unit::Forms if selection.takes_whole_groups() => selection::groups(
+            session,
+            manual,
+            selection,
+            "CAST(ifnull(sum(g.size), 0) AS TEXT)",
+        ),
         Unit::Forms => selection::scan(session, manual, selection, "CAST(count(*) AS TEXT)"),
         Unit::Spellings => {
-            let count =
-                "CAST(count(*) FILTER (WHERE c.alone) + count(DISTINCT c.spelling) FILTER (WHERE NOT c.alone) AS TEXT)";
+            let count = "CAST(count(*) FILTER (WHERE c.alone) + count(DISTINCT c.spelling) FILTER (WHERE NOT c.alone) AS TEXT)";
             selection::scan(session, manual, selection, count)
         }
     }
 }
 
 /// Moves each candidate to the group of its new results. A group that this empties stays, with size 0.
-pub(super) fn update(session: &mut Session<'_>, isa: Version, forms: &[Form]) -> Result<(), StoreError> {
+pub(super) fn update(
+    session: &mut Session<'_>,
+    isa: Version,
+    forms: &[Form],
+) -> Result<(), StoreError> {
     let version = isa.to_string();
     let wanted = serde_json::to_string(&forms.iter().map(|form| &form.spelling).collect_vec())?;
     let (spellings, groups): (Vec<Spelling>, Vec<Id>) = session.json(
@@ -111,14 +139,22 @@ pub(super) fn update(session: &mut Session<'_>, isa: Version, forms: &[Form]) ->
     for form in forms {
         let group = catalog.group_of(form);
         let changed = || StoreError::Changed(form.spelling.clone());
-        let old = *stored.get(&(&form.spelling, group.signature_id)).ok_or_else(changed)?;
+        let old = *stored
+            .get(&(&form.spelling, group.signature_id))
+            .ok_or_else(changed)?;
         let was = catalog.groups.get(old)?;
         if (was.section_id, was.rule) != (group.section_id, group.rule) {
             return Err(changed());
         }
-        moves.insert((&form.spelling, old), catalog.groups.id_of_equal(&Arc::new(group)));
+        moves.insert(
+            (&form.spelling, old),
+            catalog.groups.id_of_equal(&Arc::new(group)),
+        );
     }
-    let moves = moves.into_iter().filter(|((_, old), new)| old != new).map(|((text, old), new)| (text, old, new));
+    let moves = moves
+        .into_iter()
+        .filter(|((_, old), new)| old != new)
+        .map(|((text, old), new)| (text, old, new));
     let moves = moves.sorted().collect_vec();
     for &(_, old, new) in &moves {
         *growth.entry(old).or_default() -= 1;

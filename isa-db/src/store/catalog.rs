@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::session::{Id, missing_row};
 use super::{Kind, StoreError};
 use ptxgen_isa_model::{
-    Assembler, Contract, Disposition, Evidence, Floors, Form, Lowerings, Operand, Proof, RuleId, Run, Signature,
-    Spelling, Target, Verdict,
+    Assembler, Contract, Disposition, Evidence, Floors, Form, Lowerings, Operand, Proof, RuleId,
+    Run, Signature, Spelling, Target, Verdict,
 };
 
 /// All that a candidate has besides its spelling.
@@ -52,8 +52,16 @@ impl<T> Default for Pool<T> {
 
 impl<T> FromIterator<(Id, T)> for Pool<T> {
     fn from_iter<I: IntoIterator<Item = (Id, T)>>(rows: I) -> Self {
-        let stored = rows.into_iter().map(|(id, value)| (id, Arc::new(value))).collect();
-        Self { stored, added: Vec::new(), by_value: FxHashMap::default(), by_address: FxHashMap::default() }
+        let stored = rows
+            .into_iter()
+            .map(|(id, value)| (id, Arc::new(value)))
+            .collect();
+        Self {
+            stored,
+            added: Vec::new(),
+            by_value: FxHashMap::default(),
+            by_address: FxHashMap::default(),
+        }
     }
 }
 
@@ -64,7 +72,11 @@ impl<T: Eq + Hash> Pool<T> {
 
     /// The ids that the stored values refer to.
     pub fn references<I: IntoIterator<Item = Id>>(&self, of: impl Fn(&T) -> I) -> Vec<Id> {
-        self.stored.values().flat_map(|value| of(value)).unique().collect()
+        self.stored
+            .values()
+            .flat_map(|value| of(value))
+            .unique()
+            .collect()
     }
 
     /// The id of a value. The pool must hold all of its table.
@@ -73,14 +85,16 @@ impl<T: Eq + Hash> Pool<T> {
             return id;
         }
         let id = self.id_of_equal(value);
-        self.by_address.insert(Arc::as_ptr(value), (id, value.clone()));
+        self.by_address
+            .insert(Arc::as_ptr(value), (id, value.clone()));
         id
     }
 
     /// As [`Self::id`], for a value that no others share.
     pub fn id_of_equal(&mut self, value: &Arc<T>) -> Id {
         if self.by_value.is_empty() {
-            self.by_value.extend(self.stored.iter().map(|(&id, value)| (value.clone(), id)));
+            self.by_value
+                .extend(self.stored.iter().map(|(&id, value)| (value.clone(), id)));
         }
         *self.by_value.entry(value.clone()).or_insert_with(|| {
             let id = self.stored.len() + self.added.len();
@@ -134,7 +148,9 @@ impl Catalog {
             documented_id: self.floors.id(documented),
             verdict_id: verdict.as_ref().map(|verdict| self.verdicts.id(verdict)),
             floors_id: self.floors.id(floors),
-            lowerings_id: lowering.as_ref().map(|lowerings| self.lowerings.id(lowerings)),
+            lowerings_id: lowering
+                .as_ref()
+                .map(|lowerings| self.lowerings.id(lowerings)),
             proof_id: proof.as_ref().map(|proof| self.proofs.id(proof)),
         }
     }
@@ -143,16 +159,28 @@ impl Catalog {
         let group = self.groups.get(group)?;
         Ok(Form {
             spelling,
-            rule: RuleId { section: group.section_id, rule: group.rule },
+            rule: RuleId {
+                section: group.section_id,
+                rule: group.rule,
+            },
             signature: self.signatures.get(group.signature_id)?.clone(),
             contract: self.contracts.get(group.contract_id)?.clone(),
             disposition: group.disposition,
             reason: group.reason.clone(),
             documented: self.floors.get(group.documented_id)?.clone(),
-            verdict: group.verdict_id.map(|id| self.verdicts.get(id).cloned()).transpose()?,
+            verdict: group
+                .verdict_id
+                .map(|id| self.verdicts.get(id).cloned())
+                .transpose()?,
             floors: self.floors.get(group.floors_id)?.clone(),
-            lowering: group.lowerings_id.map(|id| self.lowerings.get(id).cloned()).transpose()?,
-            proof: group.proof_id.map(|id| self.proofs.get(id).cloned()).transpose()?,
+            lowering: group
+                .lowerings_id
+                .map(|id| self.lowerings.get(id).cloned())
+                .transpose()?,
+            proof: group
+                .proof_id
+                .map(|id| self.proofs.get(id).cloned())
+                .transpose()?,
         })
     }
 }

@@ -31,9 +31,13 @@ impl Store {
     pub fn open(path: &Path, schema: &Schema) -> Result<Self, StoreError> {
         file::check_header(path)?;
         // Absolute, so that no name reads as a URI. Not read-only, so that a killed writer's journal can be undone.
-        let mut store = Self::connect(SqliteConnectOptions::new().filename(std::path::absolute(path)?), schema)?;
+        let mut store = Self::connect(
+            SqliteConnectOptions::new().filename(std::path::absolute(path)?),
+            schema,
+        )?;
         let (blank, current) = store.read(|session| {
-            let blank = session.json::<u64>("SELECT CAST(count(*) AS TEXT) FROM sqlite_schema", &[])? == 0;
+            let blank =
+                session.json::<u64>("SELECT CAST(count(*) AS TEXT) FROM sqlite_schema", &[])? == 0;
             Ok::<_, StoreError>((blank, blank || schema.is_applied(session)?))
         })?;
         store.blank = blank;
@@ -45,7 +49,12 @@ impl Store {
 
     /// An empty store in memory. It is filled in one go with ids that the store hands out, so no foreign key is checked.
     pub fn in_memory(schema: &Schema) -> Result<Self, StoreError> {
-        Self::connect(SqliteConnectOptions::new().in_memory(true).foreign_keys(false), schema)
+        Self::connect(
+            SqliteConnectOptions::new()
+                .in_memory(true)
+                .foreign_keys(false),
+            schema,
+        )
     }
 
     fn connect(options: SqliteConnectOptions, schema: &Schema) -> Result<Self, StoreError> {
@@ -56,7 +65,12 @@ impl Store {
             .collation("version", sql::compare_versions);
         let runtime = tokio::runtime::Builder::new_current_thread().build()?;
         let connection = runtime.block_on(SqliteConnection::connect_with(&options))?;
-        Ok(Self { runtime, connection: Some(connection), schema: schema.clone(), blank: true })
+        Ok(Self {
+            runtime,
+            connection: Some(connection),
+            schema: schema.clone(),
+            blank: true,
+        })
     }
 
     /// Writes a copy as a new file, which appears whole or not at all. Returns false if the name is taken.
@@ -76,7 +90,10 @@ impl Store {
 
     /// The connection, outside any transaction.
     pub(super) fn session(&mut self) -> Session<'_> {
-        Session { runtime: &self.runtime, connection: self.connection.as_mut().expect("it is open until dropped") }
+        Session {
+            runtime: &self.runtime,
+            connection: self.connection.as_mut().expect("it is open until dropped"),
+        }
     }
 
     pub(super) fn read<T, E: From<StoreError>>(
@@ -105,10 +122,20 @@ impl Store {
         begin: &'static str,
         work: impl FnOnce(&mut Session<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
-        let Session { runtime, connection } = self.session();
-        let mut transaction = runtime.block_on(connection.begin_with(begin)).map_err(StoreError::from)?;
-        let result = work(&mut Session { runtime, connection: &mut transaction })?;
-        runtime.block_on(transaction.commit()).map_err(StoreError::from)?;
+        let Session {
+            runtime,
+            connection,
+        } = self.session();
+        let mut transaction = runtime
+            .block_on(connection.begin_with(begin))
+            .map_err(StoreError::from)?;
+        let result = work(&mut Session {
+            runtime,
+            connection: &mut transaction,
+        })?;
+        runtime
+            .block_on(transaction.commit())
+            .map_err(StoreError::from)?;
         Ok(result)
     }
 }

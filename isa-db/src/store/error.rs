@@ -18,11 +18,15 @@ pub enum StoreError {
     Damaged(String),
     #[error("another program has kept it locked; try again when that has finished")]
     Busy,
-    #[error("it could not be written ({0}), and is as it was; see that the disk has room and the file is writable")]
+    #[error(
+        "it could not be written ({0}), and is as it was; see that the disk has room and the file is writable"
+    )]
     Unwritable(String),
     #[error("it does not hold PTX ISA {0}")]
     NoVersion(Version),
-    #[error("it no longer holds `{0}` with the same operands; it was scraped meanwhile, so run the command again")]
+    #[error(
+        "it no longer holds `{0}` with the same operands; it was scraped meanwhile, so run the command again"
+    )]
     Changed(Spelling),
     #[error("`sql` only reads: it takes one SELECT, and cannot write, attach or change a setting")]
     NotReadOnly,
@@ -37,13 +41,20 @@ pub enum StoreError {
 
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> Self {
-        let Some(cause) = error.as_database_error() else { return Self::Sql(error.to_string()) };
+        let Some(cause) = error.as_database_error() else {
+            return Self::Sql(error.to_string());
+        };
         let message = cause.message().to_owned();
-        let primary_code = cause.code().and_then(|code| code.parse::<i32>().ok()).map(|code| code & 0xff);
+        let primary_code = cause
+            .code()
+            .and_then(|code| code.parse::<i32>().ok())
+            .map(|code| code & 0xff);
         match primary_code {
             Some(ffi::SQLITE_CORRUPT | ffi::SQLITE_NOTADB) => Self::Damaged(message),
             Some(ffi::SQLITE_BUSY | ffi::SQLITE_LOCKED) => Self::Busy,
-            Some(ffi::SQLITE_FULL | ffi::SQLITE_IOERR | ffi::SQLITE_READONLY) => Self::Unwritable(message),
+            Some(ffi::SQLITE_FULL | ffi::SQLITE_IOERR | ffi::SQLITE_READONLY) => {
+                Self::Unwritable(message)
+            }
             Some(ffi::SQLITE_AUTH) => Self::NotReadOnly,
             _ => Self::Sql(message),
         }

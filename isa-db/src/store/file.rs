@@ -25,7 +25,9 @@ pub(super) fn check_header(path: &Path) -> Result<(), StoreError> {
         return Err(StoreError::NotSqlite);
     }
     let mut header = Vec::new();
-    File::open(path)?.take(HEADER_SIZE as u64).read_to_end(&mut header)?;
+    File::open(path)?
+        .take(HEADER_SIZE as u64)
+        .read_to_end(&mut header)?;
     let is_marked = header.get(APPLICATION.0) == Some(APPLICATION.1);
     match (header.starts_with(MAGIC), is_marked) {
         _ if header.is_empty() => Ok(()),
@@ -58,7 +60,13 @@ fn create_unnamed(folder: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = File::from(open(folder, flags, Mode::from_raw_mode(0o666))?);
     file.write_all(bytes)?;
     file.sync_all()?;
-    Ok(linkat(CWD, format!("/proc/self/fd/{}", file.as_raw_fd()), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+    Ok(linkat(
+        CWD,
+        format!("/proc/self/fd/{}", file.as_raw_fd()),
+        CWD,
+        path,
+        AtFlags::SYMLINK_FOLLOW,
+    )?)
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -68,8 +76,12 @@ fn create_unnamed(_: &Path, _: &Path, _: &[u8]) -> io::Result<()> {
 
 fn create_renamed(folder: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
     // Made as any file is, where a plain temporary one would be private to its owner.
-    let mut file = tempfile::Builder::new().prefix(".ptxgen-").make_in(folder, |name| File::create_new(name))?;
+    let mut file = tempfile::Builder::new()
+        .prefix(".ptxgen-")
+        .make_in(folder, |name| File::create_new(name))?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
-    file.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+    file.persist_noclobber(path)
+        .map(drop)
+        .map_err(|failure| failure.error)
 }

@@ -6,7 +6,8 @@ use super::StoreError;
 use super::schema::{CUDA, MANUAL, RELEASE, RULE, SECTION, TARGET, TARGET_BASE};
 use super::session::{Id, Session, missing_row};
 use ptxgen_isa_model::{
-    Clause, Manual, Pattern, Release, Rename, Rule, Section, SectionKind, Slot, Target, TargetInfo, Targets, Version,
+    Clause, Manual, Pattern, Release, Rename, Rule, Section, SectionKind, Slot, Target, TargetInfo,
+    Targets, Version,
 };
 
 /// An ISA version, or a CUDA release and the ISA version that owns it.
@@ -58,36 +59,109 @@ struct RuleRow {
 }
 
 pub(super) fn versions(session: &mut Session<'_>) -> Result<Vec<Version>, StoreError> {
-    let mut versions: Vec<Version> = session.json("SELECT json_group_array(isa) FROM manual", &[])?;
+    let mut versions: Vec<Version> =
+        session.json("SELECT json_group_array(isa) FROM manual", &[])?;
     versions.sort_unstable();
     Ok(versions)
 }
 
 pub(super) fn write(session: &mut Session<'_>, manual: &Manual) -> Result<(), StoreError> {
-    let Manual { version: isa, ref source, ref releases, ref targets, ref sections } = *manual;
+    let Manual {
+        version: isa,
+        ref source,
+        ref releases,
+        ref targets,
+        ref sections,
+    } = *manual;
     session.insert(&MANUAL, isa, [source])?;
 
-    let row = |owner| move |(position, version)| VersionRow { owner, position, version };
+    let row = |owner| {
+        move |(position, version)| VersionRow {
+            owner,
+            position,
+            version,
+        }
+    };
     session.insert(&RELEASE, isa, manual.versions().enumerate().map(row(0)))?;
-    let cuda = releases.iter().enumerate().flat_map(|(id, own)| own.cuda.iter().copied().enumerate().map(row(id)));
+    let cuda = releases
+        .iter()
+        .enumerate()
+        .flat_map(|(id, own)| own.cuda.iter().copied().enumerate().map(row(id)));
     session.insert(&CUDA, isa, cuda)?;
 
-    let target_row = |(position, TargetInfo { target, family, since, renamed })| {
+    let target_row = |(
+        position,
+        TargetInfo {
+            target,
+            family,
+            since,
+            renamed,
+        },
+    )| {
         let (renamed_to, renamed_since) = renamed.map(|Rename { to, since }| (to, since)).unzip();
-        TargetRow { target, position, family, since, renamed_to, renamed_since }
+        TargetRow {
+            target,
+            position,
+            family,
+            since,
+            renamed_to,
+            renamed_since,
+        }
     };
-    session.insert(&TARGET, isa, targets.iter().cloned().enumerate().map(target_row))?;
-    let bases =
-        |&TargetInfo { target, .. }| targets.bases(target).into_iter().map(move |base| BaseRow { target, base });
+    session.insert(
+        &TARGET,
+        isa,
+        targets.iter().cloned().enumerate().map(target_row),
+    )?;
+    let bases = |&TargetInfo { target, .. }| {
+        targets
+            .bases(target)
+            .into_iter()
+            .map(move |base| BaseRow { target, base })
+    };
     session.insert(&TARGET_BASE, isa, targets.iter().flat_map(bases))?;
 
     let (mut section_rows, mut rule_rows) = (Vec::new(), Vec::new());
     for (id, section) in sections.iter().cloned().enumerate() {
-        let Section { kind, anchor, number, category, names, deprecated, summary, rules, clauses } = section;
-        section_rows.push(SectionRow { id, kind, anchor, number, category, names, deprecated, summary, clauses });
+        let Section {
+            kind,
+            anchor,
+            number,
+            category,
+            names,
+            deprecated,
+            summary,
+            rules,
+            clauses,
+        } = section;
+        section_rows.push(SectionRow {
+            id,
+            kind,
+            anchor,
+            number,
+            category,
+            names,
+            deprecated,
+            summary,
+            clauses,
+        });
         for (position, rule) in rules.into_iter().enumerate() {
-            let (syntax, Rule { line, grid, operands }) = (rule.to_string(), rule);
-            rule_rows.push(RuleRow { owner: id, position, line, syntax, grid, operands });
+            let (
+                syntax,
+                Rule {
+                    line,
+                    grid,
+                    operands,
+                },
+            ) = (rule.to_string(), rule);
+            rule_rows.push(RuleRow {
+                owner: id,
+                position,
+                line,
+                syntax,
+                grid,
+                operands,
+            });
         }
     }
     session.insert(&SECTION, isa, section_rows)?;
@@ -95,21 +169,65 @@ pub(super) fn write(session: &mut Session<'_>, manual: &Manual) -> Result<(), St
 }
 
 pub(super) fn read(session: &mut Session<'_>, isa: Version) -> Result<Manual, StoreError> {
-    let source = session.select(&MANUAL, isa, None)?.pop().ok_or(StoreError::NoVersion(isa))?;
+    let source = session
+        .select(&MANUAL, isa, None)?
+        .pop()
+        .ok_or(StoreError::NoVersion(isa))?;
 
-    let release = |VersionRow { version, .. }| Release { version, cuda: Vec::new() };
-    let mut releases: Vec<_> = session.select(&RELEASE, isa, None)?.into_iter().map(release).collect();
+    let release = |VersionRow { version, .. }| Release {
+        version,
+        cuda: Vec::new(),
+    };
+    let mut releases: Vec<_> = session
+        .select(&RELEASE, isa, None)?
+        .into_iter()
+        .map(release)
+        .collect();
     for VersionRow { owner, version, .. } in session.select(&CUDA, isa, None)? {
-        releases.get_mut(owner).ok_or_else(missing_row)?.cuda.push(version);
+        releases
+            .get_mut(owner)
+            .ok_or_else(missing_row)?
+            .cuda
+            .push(version);
     }
 
-    let target = |TargetRow { target, family, since, renamed_to, renamed_since, .. }| {
-        let renamed = renamed_to.zip(renamed_since).map(|(to, since)| Rename { to, since });
-        TargetInfo { target, family, since, renamed }
+    let target = |TargetRow {
+                      target,
+                      family,
+                      since,
+                      renamed_to,
+                      renamed_since,
+                      ..
+                  }| {
+        let renamed = renamed_to
+            .zip(renamed_since)
+            .map(|(to, since)| Rename { to, since });
+        TargetInfo {
+            target,
+            family,
+            since,
+            renamed,
+        }
     };
-    let targets = Targets::new(session.select(&TARGET, isa, None)?.into_iter().map(target).collect());
+    let targets = Targets::new(
+        session
+            .select(&TARGET, isa, None)?
+            .into_iter()
+            .map(target)
+            .collect(),
+    );
 
-    let section = |SectionRow { kind, anchor, number, category, names, deprecated, summary, clauses, .. }| Section {
+    let section = |SectionRow {
+                       kind,
+                       anchor,
+                       number,
+                       category,
+                       names,
+                       deprecated,
+                       summary,
+                       clauses,
+                       ..
+                   }| Section {
         kind,
         anchor,
         number,
@@ -120,9 +238,34 @@ pub(super) fn read(session: &mut Session<'_>, isa: Version) -> Result<Manual, St
         rules: Vec::new(),
         clauses,
     };
-    let mut sections: Vec<_> = session.select(&SECTION, isa, None)?.into_iter().map(section).collect();
-    for RuleRow { owner, line, grid, operands, .. } in session.select(&RULE, isa, None)? {
-        sections.get_mut(owner).ok_or_else(missing_row)?.rules.push(Rule { line, grid, operands });
+    let mut sections: Vec<_> = session
+        .select(&SECTION, isa, None)?
+        .into_iter()
+        .map(section)
+        .collect();
+    for RuleRow {
+        owner,
+        line,
+        grid,
+        operands,
+        ..
+    } in session.select(&RULE, isa, None)?
+    {
+        sections
+            .get_mut(owner)
+            .ok_or_else(missing_row)?
+            .rules
+            .push(Rule {
+                line,
+                grid,
+                operands,
+            });
     }
-    Ok(Manual { version: isa, source, releases, targets, sections })
+    Ok(Manual {
+        version: isa,
+        source,
+        releases,
+        targets,
+        sections,
+    })
 }

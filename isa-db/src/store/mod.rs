@@ -35,7 +35,11 @@ pub enum Unit {
 impl Store {
     /// The ISA versions that it holds, oldest first.
     pub fn versions(&mut self) -> Result<Vec<Version>, StoreError> {
-        if self.is_blank() { Ok(Vec::new()) } else { self.read(manual::versions) }
+        if self.is_blank() {
+            Ok(Vec::new())
+        } else {
+            self.read(manual::versions)
+        }
     }
 
     pub fn manual(&mut self, isa: Version) -> Result<Manual, StoreError> {
@@ -64,7 +68,12 @@ impl Store {
     ) -> Result<u64, E> {
         self.read(|session| {
             let manual = manual::read(session, isa)?;
-            Ok(candidates::count(session, &manual, &select(&manual)?, unit)?)
+            Ok(candidates::count(
+                session,
+                &manual,
+                &select(&manual)?,
+                unit,
+            )?)
         })
     }
 
@@ -74,10 +83,15 @@ impl Store {
         self.write(|session| {
             if manual::versions(session)?.contains(&version) {
                 let stored = manual::read(session, version)?;
-                if stored == isa.manual && candidates::read(session, stored, &Selection::default())? == *isa {
+                if stored == isa.manual
+                    && candidates::read(session, stored, &Selection::default())? == *isa
+                {
                     return Ok(false);
                 }
-                schema::TABLES.iter().rev().try_for_each(|table| session.clear(table, version))?;
+                schema::TABLES
+                    .iter()
+                    .rev()
+                    .try_for_each(|table| session.clear(table, version))?;
             }
             insert(session, isa).map(|()| true)
         })
@@ -87,7 +101,11 @@ impl Store {
     pub fn save_if_absent(&mut self, isa: &Isa) -> Result<bool, StoreError> {
         self.write(|session| {
             let absent = !manual::versions(session)?.contains(&isa.manual.version);
-            if absent { insert(session, isa).map(|()| true) } else { Ok(false) }
+            if absent {
+                insert(session, isa).map(|()| true)
+            } else {
+                Ok(false)
+            }
         })
     }
 

@@ -29,7 +29,12 @@ pub(super) fn serialize(session: &mut Session<'_>) -> Result<Vec<u8>, StoreError
     let mut size = 0;
     // SAFETY: the handle is locked. SQLite returns null, or `size` bytes that are ours to free.
     unsafe {
-        let buffer = ffi::sqlite3_serialize(handle.as_raw_handle().as_ptr(), c"main".as_ptr(), &mut size, 0);
+        let buffer = ffi::sqlite3_serialize(
+            handle.as_raw_handle().as_ptr(),
+            c"main".as_ptr(),
+            &mut size,
+            0,
+        );
         if buffer.is_null() {
             return Err(io::Error::from(io::ErrorKind::OutOfMemory).into());
         }
@@ -46,7 +51,9 @@ pub(super) fn allow_only_reading(session: &mut Session<'_>, only: bool) -> Resul
     let mut handle = session.runtime.block_on(session.connection.lock_handle())?;
     let authorizer = if only { Some(authorize as _) } else { None };
     // SAFETY: the handle is locked, and the authorizer has no state.
-    unsafe { ffi::sqlite3_set_authorizer(handle.as_raw_handle().as_ptr(), authorizer, ptr::null_mut()) };
+    unsafe {
+        ffi::sqlite3_set_authorizer(handle.as_raw_handle().as_ptr(), authorizer, ptr::null_mut())
+    };
     Ok(())
 }
 
@@ -59,13 +66,21 @@ unsafe extern "C" fn authorize(
     _: *const c_char,
 ) -> c_int {
     let allowed = match action {
-        ffi::SQLITE_SELECT | ffi::SQLITE_READ | ffi::SQLITE_FUNCTION | ffi::SQLITE_RECURSIVE => true,
+        ffi::SQLITE_SELECT | ffi::SQLITE_READ | ffi::SQLITE_FUNCTION | ffi::SQLITE_RECURSIVE => {
+            true
+        }
         ffi::SQLITE_PRAGMA if !subject.is_null() => {
             // SAFETY: for this action, SQLite passes the pragma's name as a C string.
             let name = unsafe { CStr::from_ptr(subject) }.to_bytes();
-            DESCRIBING_PRAGMAS.iter().any(|pragma| name.eq_ignore_ascii_case(pragma.as_bytes()))
+            DESCRIBING_PRAGMAS
+                .iter()
+                .any(|pragma| name.eq_ignore_ascii_case(pragma.as_bytes()))
         }
         _ => false,
     };
-    if allowed { ffi::SQLITE_OK } else { ffi::SQLITE_DENY }
+    if allowed {
+        ffi::SQLITE_OK
+    } else {
+        ffi::SQLITE_DENY
+    }
 }

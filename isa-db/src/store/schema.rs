@@ -12,17 +12,32 @@ pub struct Schema(Vec<Migration>);
 
 impl Schema {
     /// Takes the name and text of each file in `migrations/`.
-    pub fn new<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self, StoreError> {
+    pub fn new<'a>(
+        files: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Self, StoreError> {
         let migration = |(name, text): (&str, &str)| {
-            let parts = name.strip_suffix(".sql").and_then(|stem| stem.split_once('_'));
+            let parts = name
+                .strip_suffix(".sql")
+                .and_then(|stem| stem.split_once('_'));
             let (number, description) = parts
-                .and_then(|(number, description)| Some((number.parse().ok()?, description.to_owned())))
+                .and_then(|(number, description)| {
+                    Some((number.parse().ok()?, description.to_owned()))
+                })
                 .ok_or_else(|| StoreError::MigrationName(name.to_owned()))?;
             // A checkout with CRLF must give the same checksums.
             let sql = AssertSqlSafe(text.replace('\r', "")).into_sql_str();
-            Ok(Migration::new(number, description.into(), MigrationType::Simple, sql, false))
+            Ok(Migration::new(
+                number,
+                description.into(),
+                MigrationType::Simple,
+                sql,
+                false,
+            ))
         };
-        let mut migrations = files.into_iter().map(migration).collect::<Result<Vec<_>, StoreError>>()?;
+        let mut migrations = files
+            .into_iter()
+            .map(migration)
+            .collect::<Result<Vec<_>, StoreError>>()?;
         migrations.sort();
         Ok(Self(migrations))
     }
@@ -35,11 +50,19 @@ impl Schema {
             &[],
         )?;
         let newest = self.0.last().map_or(0, |migration| migration.version);
-        let marked: i64 = session.json("SELECT CAST(user_version AS TEXT) FROM pragma_user_version", &[])?;
+        let marked: i64 = session.json(
+            "SELECT CAST(user_version AS TEXT) FROM pragma_user_version",
+            &[],
+        )?;
         if marked > newest || applied.iter().any(|&(number, _)| number > newest) {
             return Err(StoreError::Newer);
         }
-        let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02X}")).collect::<String>();
+        let hex = |bytes: &[u8]| {
+            bytes
+                .iter()
+                .map(|byte| format!("{byte:02X}"))
+                .collect::<String>()
+        };
         let same = |((number, checksum), own): (&(i64, String), &Migration)| {
             *number == own.version && *checksum == hex(&own.checksum)
         };
@@ -51,7 +74,9 @@ impl Schema {
 
     pub(super) fn apply(&self, session: &mut Session<'_>) -> Result<(), StoreError> {
         let migrator = Migrator::with_migrations(self.0.clone());
-        session.runtime.block_on(migrator.run(&mut *session.connection))?;
+        session
+            .runtime
+            .block_on(migrator.run(&mut *session.connection))?;
         let newest = self.0.last().map_or(0, |migration| migration.version);
         session.execute(&format!("PRAGMA user_version = {newest}"), &[])
     }
@@ -68,20 +93,50 @@ pub(super) struct Table {
     pub json: &'static [&'static str],
 }
 
-const BY_ID: Table = Table { name: "", key: &["id"], plain: &[], flags: &[], json: &[] };
-const LIST: Table = Table { key: &["owner", "position"], ..BY_ID };
-const BY_TARGET: Table = Table { key: &["owner", "target"], ..BY_ID };
+const BY_ID: Table = Table {
+    name: "",
+    key: &["id"],
+    plain: &[],
+    flags: &[],
+    json: &[],
+};
+const LIST: Table = Table {
+    key: &["owner", "position"],
+    ..BY_ID
+};
+const BY_TARGET: Table = Table {
+    key: &["owner", "target"],
+    ..BY_ID
+};
 
-pub(super) const MANUAL: Table = Table { name: "manual", key: &[], plain: &["origin", "sha256", "url"], ..BY_ID };
-pub(super) const RELEASE: Table = Table { name: "isa_release", key: &["position"], plain: &["version"], ..BY_ID };
-pub(super) const CUDA: Table = Table { name: "cuda_release", plain: &["version"], ..LIST };
+pub(super) const MANUAL: Table = Table {
+    name: "manual",
+    key: &[],
+    plain: &["origin", "sha256", "url"],
+    ..BY_ID
+};
+pub(super) const RELEASE: Table = Table {
+    name: "isa_release",
+    key: &["position"],
+    plain: &["version"],
+    ..BY_ID
+};
+pub(super) const CUDA: Table = Table {
+    name: "cuda_release",
+    plain: &["version"],
+    ..LIST
+};
 pub(super) const TARGET: Table = Table {
     name: "target",
     key: &["target"],
     plain: &["position", "family", "since", "renamed_to", "renamed_since"],
     ..BY_ID
 };
-pub(super) const TARGET_BASE: Table = Table { name: "target_base", key: &["target", "base"], ..BY_ID };
+pub(super) const TARGET_BASE: Table = Table {
+    name: "target_base",
+    key: &["target", "base"],
+    ..BY_ID
+};
 pub(super) const SECTION: Table = Table {
     name: "section",
     plain: &["kind", "anchor", "number", "category", "summary"],
@@ -89,16 +144,41 @@ pub(super) const SECTION: Table = Table {
     json: &["names", "clauses"],
     ..BY_ID
 };
-pub(super) const RULE: Table = Table { name: "rule", plain: &["line", "syntax"], json: &["grid", "operands"], ..LIST };
+pub(super) const RULE: Table = Table {
+    name: "rule",
+    plain: &["line", "syntax"],
+    json: &["grid", "operands"],
+    ..LIST
+};
 pub(super) const OPERAND: Table = Table {
     name: "operand",
-    plain: &["name", "direction", "type", "bits", "count", "space", "immediate", "range", "sink", "negation", "symbol"],
+    plain: &[
+        "name",
+        "direction",
+        "type",
+        "bits",
+        "count",
+        "space",
+        "immediate",
+        "range",
+        "sink",
+        "negation",
+        "symbol",
+    ],
     flags: &["vector"],
     json: &["selector"],
     ..BY_ID
 };
-pub(super) const SIGNATURE: Table = Table { name: "signature", plain: &["layout", "shape", "names"], ..BY_ID };
-pub(super) const SIGNATURE_OPERAND: Table = Table { name: "signature_operand", plain: &["operand_id"], ..LIST };
+pub(super) const SIGNATURE: Table = Table {
+    name: "signature",
+    plain: &["layout", "shape", "names"],
+    ..BY_ID
+};
+pub(super) const SIGNATURE_OPERAND: Table = Table {
+    name: "signature_operand",
+    plain: &["operand_id"],
+    ..LIST
+};
 pub(super) const CONTRACT: Table = Table {
     name: "contract",
     flags: &[
@@ -115,15 +195,39 @@ pub(super) const CONTRACT: Table = Table {
     json: &["safety"],
     ..BY_ID
 };
-pub(super) const FLOOR_SET: Table = Table { name: "floor_set", ..BY_ID };
-pub(super) const FLOOR: Table = Table { name: "floor", plain: &["min_number", "max_number"], ..BY_TARGET };
-pub(super) const ASSEMBLER: Table =
-    Table { name: "assembler", plain: &["release", "max_version"], json: &["targets"], ..BY_ID };
-pub(super) const VERDICT: Table =
-    Table { name: "verdict", plain: &["assembler_id", "floors_id", "message"], flags: &["assembles"], ..BY_ID };
-pub(super) const LOWERING_SET: Table = Table { name: "lowering_set", ..BY_ID };
-pub(super) const TARGET_SET: Table = Table { name: "target_set", ..BY_ID };
-pub(super) const TARGET_MEMBER: Table = Table { name: "target_member", ..BY_TARGET };
+pub(super) const FLOOR_SET: Table = Table {
+    name: "floor_set",
+    ..BY_ID
+};
+pub(super) const FLOOR: Table = Table {
+    name: "floor",
+    plain: &["min_number", "max_number"],
+    ..BY_TARGET
+};
+pub(super) const ASSEMBLER: Table = Table {
+    name: "assembler",
+    plain: &["release", "max_version"],
+    json: &["targets"],
+    ..BY_ID
+};
+pub(super) const VERDICT: Table = Table {
+    name: "verdict",
+    plain: &["assembler_id", "floors_id", "message"],
+    flags: &["assembles"],
+    ..BY_ID
+};
+pub(super) const LOWERING_SET: Table = Table {
+    name: "lowering_set",
+    ..BY_ID
+};
+pub(super) const TARGET_SET: Table = Table {
+    name: "target_set",
+    ..BY_ID
+};
+pub(super) const TARGET_MEMBER: Table = Table {
+    name: "target_member",
+    ..BY_TARGET
+};
 pub(super) const LOWERING: Table = Table {
     name: "lowering",
     key: &["owner", "targets_id"],
@@ -131,9 +235,17 @@ pub(super) const LOWERING: Table = Table {
     flags: &["slow_path"],
     json: &["opcodes"],
 };
-pub(super) const RUN: Table = Table { name: "gpu_run", plain: &["date", "device", "driver", "target"], ..BY_ID };
-pub(super) const PROOF: Table =
-    Table { name: "proof", plain: &["run_id", "outcome", "reason", "binding"], flags: &["outdated"], ..BY_ID };
+pub(super) const RUN: Table = Table {
+    name: "gpu_run",
+    plain: &["date", "device", "driver", "target"],
+    ..BY_ID
+};
+pub(super) const PROOF: Table = Table {
+    name: "proof",
+    plain: &["run_id", "outcome", "reason", "binding"],
+    flags: &["outdated"],
+    ..BY_ID
+};
 pub(super) const GROUP: Table = Table {
     name: "form_group",
     plain: &[
@@ -155,8 +267,13 @@ pub(super) const GROUP: Table = Table {
     ],
     ..BY_ID
 };
-pub(super) const CANDIDATE: Table =
-    Table { name: "candidate", key: &["spelling", "group_id"], plain: &["parts_hash"], flags: &["alone"], ..BY_ID };
+pub(super) const CANDIDATE: Table = Table {
+    name: "candidate",
+    key: &["spelling", "group_id"],
+    plain: &["parts_hash"],
+    flags: &["alone"],
+    ..BY_ID
+};
 
 /// Every table, after those that it refers to.
 pub(super) const TABLES: &[Table] = &[

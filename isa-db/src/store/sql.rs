@@ -36,7 +36,10 @@ fn run<A: Answer>(session: &mut Session<'_>, sql: &str, answer: &mut A) -> Resul
     }
     let text = || AssertSqlSafe(sql).into_sql_str();
     // Every statement in the text is compiled here, so one that is refused stops those before it too.
-    let statement = session.runtime.block_on(session.connection.prepare(text())).map_err(StoreError::from)?;
+    let statement = session
+        .runtime
+        .block_on(session.connection.prepare(text()))
+        .map_err(StoreError::from)?;
     let names: Vec<&str> = statement.columns().iter().map(Column::name).collect();
     // SQLite does not ask the authorizer about a VACUUM until it runs; like all that writes, it has no columns.
     if names.is_empty() {
@@ -45,12 +48,20 @@ fn run<A: Answer>(session: &mut Session<'_>, sql: &str, answer: &mut A) -> Resul
     answer.columns(&names)?;
     let mut rows = session.connection.fetch(sqlx::raw_sql(text()));
     session.runtime.block_on(async {
-        while let Some(row) = std::future::poll_fn(|context| rows.as_mut().poll_next(context)).await {
+        while let Some(row) = std::future::poll_fn(|context| rows.as_mut().poll_next(context)).await
+        {
             let row = row.map_err(StoreError::from)?;
-            if !row.columns().iter().map(Column::name).eq(names.iter().copied()) {
+            if !row
+                .columns()
+                .iter()
+                .map(Column::name)
+                .eq(names.iter().copied())
+            {
                 return Err(StoreError::NotReadOnly.into());
             }
-            let values = (0..row.len()).map(|column| value(&row, column)).collect::<Result<_, _>>();
+            let values = (0..row.len())
+                .map(|column| value(&row, column))
+                .collect::<Result<_, _>>();
             answer.row(values.map_err(StoreError::from)?)?;
         }
         Ok(())
@@ -64,7 +75,11 @@ fn value(row: &SqliteRow, column: usize) -> Result<Value, sqlx::Error> {
         _ if raw.is_null() => Value::Null,
         "INTEGER" => row.try_get_unchecked::<i64, _>(column)?.into(),
         "REAL" => row.try_get_unchecked::<f64, _>(column)?.into(),
-        "BLOB" => bytes()?.iter().map(|byte| format!("{byte:02x}")).collect::<String>().into(),
+        "BLOB" => bytes()?
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect::<String>()
+            .into(),
         _ => String::from_utf8_lossy(bytes()?).into(),
     })
 }

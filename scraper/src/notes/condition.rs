@@ -33,15 +33,29 @@ impl Condition {
     }
 
     pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
-        let flat = parts.into_iter().flat_map(|part| if let Self::All(inner) = part { inner } else { vec![part] });
+        let flat = parts.into_iter().flat_map(|part| {
+            if let Self::All(inner) = part {
+                inner
+            } else {
+                vec![part]
+            }
+        });
         Self::joined(flat, Self::NEVER, Self::All)
     }
 
     pub fn any(parts: impl IntoIterator<Item = Self>) -> Self {
-        Self::joined(parts.into_iter().flat_map(Self::alternatives), Self::ALWAYS, Self::Any)
+        Self::joined(
+            parts.into_iter().flat_map(Self::alternatives),
+            Self::ALWAYS,
+            Self::Any,
+        )
     }
 
-    fn joined(parts: impl Iterator<Item = Self>, decisive: Self, join: fn(Vec<Self>) -> Self) -> Self {
+    fn joined(
+        parts: impl Iterator<Item = Self>,
+        decisive: Self,
+        join: fn(Vec<Self>) -> Self,
+    ) -> Self {
         let mut distinct = Vec::new();
         for part in parts {
             if part == decisive {
@@ -55,7 +69,11 @@ impl Condition {
     }
 
     pub fn alternatives(self) -> Vec<Self> {
-        if let Self::Any(parts) = self { parts } else { vec![self] }
+        if let Self::Any(parts) = self {
+            parts
+        } else {
+            vec![self]
+        }
     }
 
     pub fn negated(self) -> Self {
@@ -82,19 +100,29 @@ impl Condition {
             Self::Qualifiers(ref run) => replacement(run).unwrap_or(self),
             Self::Term(_) => self,
             Self::Not(inner) => inner.replacing(replacement).negated(),
-            Self::All(parts) => Self::all(parts.into_iter().map(|part| part.replacing(replacement))),
-            Self::Any(parts) => Self::any(parts.into_iter().map(|part| part.replacing(replacement))),
+            Self::All(parts) => {
+                Self::all(parts.into_iter().map(|part| part.replacing(replacement)))
+            }
+            Self::Any(parts) => {
+                Self::any(parts.into_iter().map(|part| part.replacing(replacement)))
+            }
         }
     }
 
     pub fn to_expr(&self) -> Result<Expr, String> {
-        self.to_string().parse::<Expr>().map_err(|error| error.to_string())
+        self.to_string()
+            .parse::<Expr>()
+            .map_err(|error| error.to_string())
     }
 
     /// The text, in parentheses unless it is a single term.
     fn operand(&self) -> String {
         let text = self.to_string();
-        if text.contains(' ') { format!("({text})") } else { text }
+        if text.contains(' ') {
+            format!("({text})")
+        } else {
+            text
+        }
     }
 }
 

@@ -7,7 +7,8 @@ use super::reach::{Grammar, Terms, Way, Ways};
 use super::token::{Cursor, Token};
 
 /// Verbs of sentences that name a version or a target, yet set no floor.
-const REMARKS: &str = "advised|recommended|optimized|defaults|clarified|redefined|renamed|declared|ignored";
+const REMARKS: &str =
+    "advised|recommended|optimized|defaults|clarified|redefined|renamed|declared|ignored";
 
 const VERBS: [&str; 5] = [
     "introduced|added|deprecated|removed|require|requires|required",
@@ -19,8 +20,14 @@ const VERBS: [&str; 5] = [
 
 #[derive(Debug)]
 pub(super) enum Predicate {
-    Introduced { version: Version, on: Vec<Target> },
-    Removed { version: Version, on: Option<Target> },
+    Introduced {
+        version: Version,
+        on: Vec<Target>,
+    },
+    Removed {
+        version: Version,
+        on: Option<Target>,
+    },
     Targets(Ways),
 }
 
@@ -32,14 +39,18 @@ pub(super) struct Sentence {
 }
 
 impl Sentence {
-    const REMARK: Self = Self { subject: Condition::NEVER, predicates: Vec::new() };
+    const REMARK: Self = Self {
+        subject: Condition::NEVER,
+        predicates: Vec::new(),
+    };
 }
 
 /// Whether a sentence must be understood, or else reported.
 pub(super) fn states_floor(sentence: &[Token]) -> bool {
     let mut cursor = Cursor(sentence);
     cursor.until(|rest| {
-        let announces = rest.sees("supported on following") || rest.sees("require|requires :|following");
+        let announces =
+            rest.sees("supported on following") || rest.sees("require|requires :|following");
         announces || rest.sees("introduced") || rest.0.first().is_some_and(Token::is_floor)
     });
     !cursor.is_empty()
@@ -52,7 +63,10 @@ impl Grammar<'_> {
             return sentence;
         }
         let mut opening = cursor;
-        let since = opening.eat("in|for|from").then(|| opening.version()).flatten();
+        let since = opening
+            .eat("in|for|from")
+            .then(|| opening.version())
+            .flatten();
         if since.is_some() {
             cursor = opening;
         }
@@ -65,7 +79,10 @@ impl Grammar<'_> {
                 return Err("it has no verb that is known".to_owned());
             }
             let predicates = vec![Predicate::Targets(self.ways(&mut cursor)?)];
-            return Ok(Sentence { subject: self.subjects.read(subject)?, predicates });
+            return Ok(Sentence {
+                subject: self.subjects.read(subject)?,
+                predicates,
+            });
         }
         if cursor.sees(REMARKS) || cursor.sees("supported|available on|for all") {
             return Ok(Sentence::REMARK);
@@ -81,22 +98,35 @@ impl Grammar<'_> {
         if predicates.is_empty() {
             return Ok(Sentence::REMARK);
         }
-        Ok(Sentence { subject: self.subjects.read(subject)?, predicates })
+        Ok(Sentence {
+            subject: self.subjects.read(subject)?,
+            predicates,
+        })
     }
 
-    fn predicates(self, cursor: &mut Cursor<'_>, mut on: Option<Vec<Target>>) -> Result<Vec<Predicate>, String> {
+    fn predicates(
+        self,
+        cursor: &mut Cursor<'_>,
+        mut on: Option<Vec<Target>>,
+    ) -> Result<Vec<Predicate>, String> {
         let mut predicates = Vec::new();
         while !cursor.is_empty() {
             if cursor.eat("deprecated") {
                 cursor.until(|rest| rest.sees("removed"));
-            } else if cursor.eat("removed") || cursor.eat("not supported") || cursor.eat("no longer supported") {
+            } else if cursor.eat("removed")
+                || cursor.eat("not supported")
+                || cursor.eat("no longer supported")
+            {
                 predicates.push(self.removed(cursor)?);
             } else if let Some(version) = introduced(cursor) {
                 let (rest, after) = self.for_targets(cursor.until(|rest| rest.sees("and|,")))?;
                 if !rest.is_empty() && !is_history(Cursor(rest)) {
                     return Err(Cursor(rest).expected("the end of the sentence"));
                 }
-                predicates.push(Predicate::Introduced { version, on: on.take().or(after).unwrap_or_default() });
+                predicates.push(Predicate::Introduced {
+                    version,
+                    on: on.take().or(after).unwrap_or_default(),
+                });
             } else if cursor.eat("require|requires") || cursor.eat("supported|available on|for") {
                 predicates.push(Predicate::Targets(self.ways(cursor)?));
                 break;
@@ -107,7 +137,9 @@ impl Grammar<'_> {
             }
             while cursor.eat("and|,") {}
         }
-        on.map_or(Ok(predicates), |_| Err("its subject names targets, but it gives them no version".to_owned()))
+        on.map_or(Ok(predicates), |_| {
+            Err("its subject names targets, but it gives them no version".to_owned())
+        })
     }
 
     /// Parts "`cvt.e4m3x2` for sm_89" into the words before and the targets.
@@ -118,47 +150,101 @@ impl Grammar<'_> {
             return Ok((before, None));
         }
         let (base, later) = self.target(&mut cursor)?;
-        let meant = |&target: &Target| target == base || later && self.targets.includes(target, base);
-        let targets = self.targets.iter().map(|info| info.target).filter(meant).collect();
-        if cursor.is_empty() { Ok((before, Some(targets))) } else { Err(cursor.expected("a verb")) }
+        let meant =
+            |&target: &Target| target == base || later && self.targets.includes(target, base);
+        let targets = self
+            .targets
+            .iter()
+            .map(|info| info.target)
+            .filter(meant)
+            .collect();
+        if cursor.is_empty() {
+            Ok((before, Some(targets)))
+        } else {
+            Err(cursor.expected("a verb"))
+        }
     }
 
     /// "in 6.4 for sm_70 or higher", in either order.
     fn removed(self, cursor: &mut Cursor<'_>) -> Result<Predicate, String> {
         let version = cursor.since();
-        let on = cursor.eat("for|on").then(|| self.target(cursor)).transpose()?.map(|(target, _)| target);
-        let version = version.or_else(|| cursor.since()).ok_or_else(|| cursor.expected("a version"))?;
+        let on = cursor
+            .eat("for|on")
+            .then(|| self.target(cursor))
+            .transpose()?
+            .map(|(target, _)| target);
+        let version = version
+            .or_else(|| cursor.since())
+            .ok_or_else(|| cursor.expected("a version"))?;
         Ok(Predicate::Removed { version, on })
     }
 
     /// "From 2.0, X is required for Y for sm_20 and higher" removes the forms of Y that lack X.
-    fn required(self, needed: &[Token], since: Option<Version>, mut cursor: Cursor<'_>) -> Result<Sentence, String> {
-        let version = cursor.since().or(since).ok_or_else(|| cursor.expected("a version"))?;
-        let among = cursor.until(|mut rest| rest.sees(", and") || rest.eat("for|on") && rest.target().is_some());
-        let on = cursor.eat("for|on").then(|| self.target(&mut cursor)).transpose()?.map(|(target, _)| target);
+    fn required(
+        self,
+        needed: &[Token],
+        since: Option<Version>,
+        mut cursor: Cursor<'_>,
+    ) -> Result<Sentence, String> {
+        let version = cursor
+            .since()
+            .or(since)
+            .ok_or_else(|| cursor.expected("a version"))?;
+        let among = cursor
+            .until(|mut rest| rest.sees(", and") || rest.eat("for|on") && rest.target().is_some());
+        let on = cursor
+            .eat("for|on")
+            .then(|| self.target(&mut cursor))
+            .transpose()?
+            .map(|(target, _)| target);
         if !cursor.is_empty() && !cursor.sees(", and considered implicit") {
             return Err(cursor.expected("the end of the sentence"));
         }
         let mut needed = Cursor(needed);
         needed.eat(",");
         needed.eat("one of");
-        let subject = Condition::all([self.subjects.read(among)?, self.subjects.read(needed.0)?.negated()]);
-        Ok(Sentence { subject, predicates: vec![Predicate::Removed { version, on }] })
+        let subject = Condition::all([
+            self.subjects.read(among)?,
+            self.subjects.read(needed.0)?.negated(),
+        ]);
+        Ok(Sentence {
+            subject,
+            predicates: vec![Predicate::Removed { version, on }],
+        })
     }
 
     /// "Only X is supported for sm_1x", or "sm_1x targets support only X": the rest needs a later generation.
     fn only_on_generation(self, mut cursor: Cursor<'_>) -> Option<Result<Sentence, String>> {
         let (allowed, generation) = if cursor.eat("only") {
             let allowed = cursor.until(|rest| rest.sees("supported"));
-            (allowed, cursor.eat("supported for|on").then(|| cursor.generation())??)
+            (
+                allowed,
+                cursor
+                    .eat("supported for|on")
+                    .then(|| cursor.generation())??,
+            )
         } else {
-            let generation = cursor.generation().filter(|_| cursor.eat("targets support only"))?;
+            let generation = cursor
+                .generation()
+                .filter(|_| cursor.eat("targets support only"))?;
             (cursor.0, generation)
         };
-        let target = self.targets.iter().map(|info| info.target).find(|target| target.number / 10 > generation)?;
-        let ways = Ways { named: vec![Way { target, terms: Terms::NONE }], announced: None };
-        let sentence =
-            |allowed: Condition| Sentence { subject: allowed.negated(), predicates: vec![Predicate::Targets(ways)] };
+        let target = self
+            .targets
+            .iter()
+            .map(|info| info.target)
+            .find(|target| target.number / 10 > generation)?;
+        let ways = Ways {
+            named: vec![Way {
+                target,
+                terms: Terms::NONE,
+            }],
+            announced: None,
+        };
+        let sentence = |allowed: Condition| Sentence {
+            subject: allowed.negated(),
+            predicates: vec![Predicate::Targets(ways)],
+        };
         Some(self.subjects.read(allowed).map(sentence))
     }
 }
@@ -176,6 +262,8 @@ fn introduced(cursor: &mut Cursor<'_>) -> Option<Version> {
 
 /// Words after a version that tell how things once were.
 fn is_history(cursor: Cursor<'_>) -> bool {
-    let opens = ["with|as type", "as replacement", "replaces|replacing"].iter().any(|opening| cursor.sees(opening));
+    let opens = ["with|as type", "as replacement", "replaces|replacing"]
+        .iter()
+        .any(|opening| cursor.sees(opening));
     opens && !cursor.0.iter().any(Token::is_floor)
 }

@@ -29,10 +29,16 @@ pub(super) struct Ways {
 }
 
 impl Terms {
-    pub const NONE: Self = Self { since: None, except: Condition::NEVER };
+    pub const NONE: Self = Self {
+        since: None,
+        except: Condition::NEVER,
+    };
 
     pub fn and(&self, other: &Self) -> Self {
-        Self { since: self.since.max(other.since), except: Condition::any([self.except.clone(), other.except.clone()]) }
+        Self {
+            since: self.since.max(other.since),
+            except: Condition::any([self.except.clone(), other.except.clone()]),
+        }
     }
 }
 
@@ -57,11 +63,18 @@ impl Grammar<'_> {
                 cursor.eat("architectures|architecture|targets");
                 ways.announced = Some(self.terms(cursor, &mut elsewhere)?);
                 cursor.eat(":");
-                return if cursor.is_empty() { Ok(ways) } else { Err(cursor.expected("a list")) };
+                return if cursor.is_empty() {
+                    Ok(ways)
+                } else {
+                    Err(cursor.expected("a list"))
+                };
             }
             let targets = self.alternatives(cursor)?;
             let terms = self.terms(cursor, &mut elsewhere)?;
-            ways.named.extend(targets.into_iter().map(|target| Way { target, terms: terms.clone() }));
+            ways.named.extend(targets.into_iter().map(|target| Way {
+                target,
+                terms: terms.clone(),
+            }));
             cursor.eat(",");
             if cursor.is_empty() || is_target_option(*cursor) {
                 return Ok(ways);
@@ -113,14 +126,19 @@ impl Grammar<'_> {
             } else if cursor.eat("except") || cursor.eat(", except") {
                 terms.except = self.aside(cursor)?;
             } else {
-                return Ok(terms.and(&Terms { since: None, except: elsewhere.clone() }));
+                return Ok(terms.and(&Terms {
+                    since: None,
+                    except: elsewhere.clone(),
+                }));
             }
         }
     }
 
     /// A subject in the middle of a predicate.
     fn aside(self, cursor: &mut Cursor<'_>) -> Result<Condition, String> {
-        match cursor.until(|mut rest| rest.sees(":") || rest.since().is_some() || eat_joint(&mut rest)) {
+        match cursor
+            .until(|mut rest| rest.sees(":") || rest.since().is_some() || eat_joint(&mut rest))
+        {
             [] => Err(cursor.expected("a qualifier or a curated phrase")),
             subject => self.subjects.read(subject),
         }

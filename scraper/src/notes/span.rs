@@ -27,12 +27,17 @@ pub(super) struct Names<'a> {
 
 impl<'a> Names<'a> {
     pub fn new(section: &'a Section, vocabulary: &'a Vocabulary) -> Self {
-        let (mut opcodes, mut qualifiers, mut operands) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+        let (mut opcodes, mut qualifiers, mut operands) =
+            (Vec::new(), BTreeSet::new(), BTreeSet::new());
         let mut slots: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
         for rule in &section.rules {
             for value in rule.grid.iter().flat_map(Slot::choices) {
                 let mut parts = value.split('.');
-                opcodes.extend(parts.next().filter(|opcode| !opcode.is_empty() && !opcodes.contains(opcode)));
+                opcodes.extend(
+                    parts
+                        .next()
+                        .filter(|opcode| !opcode.is_empty() && !opcodes.contains(opcode)),
+                );
                 qualifiers.extend(parts);
             }
             for (name, value) in rule.grid.iter().skip(1).flat_map(named_values) {
@@ -40,15 +45,30 @@ impl<'a> Names<'a> {
             }
             for operand in rule.operand_patterns() {
                 operands.insert(operand.name.as_str());
-                qualifiers.extend(operand.selector.iter().map(|selector| selector.name.as_str()));
+                qualifiers.extend(
+                    operand
+                        .selector
+                        .iter()
+                        .map(|selector| selector.name.as_str()),
+                );
             }
         }
-        Self { section, vocabulary, opcodes, qualifiers, slots, operands, strangers: RefCell::default() }
+        Self {
+            section,
+            vocabulary,
+            opcodes,
+            qualifiers,
+            slots,
+            operands,
+            strangers: RefCell::default(),
+        }
     }
 
     /// Whether the text names nothing but slots, as `.atype.btype` does.
     pub fn is_slots(&self, text: &str) -> bool {
-        text.trim_start_matches('.').split('.').all(|name| self.slots.contains_key(name))
+        text.trim_start_matches('.')
+            .split('.')
+            .all(|name| self.slots.contains_key(name))
     }
 
     /// The forms that fill the slot of that name.
@@ -58,28 +78,41 @@ impl<'a> Names<'a> {
 
     /// An opcode, written with no code font.
     pub fn opcode(&self, name: &str) -> Option<Condition> {
-        self.opcodes.contains(&name).then(|| match self.opcodes.len() {
-            1 => Condition::ALWAYS,
-            _ => Condition::Term(format!("opcode == {name}")),
-        })
+        self.opcodes
+            .contains(&name)
+            .then(|| match self.opcodes.len() {
+                1 => Condition::ALWAYS,
+                _ => Condition::Term(format!("opcode == {name}")),
+            })
     }
 
     /// The numbers, or the special registers, from one to another.
     pub fn range(&self, first: &str, last: &str) -> Option<Condition> {
         if let (Ok(first), Ok(last)) = (first.parse::<u8>(), last.parse::<u8>()) {
-            return (first < last)
-                .then(|| Condition::any((first..=last).map(|value| Condition::has(&value.to_string()))));
+            return (first < last).then(|| {
+                Condition::any((first..=last).map(|value| Condition::has(&value.to_string())))
+            });
         }
         let place = |name: &str| self.opcodes.iter().position(|&opcode| opcode == name);
-        let names = self.opcodes.get(place(first)?..=place(last)?).filter(|names| !names.is_empty())?;
+        let names = self
+            .opcodes
+            .get(place(first)?..=place(last)?)
+            .filter(|names| !names.is_empty())?;
         Some(Condition::Term(format!("opcode in ({})", names.join(", "))))
     }
 
     pub fn span(&self, text: &str) -> Result<Condition, String> {
-        let text: String = text.trim_end_matches(['.', ',']).split_whitespace().collect();
-        let alternatives = split_outside_braces(&text).into_iter().map(|alternative| self.alternative(alternative));
+        let text: String = text
+            .trim_end_matches(['.', ','])
+            .split_whitespace()
+            .collect();
+        let alternatives = split_outside_braces(&text)
+            .into_iter()
+            .map(|alternative| self.alternative(alternative));
         let conditions: Option<Vec<_>> = alternatives.collect();
-        conditions.map(Condition::any).ok_or_else(|| format!("`{text}` names nothing in the section's Syntax"))
+        conditions
+            .map(Condition::any)
+            .ok_or_else(|| format!("`{text}` names nothing in the section's Syntax"))
     }
 
     fn alternative(&self, text: &str) -> Option<Condition> {
@@ -97,32 +130,61 @@ impl<'a> Names<'a> {
             None => return None,
         };
         let places = places(rest, self.vocabulary)?.into_iter().map(|names| {
-            names.iter().map(|name| self.qualifiers_named(name)).collect::<Option<Vec<_>>>().map(|all| all.concat())
+            names
+                .iter()
+                .map(|name| self.qualifiers_named(name))
+                .collect::<Option<Vec<_>>>()
+                .map(|all| all.concat())
         });
         // The notes do not keep to the Syntax's order, and only that of types matters.
         let (types, others): (Vec<_>, Vec<_>) = (places.collect::<Option<Vec<_>>>()?.into_iter())
             .partition(|place| place.iter().all(|name| self.vocabulary.is_type(name)));
-        types.iter().try_fold(1usize, |runs, place| runs.checked_mul(place.len())).filter(|&runs| runs <= MAX_RUNS)?;
-        let runs =
-            (!types.is_empty()).then(|| one_of(types.into_iter().multi_cartesian_product().map(|run| run.join("."))));
-        Some(Condition::all([head].into_iter().chain(others.into_iter().map(one_of)).chain(runs)))
+        types
+            .iter()
+            .try_fold(1usize, |runs, place| runs.checked_mul(place.len()))
+            .filter(|&runs| runs <= MAX_RUNS)?;
+        let runs = (!types.is_empty()).then(|| {
+            one_of(
+                types
+                    .into_iter()
+                    .multi_cartesian_product()
+                    .map(|run| run.join(".")),
+            )
+        });
+        Some(Condition::all(
+            [head]
+                .into_iter()
+                .chain(others.into_iter().map(one_of))
+                .chain(runs),
+        ))
     }
 
     /// A directive has no grid to check names against.
     fn part_of_directive(&self, text: &str) -> Option<Condition> {
         let name = text.strip_prefix('.');
-        let plain = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let plain = |name: &str| {
+            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
         if self.section.names.iter().any(|own| own == text) {
             return Some(Condition::ALWAYS);
         }
-        plain(name.unwrap_or(text)).then(|| name.map_or_else(|| Condition::has(text), |name| one_of([name])))
+        plain(name.unwrap_or(text))
+            .then(|| name.map_or_else(|| Condition::has(text), |name| one_of([name])))
     }
 
     /// `::cta` is a state space's, where the section has such a space.
     fn sub_qualifier(&self, suffix: &str) -> Option<Condition> {
-        let owners = self.qualifiers.iter().copied().filter(|qualifier| qualifier.ends_with(suffix));
-        let (spaces, others): (Vec<_>, Vec<_>) = owners.partition(|owner| self.vocabulary.space(owner).is_some());
-        [spaces, others].into_iter().find(|owners| !owners.is_empty()).map(one_of)
+        let owners = self
+            .qualifiers
+            .iter()
+            .copied()
+            .filter(|qualifier| qualifier.ends_with(suffix));
+        let (spaces, others): (Vec<_>, Vec<_>) =
+            owners.partition(|owner| self.vocabulary.space(owner).is_some());
+        [spaces, others]
+            .into_iter()
+            .find(|owners| !owners.is_empty())
+            .map(one_of)
     }
 
     /// An operand, a constant operand's value, or the slot that a type before it stands in.
@@ -131,7 +193,10 @@ impl<'a> Names<'a> {
         if self.operands.contains(operand.as_str()) || text.parse::<u32>().is_ok() {
             return Some(Condition::has(&operand));
         }
-        self.slots.get(text).is_some_and(|values| self.are_types(values)).then_some(Condition::ALWAYS)
+        self.slots
+            .get(text)
+            .is_some_and(|values| self.are_types(values))
+            .then_some(Condition::ALWAYS)
     }
 
     fn are_types(&self, names: &BTreeSet<&str>) -> bool {
@@ -141,7 +206,11 @@ impl<'a> Names<'a> {
     /// The qualifiers that one name stands for: itself, a slot's values, or those that it is the stem of.
     fn qualifiers_named(&self, name: &str) -> Option<Vec<String>> {
         let stem = format!("{}::", name.trim_end_matches("::*"));
-        let extensions = self.qualifiers.iter().filter(|own| own.starts_with(&stem)).map(|&own| own.to_owned());
+        let extensions = self
+            .qualifiers
+            .iter()
+            .filter(|own| own.starts_with(&stem))
+            .map(|&own| own.to_owned());
         let found: Vec<_> = if self.vocabulary.space(name).is_some() {
             [name.to_owned()].into_iter().chain(extensions).collect()
         } else if self.qualifiers.contains(name) || self.vocabulary.is_type(name) {
@@ -150,7 +219,11 @@ impl<'a> Names<'a> {
             values.iter().map(|&value| value.to_owned()).collect()
         } else if extensions.count() > 0 {
             vec![format!("{stem}*")]
-        } else if !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_:".contains(c)) {
+        } else if !name.is_empty()
+            && name
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "_:".contains(c))
+        {
             // The sentence still holds for the other qualifiers that it lists.
             self.strangers.borrow_mut().insert(name.to_owned());
             vec![name.to_owned()]
@@ -162,16 +235,25 @@ impl<'a> Names<'a> {
 }
 
 fn one_of(qualifiers: impl IntoIterator<Item = impl Into<String>>) -> Condition {
-    Condition::any(qualifiers.into_iter().map(|qualifier| Condition::Qualifiers(qualifier.into())))
+    Condition::any(
+        qualifiers
+            .into_iter()
+            .map(|qualifier| Condition::Qualifiers(qualifier.into())),
+    )
 }
 
 /// Each value of a slot under its name. A slot such as `.sem.scope` has a name for each part.
 fn named_values(slot: &Slot) -> Vec<(&str, &str)> {
     let names = slot.name.split('.').collect_vec();
-    let values = slot.choices().filter(|_| !slot.name.is_empty()).map(|value| value.trim_start_matches('.'));
+    let values = slot
+        .choices()
+        .filter(|_| !slot.name.is_empty())
+        .map(|value| value.trim_start_matches('.'));
     values
         .flat_map(|value| match names.len() {
-            parts if parts == value.split('.').count() => names.iter().copied().zip(value.split('.')).collect(),
+            parts if parts == value.split('.').count() => {
+                names.iter().copied().zip(value.split('.')).collect()
+            }
             _ => vec![(slot.name.as_str(), value)],
         })
         .collect()
@@ -201,7 +283,10 @@ fn places(mut rest: &str, vocabulary: &Vocabulary) -> Option<Vec<Vec<String>>> {
         };
         let (group, after) = group.split_once('}')?;
         rest = after;
-        let names = group.split(['/', ',']).map(|name| name.trim_start_matches('.').to_owned()).collect_vec();
+        let names = group
+            .split(['/', ','])
+            .map(|name| name.trim_start_matches('.').to_owned())
+            .collect_vec();
         if group.starts_with("::") {
             let stems = places.last_mut()?;
             let stem = stems.first()?.clone();

@@ -6,7 +6,18 @@ use itertools::Itertools;
 use ptxgen_isa_model::{Target, Version};
 
 /// Words that the notes put in or leave out at will.
-const FILLERS: [&str; 10] = ["a", "an", "the", "is", "are", "was", "were", "also", "both", "inclusive"];
+const FILLERS: [&str; 10] = [
+    "a",
+    "an",
+    "the",
+    "is",
+    "are",
+    "was",
+    "were",
+    "also",
+    "both",
+    "inclusive",
+];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Token {
@@ -30,7 +41,10 @@ impl Token {
     }
 
     pub fn is_floor(&self) -> bool {
-        matches!(self, Self::Version(_) | Self::Target(_) | Self::Generation(_))
+        matches!(
+            self,
+            Self::Version(_) | Self::Target(_) | Self::Generation(_)
+        )
     }
 }
 
@@ -49,7 +63,11 @@ impl fmt::Display for Token {
 /// The sentences of a paragraph, none of them empty.
 pub(super) fn sentences(paragraph: &str) -> Vec<Vec<Token>> {
     let tokens = tokens(paragraph);
-    tokens.split(|token| token.is(".")).filter(|sentence| !sentence.is_empty()).map(<[_]>::to_vec).collect()
+    tokens
+        .split(|token| token.is("."))
+        .filter(|sentence| !sentence.is_empty())
+        .map(<[_]>::to_vec)
+        .collect()
 }
 
 pub(super) fn tokens(text: &str) -> Vec<Token> {
@@ -59,7 +77,10 @@ pub(super) fn tokens(text: &str) -> Vec<Token> {
         let (token, after) = match rest.strip_prefix('`') {
             Some(code) => {
                 let (code, after) = code.split_once('`').unwrap_or((code, ""));
-                (target(code.trim()).unwrap_or_else(|| Token::Code(code.trim().to_owned())), after)
+                (
+                    target(code.trim()).unwrap_or_else(|| Token::Code(code.trim().to_owned())),
+                    after,
+                )
             }
             None => {
                 let inside = |c: char| c.is_alphanumeric() || "._-+%:".contains(c);
@@ -74,9 +95,21 @@ pub(super) fn tokens(text: &str) -> Vec<Token> {
         };
         rest = after.trim_start();
         if matches!(token, Token::Version(_)) {
-            drop_last(&mut tokens, &["ptx", "isa", "version", "versions", "`.version`"]);
+            drop_last(
+                &mut tokens,
+                &["ptx", "isa", "version", "versions", "`.version`"],
+            );
         } else if matches!(token, Token::Target(_)) {
-            drop_last(&mut tokens, &["target", "targets", "architecture", "architectures", "`.target`"]);
+            drop_last(
+                &mut tokens,
+                &[
+                    "target",
+                    "targets",
+                    "architecture",
+                    "architectures",
+                    "`.target`",
+                ],
+            );
         }
         if !token.is_any(&FILLERS) {
             tokens.push(token);
@@ -87,7 +120,10 @@ pub(super) fn tokens(text: &str) -> Vec<Token> {
 
 /// Takes away the words that only announce what comes next.
 fn drop_last(tokens: &mut Vec<Token>, announcements: &[&str]) {
-    while tokens.pop_if(|last| announcements.contains(&last.to_string().as_str())).is_some() {}
+    while tokens
+        .pop_if(|last| announcements.contains(&last.to_string().as_str()))
+        .is_some()
+    {}
 }
 
 fn word(text: &str) -> Token {
@@ -122,7 +158,11 @@ impl<'a> Cursor<'a> {
     /// Steps over `pattern` if it comes next. It is words with spaces between, and `|` between a word's variants.
     pub fn eat(&mut self, pattern: &str) -> bool {
         let mut tokens = self.0.iter();
-        let fits = |variants: &str| tokens.next().is_some_and(|token| variants.split('|').any(|word| token.is(word)));
+        let fits = |variants: &str| {
+            tokens
+                .next()
+                .is_some_and(|token| variants.split('|').any(|word| token.is(word)))
+        };
         let found = pattern.split(' ').all(fits);
         if found {
             self.0 = tokens.as_slice();
@@ -142,14 +182,22 @@ impl<'a> Cursor<'a> {
 
     /// Takes the tokens before the first place that `ends` picks, or all of them.
     pub fn until(&mut self, ends: impl Fn(Self) -> bool) -> &'a [Token] {
-        let length = (0..self.0.len()).find(|&index| ends(Self(&self.0[index..]))).unwrap_or(self.0.len());
+        let length = (0..self.0.len())
+            .find(|&index| ends(Self(&self.0[index..])))
+            .unwrap_or(self.0.len());
         let (taken, rest) = self.0.split_at(length);
         self.0 = rest;
         taken
     }
 
     pub fn version(&mut self) -> Option<Version> {
-        let version = self.take(|token| if let Token::Version(version) = token { Some(*version) } else { None })?;
+        let version = self.take(|token| {
+            if let Token::Version(version) = token {
+                Some(*version)
+            } else {
+                None
+            }
+        })?;
         let _ = self.eat("onwards|onward") || self.eat("or|and later|higher|above|newer");
         Some(version)
     }
@@ -160,22 +208,40 @@ impl<'a> Cursor<'a> {
         let announced = ahead.eat("starting|beginning from|with|in")
             || ahead.eat("from|in|since|starting|with")
             || ahead.eat("as of");
-        ahead.version().filter(|_| announced).inspect(|_| *self = ahead)
+        ahead
+            .version()
+            .filter(|_| announced)
+            .inspect(|_| *self = ahead)
     }
 
     pub fn target(&mut self) -> Option<Target> {
-        self.take(|token| if let Token::Target(target) = token { Some(*target) } else { None })
+        self.take(|token| {
+            if let Token::Target(target) = token {
+                Some(*target)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn generation(&mut self) -> Option<u16> {
-        self.take(|token| if let Token::Generation(number) = token { Some(*number) } else { None })
+        self.take(|token| {
+            if let Token::Generation(number) = token {
+                Some(*number)
+            } else {
+                None
+            }
+        })
     }
 
     /// An error that shows where reading stopped.
     pub fn expected(self, what: &str) -> String {
         match self.0 {
             [] => format!("expected {what} at the end"),
-            rest => format!("expected {what} before \"{}\"", rest.iter().take(6).join(" ")),
+            rest => format!(
+                "expected {what} before \"{}\"",
+                rest.iter().take(6).join(" ")
+            ),
         }
     }
 }

@@ -46,8 +46,20 @@ type Context<'a> = &'a [Vec<Token>];
 
 impl<'a> Walk<'a> {
     pub fn new(section: &'a Section, subjects: &'a Subjects<'a>, targets: &'a Targets) -> Self {
-        let (grammar, place) = (Grammar { subjects, targets }, Place { rubric: "", line: 0 });
-        Self { section, grammar, place, facts: Vec::new(), problems: Vec::new() }
+        let (grammar, place) = (
+            Grammar { subjects, targets },
+            Place {
+                rubric: "",
+                line: 0,
+            },
+        );
+        Self {
+            section,
+            grammar,
+            place,
+            facts: Vec::new(),
+            problems: Vec::new(),
+        }
     }
 
     pub fn rubric(&mut self, rubric: &'static str, blocks: &[Block]) {
@@ -56,13 +68,21 @@ impl<'a> Walk<'a> {
     }
 
     fn report(&mut self, place: Place, why: &str) {
-        self.problems.push(Problem::new(self.section, place.rubric, place.line, format!("unread note: {why}")));
+        self.problems.push(Problem::new(
+            self.section,
+            place.rubric,
+            place.line,
+            format!("unread note: {why}"),
+        ));
     }
 
     /// Reports all that was wrong with a sentence.
     fn settle(&mut self, outcome: Result<Lead, String>) -> Lead {
         for name in self.grammar.subjects.take_strangers() {
-            self.report(self.place, &format!("`.{name}` is not in the section's Syntax"));
+            self.report(
+                self.place,
+                &format!("`.{name}` is not in the section's Syntax"),
+            );
         }
         outcome.unwrap_or_else(|why| {
             self.report(self.place, &why);
@@ -117,18 +137,31 @@ impl<'a> Walk<'a> {
         let read = self.grammar.sentence(&sentence)?;
         let mut lead = Lead::Heading(Vec::new());
         for predicate in read.predicates {
-            if let Predicate::Targets(Ways { announced: Some(terms), .. }) = &predicate {
+            if let Predicate::Targets(Ways {
+                announced: Some(terms),
+                ..
+            }) = &predicate
+            {
                 lead = Lead::Targets(terms.clone());
             }
-            let headings: Vec<_> = context.iter().map(|heading| self.heading(heading)).try_collect()?;
+            let headings: Vec<_> = context
+                .iter()
+                .map(|heading| self.heading(heading))
+                .try_collect()?;
             let subject = Condition::all(headings.into_iter().chain([read.subject.clone()]));
-            self.facts.push(Fact { subject, predicate, place: self.place });
+            self.facts.push(Fact {
+                subject,
+                predicate,
+                place: self.place,
+            });
         }
         Ok(lead)
     }
 
     fn heading(&self, heading: &[Token]) -> Result<Condition, String> {
-        self.grammar.subjects.read(Cursor(heading).until(|rest| rest.sees(":") || rest.sees("have|has following")))
+        self.grammar
+            .subjects
+            .read(Cursor(heading).until(|rest| rest.sees(":") || rest.sees("have|has following")))
     }
 
     /// A list of targets, whose items may announce lists of their own.
@@ -152,10 +185,17 @@ impl<'a> Walk<'a> {
 
     fn more_targets(&mut self, sentence: &[Token], outer: &Terms) -> Result<Lead, String> {
         let Ways { named, announced } = self.grammar.ways(&mut Cursor(sentence))?;
-        let Some(Fact { predicate: Predicate::Targets(ways), .. }) = self.facts.last_mut() else {
+        let Some(Fact {
+            predicate: Predicate::Targets(ways),
+            ..
+        }) = self.facts.last_mut()
+        else {
             return Err("it adds targets, but follows no sentence that names any".to_owned());
         };
-        ways.named.extend(named.into_iter().map(|way| Way { terms: way.terms.and(outer), ..way }));
+        ways.named.extend(named.into_iter().map(|way| Way {
+            terms: way.terms.and(outer),
+            ..way
+        }));
         Ok(Lead::Targets(announced.unwrap_or(Terms::NONE).and(outer)))
     }
 
@@ -170,15 +210,24 @@ impl<'a> Walk<'a> {
                 (Some(version), [Token::Word(size)]) if let Ok(size) = size.parse() => {
                     limits.push((version, size, self.place));
                 }
-                _ if states_floor(&words) => self.report(self.place, "expected a version and a size in this row"),
+                _ if states_floor(&words) => {
+                    self.report(self.place, "expected a version and a size in this row")
+                }
                 _ => {}
             }
         }
         limits.sort_by_key(|&(version, ..)| version);
         for (&(_, before, _), &(version, size, place)) in limits.iter().tuple_windows() {
             if size > before {
-                let predicate = Predicate::Introduced { version, on: Vec::new() };
-                self.facts.push(Fact { subject: Condition::Term(format!("num > {before}")), predicate, place });
+                let predicate = Predicate::Introduced {
+                    version,
+                    on: Vec::new(),
+                };
+                self.facts.push(Fact {
+                    subject: Condition::Term(format!("num > {before}")),
+                    predicate,
+                    place,
+                });
             }
         }
     }
@@ -186,8 +235,16 @@ impl<'a> Walk<'a> {
     pub fn finish(mut self) -> (Vec<Clause>, Vec<Problem>) {
         let facts = std::mem::take(&mut self.facts);
         let mut clauses = Vec::new();
-        for (index, fact) in facts.iter().enumerate().filter(|(_, fact)| fact.subject != Condition::NEVER) {
-            let others = facts.iter().enumerate().filter(|&(other, _)| other != index).map(|(_, other)| other);
+        for (index, fact) in facts
+            .iter()
+            .enumerate()
+            .filter(|(_, fact)| fact.subject != Condition::NEVER)
+        {
+            let others = facts
+                .iter()
+                .enumerate()
+                .filter(|&(other, _)| other != index)
+                .map(|(_, other)| other);
             match clause(fact, others) {
                 Ok(clause) if clauses.contains(&clause) => {}
                 Ok(clause) => clauses.push(clause),
@@ -200,25 +257,52 @@ impl<'a> Walk<'a> {
 
 fn clause<'f>(fact: &Fact, others: impl Iterator<Item = &'f Fact>) -> Result<Clause, String> {
     let requires = match &fact.predicate {
-        Predicate::Introduced { version, on } => Requirement::Introduced { version: *version, on: on.clone() },
+        Predicate::Introduced { version, on } => Requirement::Introduced {
+            version: *version,
+            on: on.clone(),
+        },
         &Predicate::Removed { version, on } => Requirement::Removed { version, on },
-        Predicate::Targets(ways) if ways.named.is_empty() => return Err("expected a list of targets".to_owned()),
+        Predicate::Targets(ways) if ways.named.is_empty() => {
+            return Err("expected a list of targets".to_owned());
+        }
         Predicate::Targets(ways) => {
             let listed = others.filter(|other| matches!(other.predicate, Predicate::Targets(_)));
-            let listed = listed.flat_map(|other| other.subject.clone().alternatives()).collect_vec();
-            Requirement::Targets(ways.named.iter().map(|way| reach(way, &listed)).try_collect()?)
+            let listed = listed
+                .flat_map(|other| other.subject.clone().alternatives())
+                .collect_vec();
+            Requirement::Targets(
+                ways.named
+                    .iter()
+                    .map(|way| reach(way, &listed))
+                    .try_collect()?,
+            )
         }
     };
-    let when = (fact.subject != Condition::ALWAYS).then(|| fact.subject.to_expr()).transpose()?;
+    let when = (fact.subject != Condition::ALWAYS)
+        .then(|| fact.subject.to_expr())
+        .transpose()?;
     Ok(Clause { when, requires })
 }
 
 /// Forms that are excepted from a family and then `listed` with targets of their own are decided by that list
 /// alone, which may well name members of the family.
 fn reach(way: &Way, listed: &[Condition]) -> Result<Reach, String> {
-    let except = Condition::any(way.terms.except.clone().alternatives().into_iter().filter(|it| !listed.contains(it)));
-    let except = (except != Condition::NEVER).then(|| except.to_expr()).transpose()?;
-    Ok(Reach { target: way.target, since: way.terms.since, except })
+    let except = Condition::any(
+        way.terms
+            .except
+            .clone()
+            .alternatives()
+            .into_iter()
+            .filter(|it| !listed.contains(it)),
+    );
+    let except = (except != Condition::NEVER)
+        .then(|| except.to_expr())
+        .transpose()?;
+    Ok(Reach {
+        target: way.target,
+        since: way.terms.since,
+        except,
+    })
 }
 
 fn lines(block: &Block) -> usize {

@@ -26,7 +26,9 @@ fn push(element: ElementRef<'_>, blocks: &mut Vec<Block>, depth: usize) {
         _ if depth > MAX_DEPTH => push_paragraph(&line(element), blocks),
         "script" | "style" => {}
         "pre" => blocks.push(Block::Code(element.text().collect())),
-        "ul" | "ol" => blocks.push(Block::List(element.child_elements().map(contents).collect())),
+        "ul" | "ol" => blocks.push(Block::List(
+            element.child_elements().map(contents).collect(),
+        )),
         "dl" => {
             let mut items: Vec<Vec<Block>> = Vec::new();
             for child in element.child_elements() {
@@ -38,16 +40,31 @@ fn push(element: ElementRef<'_>, blocks: &mut Vec<Block>, depth: usize) {
             blocks.push(Block::List(items));
         }
         "table" => {
-            let rows = element.child_elements().flat_map(|part| part.child_elements());
+            let rows = element
+                .child_elements()
+                .flat_map(|part| part.child_elements());
             let rows = rows.filter(|row| row.value().name() == "tr");
-            blocks.push(Block::Table(rows.map(|row| row.child_elements().map(line).collect()).collect()));
+            blocks.push(Block::Table(
+                rows.map(|row| row.child_elements().map(line).collect())
+                    .collect(),
+            ));
         }
         _ => push_children(element, blocks, depth + 1),
     }
 }
 
 fn push_children(element: ElementRef<'_>, blocks: &mut Vec<Block>, depth: usize) {
-    const BLOCKS: [&str; 9] = ["blockquote", "div", "dl", "ol", "p", "pre", "section", "table", "ul"];
+    const BLOCKS: [&str; 9] = [
+        "blockquote",
+        "div",
+        "dl",
+        "ol",
+        "p",
+        "pre",
+        "section",
+        "table",
+        "ul",
+    ];
     let mut text = String::new();
     for child in element.children() {
         match ElementRef::wrap(child).filter(|child| BLOCKS.contains(&child.value().name())) {
@@ -75,8 +92,9 @@ pub(super) fn line(element: ElementRef<'_>) -> String {
 }
 
 fn write_inline(node: NodeRef<'_, Node>, text: &mut String) {
-    let is_permalink =
-        |node: NodeRef<'_, Node>| ElementRef::wrap(node).is_some_and(|link| has_class(link, "headerlink"));
+    let is_permalink = |node: NodeRef<'_, Node>| {
+        ElementRef::wrap(node).is_some_and(|link| has_class(link, "headerlink"))
+    };
     let mut in_permalink = false;
     for edge in node.traverse() {
         let (Edge::Open(node) | Edge::Close(node)) = edge;
@@ -84,7 +102,9 @@ fn write_inline(node: NodeRef<'_, Node>, text: &mut String) {
             (Node::Text(own), Edge::Open(_)) if !in_permalink => text.push_str(own),
             (Node::Element(element), _) if element.name() == "code" => text.push('`'),
             (Node::Element(element), _) if matches!(element.name(), "br" | "p") => text.push(' '),
-            (Node::Element(element), _) if element.name() == "a" && is_permalink(node) => in_permalink = !in_permalink,
+            (Node::Element(element), _) if element.name() == "a" && is_permalink(node) => {
+                in_permalink = !in_permalink
+            }
             _ => {}
         }
     }

@@ -41,7 +41,10 @@ impl PageSection {
             };
             blocks.into_iter().flat_map(of_block).collect()
         }
-        listings(self.under(name)).iter().map(|code| code.trim_end()).join("\n")
+        listings(self.under(name))
+            .iter()
+            .map(|code| code.trim_end())
+            .join("\n")
     }
 }
 
@@ -69,25 +72,40 @@ fn is_section(element: ElementRef<'_>) -> bool {
 }
 
 fn has_class(element: ElementRef<'_>, class: &str) -> bool {
-    element.attr("class").is_some_and(|classes| classes.split_ascii_whitespace().any(|own| own == class))
+    element
+        .attr("class")
+        .is_some_and(|classes| classes.split_ascii_whitespace().any(|own| own == class))
 }
 
 /// The manual goes down to `<h8>`, which HTML does not have.
 fn is_heading(element: ElementRef<'_>) -> bool {
-    element.value().name().strip_prefix('h').is_some_and(|level| level.parse::<u8>().is_ok())
+    element
+        .value()
+        .name()
+        .strip_prefix('h')
+        .is_some_and(|level| level.parse::<u8>().is_ok())
 }
 
 fn read_section(element: ElementRef<'_>, anchor: &str, parent: Option<usize>) -> PageSection {
-    let mut section = PageSection { anchor: anchor.to_owned(), parent, ..PageSection::default() };
+    let mut section = PageSection {
+        anchor: anchor.to_owned(),
+        parent,
+        ..PageSection::default()
+    };
     let mut rubric = (String::new(), Vec::new());
     for child in element.child_elements().filter(|&child| !is_section(child)) {
         if is_heading(child) {
             let heading = blocks::line(child);
             let title = heading.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-            section.number = heading[..heading.len() - title.len()].trim_end_matches('.').to_owned();
+            section.number = heading[..heading.len() - title.len()]
+                .trim_end_matches('.')
+                .to_owned();
             section.title = title.trim().to_owned();
         } else if has_class(child, "rubric") {
-            section.rubrics.push(std::mem::replace(&mut rubric, (blocks::line(child), Vec::new())));
+            section.rubrics.push(std::mem::replace(
+                &mut rubric,
+                (blocks::line(child), Vec::new()),
+            ));
         } else {
             blocks::push_element(child, &mut rubric.1);
         }

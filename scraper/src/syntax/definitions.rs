@@ -10,7 +10,10 @@ use super::{braced, items};
 
 /// `.hxy, where x,y are from { 0, 1, 2, 3 }`, in braces or not.
 static DIGITS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^\{? ?(\.[a-z]+), where ([a-z, ]+) are from \{ ?([0-9]),[0-9,. ]*?([0-9]) ?\} ?\}?$").unwrap()
+    Regex::new(
+        r"^\{? ?(\.[a-z]+), where ([a-z, ]+) are from \{ ?([0-9]),[0-9,. ]*?([0-9]) ?\} ?\}?$",
+    )
+    .unwrap()
 });
 
 /// The definitions of one group. A name keeps its leading `.` or `::`.
@@ -21,11 +24,22 @@ impl Definitions {
     pub fn add(&mut self, line: &str) -> Result<(), String> {
         let (names, list) = line.rsplit_once('=').ok_or("it has no `=`")?;
         for name in names.split('=').map(str::trim) {
-            if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "._:-".contains(c)) {
+            if name.is_empty()
+                || !name
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "._:-".contains(c))
+            {
                 return Err("what stands before `=` is no name".to_owned());
             }
-            let values = values(list.trim().trim_end_matches([';', ' ']), name.starts_with('.'))?;
-            if self.0.get(name).is_some_and(|earlier| !earlier.iter().sorted().eq(values.iter().sorted())) {
+            let values = values(
+                list.trim().trim_end_matches([';', ' ']),
+                name.starts_with('.'),
+            )?;
+            if self
+                .0
+                .get(name)
+                .is_some_and(|earlier| !earlier.iter().sorted().eq(values.iter().sorted()))
+            {
                 return Err(format!("`{name}` already has other values here"));
             }
             self.0.entry(name.to_owned()).or_insert(values);
@@ -37,10 +51,17 @@ impl Definitions {
 fn values(list: &str, dotted: bool) -> Result<Vec<String>, String> {
     if let Some(parts) = DIGITS.captures(list) {
         let letters: String = parts[2].chars().filter(char::is_ascii_lowercase).collect();
-        let stem = parts[1].strip_suffix(&letters).ok_or("its letters do not end the name")?;
-        return Ok(vec![format!("{stem}{}", format!("[{}-{}]", &parts[3], &parts[4]).repeat(letters.len()))]);
+        let stem = parts[1]
+            .strip_suffix(&letters)
+            .ok_or("its letters do not end the name")?;
+        return Ok(vec![format!(
+            "{stem}{}",
+            format!("[{}-{}]", &parts[3], &parts[4]).repeat(letters.len())
+        )]);
     }
-    let (inside, "") = braced(list)? else { return Err("text follows the closing brace".to_owned()) };
+    let (inside, "") = braced(list)? else {
+        return Err("text follows the closing brace".to_owned());
+    };
     let value = |item: &str| match item.trim_end_matches('*') {
         "none" => String::new(),
         item if dotted && !item.starts_with('.') => format!(".{item}"),
@@ -65,6 +86,11 @@ impl<'a> Scope<'a> {
 
     pub fn get(self, name: &str) -> Option<&'a [String]> {
         let (until_own, later) = self.groups.split_at(self.own + 1);
-        until_own.iter().rev().chain(later).find_map(|group| group.0.get(name)).map(Vec::as_slice)
+        until_own
+            .iter()
+            .rev()
+            .chain(later)
+            .find_map(|group| group.0.get(name))
+            .map(Vec::as_slice)
     }
 }

@@ -14,17 +14,31 @@ const MAX_STEPS: usize = 100_000;
 pub(super) fn slots(head: &str, scope: Scope<'_>) -> Result<Vec<Slot>, String> {
     let (opcode, qualifiers) = head.split_at(head.find(['.', '{']).unwrap_or(head.len()));
     let first = match scope.get(opcode) {
-        Some(values) => Slot { name: opcode.to_owned(), values: values.to_vec() },
+        Some(values) => Slot {
+            name: opcode.to_owned(),
+            values: values.to_vec(),
+        },
         None => literal(opcode),
     };
-    let is_opcode = |text: &String| text.starts_with(|c: char| c.is_ascii_lowercase()) && text.chars().all(is_word);
+    let is_opcode = |text: &String| {
+        text.starts_with(|c: char| c.is_ascii_lowercase()) && text.chars().all(is_word)
+    };
     if !first.values.iter().all(is_opcode) {
         return Err("it does not start with an opcode".to_owned());
     }
-    let mut expander = Expander { scope, expanding: Vec::new(), steps: 0 };
+    let mut expander = Expander {
+        scope,
+        expanding: Vec::new(),
+        steps: 0,
+    };
     let mut slots = vec![first];
     slots.extend(expander.sequence(qualifiers, 0)?);
-    if let Some(value) = slots.iter().skip(1).flat_map(Slot::choices).find(|value| !is_qualifiers(value)) {
+    if let Some(value) = slots
+        .iter()
+        .skip(1)
+        .flat_map(Slot::choices)
+        .find(|value| !is_qualifiers(value))
+    {
         return Err(format!("`{value}` is no qualifier"));
     }
     Ok(slots)
@@ -36,11 +50,15 @@ fn is_word(c: char) -> bool {
 
 fn is_qualifiers(text: &str) -> bool {
     let is_name = |name: &str| name.starts_with(is_word) && name.ends_with(is_word);
-    text.strip_prefix('.').is_some_and(|names| names.split('.').all(is_name))
+    text.strip_prefix('.')
+        .is_some_and(|names| names.split('.').all(is_name))
 }
 
 fn literal(text: &str) -> Slot {
-    Slot { name: String::new(), values: vec![text.to_owned()] }
+    Slot {
+        name: String::new(),
+        values: vec![text.to_owned()],
+    }
 }
 
 /// Every way to fill `slots` in a row.
@@ -49,7 +67,11 @@ fn product(slots: &[Slot]) -> Result<Vec<String>, String> {
         if heads.len() * slot.values.len() > MAX_VALUES {
             return Err(format!("a slot has over {MAX_VALUES} values"));
         }
-        Ok(heads.iter().cartesian_product(&slot.values).map(|(head, tail)| format!("{head}{tail}")).collect())
+        Ok(heads
+            .iter()
+            .cartesian_product(&slot.values)
+            .map(|(head, tail)| format!("{head}{tail}"))
+            .collect())
     })
 }
 
@@ -85,10 +107,15 @@ impl<'a> Expander<'a> {
     /// The slots of the first element of `text`, and the text after it.
     fn element<'t>(&mut self, text: &'t str, depth: usize) -> Result<(Vec<Slot>, &'t str), String> {
         for (opening, optional) in [("", true), (".", false), ("::", false)] {
-            if let Some(braces) = text.strip_prefix(opening).filter(|rest| rest.starts_with('{') && depth <= MAX_DEPTH)
+            if let Some(braces) = text
+                .strip_prefix(opening)
+                .filter(|rest| rest.starts_with('{') && depth <= MAX_DEPTH)
             {
                 let (inside, rest) = braced(braces)?;
-                let alternatives: Vec<String> = items(inside).iter().map(|item| format!("{opening}{item}")).collect();
+                let alternatives: Vec<String> = items(inside)
+                    .iter()
+                    .map(|item| format!("{opening}{item}"))
+                    .collect();
                 if !optional && alternatives.len() < 2 {
                     return Err("a dot stands outside the braces of an option".to_owned());
                 }
@@ -115,16 +142,33 @@ impl<'a> Expander<'a> {
         // `.collector::buffer::op` is made of names that are defined apart.
         let mut parts = Vec::new();
         for (index, part) in first.split("::").enumerate() {
-            let name = if index == 0 { part.to_owned() } else { format!("::{part}") };
-            let defined = if index == 0 { None } else { self.defined(&name, depth)? };
+            let name = if index == 0 {
+                part.to_owned()
+            } else {
+                format!("::{part}")
+            };
+            let defined = if index == 0 {
+                None
+            } else {
+                self.defined(&name, depth)?
+            };
             parts.extend(defined.unwrap_or_else(|| vec![literal(&name)]));
         }
-        Ok((vec![Slot { name: String::new(), values: product(&parts)? }], &text[first.len()..]))
+        Ok((
+            vec![Slot {
+                name: String::new(),
+                values: product(&parts)?,
+            }],
+            &text[first.len()..],
+        ))
     }
 
     /// One slot that takes any of `alternatives`, named after the slots in it if there is just one.
     fn alternatives(&mut self, alternatives: &[String], depth: usize) -> Result<Slot, String> {
-        let mut slot = Slot { name: String::new(), values: Vec::new() };
+        let mut slot = Slot {
+            name: String::new(),
+            values: Vec::new(),
+        };
         for alternative in alternatives {
             let inner = self.sequence(alternative, depth)?;
             if alternatives.len() == 1 && inner.iter().all(|slot| !slot.name.is_empty()) {
@@ -137,7 +181,11 @@ impl<'a> Expander<'a> {
     }
 
     fn defined(&mut self, name: &str, depth: usize) -> Result<Option<Vec<Slot>>, String> {
-        let Some(values) = self.scope.get(name).filter(|_| !self.expanding.iter().any(|outer| outer == name)) else {
+        let Some(values) = self
+            .scope
+            .get(name)
+            .filter(|_| !self.expanding.iter().any(|outer| outer == name))
+        else {
             return Ok(None);
         };
         self.expanding.push(name.to_owned());
@@ -148,7 +196,10 @@ impl<'a> Expander<'a> {
         };
         self.expanding.pop();
         if !slots.iter().any(|slot| !slot.name.is_empty()) {
-            slots = vec![Slot { name: String::new(), values: product(&slots)? }];
+            slots = vec![Slot {
+                name: String::new(),
+                values: product(&slots)?,
+            }];
         }
         if let Some(first) = slots.first_mut().filter(|first| first.name.is_empty()) {
             first.name = name.trim_start_matches(['.', ':']).to_owned();
@@ -160,6 +211,12 @@ impl<'a> Expander<'a> {
 /// The qualifier or `::` suffix that `text` starts with.
 fn token(text: &str) -> &str {
     let start = usize::from(text.starts_with('.'));
-    let end = text[start..].find(|c: char| !is_word(c) && c != ':').map_or(text.len(), |end| start + end);
-    if text[end..].starts_with('{') { text[..end].trim_end_matches(':') } else { &text[..end] }
+    let end = text[start..]
+        .find(|c: char| !is_word(c) && c != ':')
+        .map_or(text.len(), |end| start + end);
+    if text[end..].starts_with('{') {
+        text[..end].trim_end_matches(':')
+    } else {
+        &text[..end]
+    }
 }

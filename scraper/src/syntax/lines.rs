@@ -7,7 +7,10 @@ use regex::Regex;
 
 /// Rules of dashes, captions such as `Integer type:`, and remarks on a selector's default.
 static REMARK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:-{3,}|[^=;{\[]* [^=;{\[]*(?::| types?)|(?:[.a-z]+ )?defaults to [.a-z0-9]+;?)$").unwrap()
+    Regex::new(
+        r"^(?:-{3,}|[^=;{\[]* [^=;{\[]*(?::| types?)|(?:[.a-z]+ )?defaults to [.a-z0-9]+;?)$",
+    )
+    .unwrap()
 });
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,20 +40,28 @@ impl Line {
         match self.kind {
             _ if text.contains('=') || self.text.ends_with(';') => false,
             Kind::Definition => self.open_braces > 0,
-            Kind::Template => indent > self.indent || self.text.ends_with(',') || text.starts_with(['[', '{', '.']),
+            Kind::Template => {
+                indent > self.indent
+                    || self.text.ends_with(',')
+                    || text.starts_with(['[', '{', '.'])
+            }
         }
     }
 
     fn append(&mut self, text: &str) {
-        let more_qualifiers =
-            self.kind == Kind::Template && !self.has_operands && text.trim_start_matches('{').starts_with('.');
+        let more_qualifiers = self.kind == Kind::Template
+            && !self.has_operands
+            && text.trim_start_matches('{').starts_with('.');
         if !self.text.is_empty() && !more_qualifiers {
             self.text.push(' ');
             self.has_operands = true;
         }
         self.text.push_str(text);
         self.has_operands |= text.contains(' ');
-        self.open_braces += text.chars().map(|c| i64::from(c == '{') - i64::from(c == '}')).sum::<i64>();
+        self.open_braces += text
+            .chars()
+            .map(|c| i64::from(c == '{') - i64::from(c == '}'))
+            .sum::<i64>();
     }
 }
 
@@ -62,11 +73,28 @@ pub(super) fn logical_lines(block: &str) -> Vec<Line> {
         if text.is_empty() || REMARK.is_match(&text) {
             continue;
         }
-        if !lines.last().is_some_and(|line| line.goes_on_with(&text, indent)) {
-            let kind = if text.contains('=') { Kind::Definition } else { Kind::Template };
-            lines.push(Line { kind, number, text: String::new(), indent, open_braces: 0, has_operands: false });
+        if !lines
+            .last()
+            .is_some_and(|line| line.goes_on_with(&text, indent))
+        {
+            let kind = if text.contains('=') {
+                Kind::Definition
+            } else {
+                Kind::Template
+            };
+            lines.push(Line {
+                kind,
+                number,
+                text: String::new(),
+                indent,
+                open_braces: 0,
+                has_operands: false,
+            });
         }
-        lines.last_mut().into_iter().for_each(|line| line.append(&text));
+        lines
+            .last_mut()
+            .into_iter()
+            .for_each(|line| line.append(&text));
     }
     lines
 }

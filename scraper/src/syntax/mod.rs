@@ -23,19 +23,24 @@ pub struct Unread {
 impl Unread {
     pub(crate) fn new(line: usize, text: &str, why: &str) -> Self {
         let shown: String = text.chars().filter(|c| !c.is_control()).take(160).collect();
-        Self { line, message: format!("cannot read `{shown}`: {why}") }
+        Self {
+            line,
+            message: format!("cannot read `{shown}`: {why}"),
+        }
     }
 }
 
 /// Applies the errata in order.
 pub(crate) fn mend(text: String, errata: &[&Entry<Erratum>]) -> String {
     errata.iter().fold(text, |text, erratum| {
-        let Some(find) = &erratum.find else { return format!("{text}\n\n{}", erratum.used().replace) };
+        let Some(find) = &erratum.find else {
+            return format!("{text}\n\n{}", erratum.used().replace);
+        };
         let words: Vec<String> = find.split_whitespace().map(regex::escape).collect();
         match Regex::new(&words.join(r"[ \t\n]+")) {
-            Ok(pattern) if pattern.is_match(&text) => {
-                pattern.replace_all(&text, NoExpand(&erratum.used().replace)).into_owned()
-            }
+            Ok(pattern) if pattern.is_match(&text) => pattern
+                .replace_all(&text, NoExpand(&erratum.used().replace))
+                .into_owned(),
             _ => text,
         }
     })
@@ -55,9 +60,12 @@ pub fn parse(text: &str) -> (Vec<Rule>, Vec<Unread>) {
         let group = groups.len() - 1;
         match line.kind {
             Kind::Template => templates.push((group, line)),
-            Kind::Definition => {
-                unread.extend(groups[group].add(&line.text).err().map(|why| Unread::new(line.number, &line.text, &why)))
-            }
+            Kind::Definition => unread.extend(
+                groups[group]
+                    .add(&line.text)
+                    .err()
+                    .map(|why| Unread::new(line.number, &line.text, &why)),
+            ),
         }
     }
     let mut rules = Vec::new();
@@ -74,8 +82,13 @@ pub fn parse(text: &str) -> (Vec<Rule>, Vec<Unread>) {
 fn rule(line: usize, text: &str, scope: Scope<'_>) -> Result<Rule, String> {
     let text = text.trim_end_matches([';', ' ']);
     let unguarded = text.strip_prefix("@p ").unwrap_or(text).trim_start();
-    let (head, operands) = unguarded.split_at(split_point(unguarded, |c| c == ' ').unwrap_or(unguarded.len()));
-    Ok(Rule { line, grid: grid::slots(head, scope)?, operands: operands::parse(operands, scope)? })
+    let (head, operands) =
+        unguarded.split_at(split_point(unguarded, |c| c == ' ').unwrap_or(unguarded.len()));
+    Ok(Rule {
+        line,
+        grid: grid::slots(head, scope)?,
+        operands: operands::parse(operands, scope)?,
+    })
 }
 
 /// Where the first separator outside all braces stands.
@@ -89,7 +102,9 @@ fn split_point(text: &str, is_separator: impl Fn(char) -> bool) -> Option<usize>
 
 /// The inside of the braces that `text` starts with, and what follows them.
 fn braced(text: &str) -> Result<(&str, &str), String> {
-    let end = split_point(text, |c| c == '}').filter(|_| text.starts_with('{')).ok_or("a brace is not closed")?;
+    let end = split_point(text, |c| c == '}')
+        .filter(|_| text.starts_with('{'))
+        .ok_or("a brace is not closed")?;
     Ok((text[1..end].trim(), &text[end + 1..]))
 }
 

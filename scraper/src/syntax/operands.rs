@@ -40,12 +40,22 @@ fn sequence(mut text: &str, scope: Scope<'_>) -> Result<Vec<Pattern>, String> {
                     select(&mut patterns, inside, false, scope)?;
                 } else if inside.starts_with(',') || inside.ends_with(',') {
                     patterns.push(Pattern::Optional(sequence(inside, scope)?));
-                } else if let Some(after) = rest.trim_start().strip_prefix(',').filter(|_| !inside.contains(',')) {
+                } else if let Some(after) = rest
+                    .trim_start()
+                    .strip_prefix(',')
+                    .filter(|_| !inside.contains(','))
+                {
                     patterns.push(Pattern::Optional(sequence(&format!("{inside},"), scope)?));
                     rest = after;
                 } else {
-                    patterns
-                        .extend([vec![punctuation("{")], sequence(inside, scope)?, vec![punctuation("}")]].concat());
+                    patterns.extend(
+                        [
+                            vec![punctuation("{")],
+                            sequence(inside, scope)?,
+                            vec![punctuation("}")],
+                        ]
+                        .concat(),
+                    );
                 }
             }
             '[' if rest.starts_with('|') => {
@@ -62,8 +72,10 @@ fn sequence(mut text: &str, scope: Scope<'_>) -> Result<Vec<Pattern>, String> {
                 if first == '.' {
                     select(&mut patterns, word, true, scope)?;
                 } else {
-                    patterns
-                        .push(Pattern::Operand(OperandPattern { negation: negation.take(), ..operand(word, scope)? }));
+                    patterns.push(Pattern::Operand(OperandPattern {
+                        negation: negation.take(),
+                        ..operand(word, scope)?
+                    }));
                 }
             }
         }
@@ -86,25 +98,45 @@ fn operand(word: &str, scope: Scope<'_>) -> Result<OperandPattern, String> {
         .map(|values| values.parse())
         .transpose()
         .map_err(|error: ptxgen_isa_model::ParseError| error.to_string())?;
-    Ok(OperandPattern { name: name.replace('-', "_"), values, ..OperandPattern::default() })
+    Ok(OperandPattern {
+        name: name.replace('-', "_"),
+        values,
+        ..OperandPattern::default()
+    })
 }
 
 /// Gives the last operand the selector `name`.
-fn select(patterns: &mut [Pattern], name: &str, required: bool, scope: Scope<'_>) -> Result<(), String> {
-    let values = scope.get(name).map_or_else(|| vec![name.to_owned()], <[String]>::to_vec);
+fn select(
+    patterns: &mut [Pattern],
+    name: &str,
+    required: bool,
+    scope: Scope<'_>,
+) -> Result<(), String> {
+    let values = scope
+        .get(name)
+        .map_or_else(|| vec![name.to_owned()], <[String]>::to_vec);
     let is_suffix = |value: &String| {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "_[-]".contains(c);
         value.matches('[').count() <= 4
-            && value.strip_prefix('.').is_some_and(|rest| !rest.is_empty() && rest.chars().all(is_plain))
+            && value
+                .strip_prefix('.')
+                .is_some_and(|rest| !rest.is_empty() && rest.chars().all(is_plain))
     };
-    let last = patterns
-        .iter_mut()
-        .rev()
-        .find_map(|pattern| if let Pattern::Operand(operand) = pattern { Some(operand) } else { None });
+    let last = patterns.iter_mut().rev().find_map(|pattern| {
+        if let Pattern::Operand(operand) = pattern {
+            Some(operand)
+        } else {
+            None
+        }
+    });
     let operand = last
         .filter(|_| values.iter().all(is_suffix))
         .ok_or_else(|| format!("`{name}` is no selector of an operand"))?;
-    operand.selector = Some(Selector { name: name[1..].to_owned(), values, required });
+    operand.selector = Some(Selector {
+        name: name[1..].to_owned(),
+        values,
+        required,
+    });
     Ok(())
 }
 
@@ -121,7 +153,12 @@ fn layout(patterns: &[Pattern], optional: bool) -> String {
 
 /// Whether the list shrinks to one operand by folding pairs and brackets.
 fn is_well_formed(layout: &str) -> bool {
-    let folded =
-        ["#,#", "#|#", "#+#", "[#]", "{#}", "(#)"].iter().fold(layout.to_owned(), |text, part| text.replace(part, "#"));
-    if folded.len() < layout.len() { is_well_formed(&folded) } else { layout.is_empty() || layout == "#" }
+    let folded = ["#,#", "#|#", "#+#", "[#]", "{#}", "(#)"]
+        .iter()
+        .fold(layout.to_owned(), |text, part| text.replace(part, "#"));
+    if folded.len() < layout.len() {
+        is_well_formed(&folded)
+    } else {
+        layout.is_empty() || layout == "#"
+    }
 }

@@ -6,7 +6,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use ptxgen_analysis::census::{Dispositions, Entry, Judged, Operation, llvm_operations, ptx_operations};
+use ptxgen_analysis::census::{
+    Dispositions, Entry, Judged, Operation, llvm_operations, ptx_operations,
+};
 use serde_json::json;
 
 use super::Args;
@@ -16,20 +18,44 @@ use crate::output::{self, counted, printable};
 
 pub fn run(path: &Path, args: &Args, database: &Database) -> Result<ExitCode> {
     let cannot = || format!("cannot read the dispositions in {}", path.display());
-    let stated = Dispositions::parse(&std::fs::read_to_string(path).with_context(cannot)?).with_context(cannot)?;
+    let stated = Dispositions::parse(&std::fs::read_to_string(path).with_context(cannot)?)
+        .with_context(cannot)?;
     let (source, operations) = operations(args, database)?;
     let Judged { entries, faults } = stated.judge(&operations);
 
-    let count = |status: &str| entries.iter().filter(|entry| entry.status == Some(status)).count();
-    let counts: BTreeMap<_, _> = stated.statuses.keys().map(|status| (status, count(status))).collect();
-    let statuses =
-        stated.statuses.iter().map(|(own, meaning)| vec![own.clone(), counts[own].to_string(), meaning.clone()]);
-    let row = |Entry { operation, status, note }: &Entry<'_>| {
-        [&operation.group, &operation.name, status.unwrap_or("no entry"), note.unwrap_or_default()]
-            .map(str::to_owned)
-            .to_vec()
+    let count = |status: &str| {
+        entries
+            .iter()
+            .filter(|entry| entry.status == Some(status))
+            .count()
     };
-    let title = stated.title.clone().unwrap_or_else(|| "Coverage".to_owned());
+    let counts: BTreeMap<_, _> = stated
+        .statuses
+        .keys()
+        .map(|status| (status, count(status)))
+        .collect();
+    let statuses = stated
+        .statuses
+        .iter()
+        .map(|(own, meaning)| vec![own.clone(), counts[own].to_string(), meaning.clone()]);
+    let row = |Entry {
+                   operation,
+                   status,
+                   note,
+               }: &Entry<'_>| {
+        [
+            &operation.group,
+            &operation.name,
+            status.unwrap_or("no entry"),
+            note.unwrap_or_default(),
+        ]
+        .map(str::to_owned)
+        .to_vec()
+    };
+    let title = stated
+        .title
+        .clone()
+        .unwrap_or_else(|| "Coverage".to_owned());
     let page = Page {
         summary: format!("{} of {source}.", counted(entries.len(), "operation")),
         before: vec![Table {
@@ -47,19 +73,33 @@ pub fn run(path: &Path, args: &Args, database: &Database) -> Result<ExitCode> {
         title,
     };
     let printed = page.print(args.format);
-    faults.iter().for_each(|fault| output::error(&printable(&format!("{}: {fault}", path.display()))));
-    if faults.is_empty() { Ok(printed.map(|()| ExitCode::SUCCESS)?) } else { Ok(ExitCode::FAILURE) }
+    faults
+        .iter()
+        .for_each(|fault| output::error(&printable(&format!("{}: {fault}", path.display()))));
+    if faults.is_empty() {
+        Ok(printed.map(|()| ExitCode::SUCCESS)?)
+    } else {
+        Ok(ExitCode::FAILURE)
+    }
 }
 
 /// What the operations are those of, and the operations.
 fn operations(args: &Args, database: &Database) -> Result<(String, Vec<Operation>)> {
     let (Some(path), Some(prefix)) = (&args.llvm_intrinsics, &args.prefix) else {
         let manual = database.manual()?;
-        return Ok((format!("PTX ISA {}", manual.version), ptx_operations(&manual)));
+        return Ok((
+            format!("PTX ISA {}", manual.version),
+            ptx_operations(&manual),
+        ));
     };
-    let cannot =
-        || format!("cannot read {}; `llvm-tblgen --dump-json` makes it of llvm/IR/Intrinsics.td", path.display());
-    let operations = llvm_operations(&std::fs::read(path).with_context(cannot)?, prefix).with_context(cannot)?;
+    let cannot = || {
+        format!(
+            "cannot read {}; `llvm-tblgen --dump-json` makes it of llvm/IR/Intrinsics.td",
+            path.display()
+        )
+    };
+    let operations =
+        llvm_operations(&std::fs::read(path).with_context(cannot)?, prefix).with_context(cannot)?;
     ensure!(
         !operations.is_empty(),
         "{} has no intrinsic named llvm.{prefix}.*; try --prefix amdgcn or nvvm",

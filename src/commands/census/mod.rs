@@ -21,7 +21,11 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Files or folders of PTX, C, C++, CUDA, Rust, Python or Julia
-    #[arg(value_name = "PATH", required_unless_present = "dispositions", conflicts_with = "dispositions")]
+    #[arg(
+        value_name = "PATH",
+        required_unless_present = "dispositions",
+        conflicts_with = "dispositions"
+    )]
     paths: Vec<PathBuf>,
     /// Count only what this target has, and list what the project lacks of it
     #[arg(long, conflicts_with = "dispositions")]

@@ -39,19 +39,36 @@ pub struct Page {
 }
 
 /// How a format writes a heading, plain text and a table.
-type Markup = (fn(&str, bool) -> String, fn(&str) -> String, fn(&Table) -> String);
+type Markup = (
+    fn(&str, bool) -> String,
+    fn(&str) -> String,
+    fn(&Table) -> String,
+);
 
 impl Page {
     pub fn print(self, format: Format) -> io::Result<()> {
-        let Self { title, summary, before, main, after, json } = self;
+        let Self {
+            title,
+            summary,
+            before,
+            main,
+            after,
+            json,
+        } = self;
         let (heading, text, table): Markup = match format {
             Format::Json => return writeln!(io::stdout(), "{json}"),
             Format::Csv => {
                 let mut rows = Rows::new(output::Format::Csv, main.columns);
-                main.rows.into_iter().try_for_each(|row| rows.push(row.into_iter().map(Value::from).collect()))?;
+                main.rows
+                    .into_iter()
+                    .try_for_each(|row| rows.push(row.into_iter().map(Value::from).collect()))?;
                 return rows.finish();
             }
-            Format::Table => (|title, _| format!("{BOLD}{}{BOLD:#}", printable(title)), printable, plain_table),
+            Format::Table => (
+                |title, _| format!("{BOLD}{}{BOLD:#}", printable(title)),
+                printable,
+                plain_table,
+            ),
             Format::Markdown => (markdown_heading, escape::markdown, markdown_table),
             Format::Rst => (rst_heading, rst, rst_table),
         };
@@ -62,9 +79,19 @@ impl Page {
         });
         let mut out = output::stdout();
         writeln!(out, "{}\n\n{}", heading(&title, true), text(&summary))?;
-        for own in before.into_iter().chain(groups).chain(after).filter(|own| !own.rows.is_empty()) {
+        for own in before
+            .into_iter()
+            .chain(groups)
+            .chain(after)
+            .filter(|own| !own.rows.is_empty())
+        {
             let gap = if format == Format::Table { "" } else { "\n" };
-            writeln!(out, "\n{}\n{gap}{}", heading(&own.title, false), table(&own))?;
+            writeln!(
+                out,
+                "\n{}\n{gap}{}",
+                heading(&own.title, false),
+                table(&own)
+            )?;
         }
         out.flush()
     }
@@ -73,19 +100,36 @@ impl Page {
 /// The heading and the rows, each cell through `text`.
 fn cells(table: &Table, text: fn(&str) -> String) -> Vec<Vec<String>> {
     let heading = table.columns.iter().map(|name| text(name)).collect();
-    std::iter::once(heading).chain(table.rows.iter().map(|row| row.iter().map(|cell| text(cell)).collect())).collect()
+    std::iter::once(heading)
+        .chain(
+            table
+                .rows
+                .iter()
+                .map(|row| row.iter().map(|cell| text(cell)).collect()),
+        )
+        .collect()
 }
 
 fn plain_table(table: &Table) -> String {
-    align(&cells(table, printable)).iter().map(|line| format!("  {line}")).join("\n")
+    align(&cells(table, printable))
+        .iter()
+        .map(|line| format!("  {line}"))
+        .join("\n")
 }
 
 fn markdown_heading(title: &str, is_first: bool) -> String {
-    format!("{} {}", if is_first { "#" } else { "##" }, escape::markdown(title))
+    format!(
+        "{} {}",
+        if is_first { "#" } else { "##" },
+        escape::markdown(title)
+    )
 }
 
 fn markdown_table(table: &Table) -> String {
-    let mut lines = cells(table, escape::markdown).iter().map(|row| format!("| {} |", row.join(" | "))).collect_vec();
+    let mut lines = cells(table, escape::markdown)
+        .iter()
+        .map(|row| format!("| {} |", row.join(" | ")))
+        .collect_vec();
     lines.insert(1, format!("|{}", "---|".repeat(table.columns.len())));
     lines.join("\n")
 }
@@ -93,20 +137,34 @@ fn markdown_table(table: &Table) -> String {
 /// Text that starts no markup, list or directive.
 fn rst(text: &str) -> String {
     let line = printable(&text.split_whitespace().join(" "));
-    let is_special = |at: usize, c: char| "\\*`_|".contains(c) || (at == 0 && c.is_ascii_punctuation());
-    let escaped = line.char_indices().flat_map(|(at, c)| is_special(at, c).then_some('\\').into_iter().chain([c]));
+    let is_special =
+        |at: usize, c: char| "\\*`_|".contains(c) || (at == 0 && c.is_ascii_punctuation());
+    let escaped = line
+        .char_indices()
+        .flat_map(|(at, c)| is_special(at, c).then_some('\\').into_iter().chain([c]));
     let escaped: String = escaped.collect();
-    escaped.strip_suffix("::").map_or(escaped.clone(), |start| format!("{start}:\\:"))
+    escaped
+        .strip_suffix("::")
+        .map_or(escaped.clone(), |start| format!("{start}:\\:"))
 }
 
 fn rst_heading(title: &str, is_first: bool) -> String {
     let title = rst(title);
-    format!("{title}\n{}", if is_first { "=" } else { "-" }.repeat(title.len().max(4)))
+    format!(
+        "{title}\n{}",
+        if is_first { "=" } else { "-" }.repeat(title.len().max(4))
+    )
 }
 
 fn rst_table(table: &Table) -> String {
-    let cell =
-        |(at, cell): (usize, &String)| format!("   {} - {cell}", if at == 0 { '*' } else { ' ' }).trim_end().to_owned();
-    let rows = cells(table, rst).iter().flat_map(|row| row.iter().enumerate().map(cell)).join("\n");
+    let cell = |(at, cell): (usize, &String)| {
+        format!("   {} - {cell}", if at == 0 { '*' } else { ' ' })
+            .trim_end()
+            .to_owned()
+    };
+    let rows = cells(table, rst)
+        .iter()
+        .flat_map(|row| row.iter().enumerate().map(cell))
+        .join("\n");
     format!(".. list-table::\n   :header-rows: 1\n\n{rows}")
 }

@@ -20,7 +20,11 @@ use crate::output::{counted, printable, warn};
 pub fn run(args: &Args, database: &Database) -> Result<()> {
     let files = read_all(&args.paths)?;
     let isa = database.load(&Filters::default())?;
-    let target = args.target.as_deref().map(|text| isa.manual.targets.resolve(text)).transpose()?;
+    let target = args
+        .target
+        .as_deref()
+        .map(|text| isa.manual.targets.resolve(text))
+        .transpose()?;
     let vocabulary = builtin::vocabulary()?;
     let coverage = coverage(&files, &isa, target, &vocabulary);
     let title = format!(
@@ -35,15 +39,26 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
 
 /// Hidden files and folders are passed over, and so are files of other kinds, unless they are named.
 fn read_all(paths: &[PathBuf]) -> Result<Vec<(String, Vec<Sighting>)>> {
-    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let is_shown = |entry: &DirEntry| {
+        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+    };
     let mut files = Vec::new();
-    for entry in paths.iter().flat_map(|path| WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown))
-    {
+    for entry in paths.iter().flat_map(|path| {
+        WalkDir::new(path)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_shown)
+    }) {
         let entry = entry.context("cannot read the project")?;
         let (path, name) = (entry.path(), entry.path().to_string_lossy().into_owned());
-        match Language::of(path).filter(|_| path.is_file()).map(|language| read(path, language)) {
+        match Language::of(path)
+            .filter(|_| path.is_file())
+            .map(|language| read(path, language))
+        {
             Some(Ok(found)) => files.push((name, found)),
-            Some(Err(error)) if entry.depth() == 0 => return Err(error.context(format!("cannot read {name}"))),
+            Some(Err(error)) if entry.depth() == 0 => {
+                return Err(error.context(format!("cannot read {name}")));
+            }
             Some(Err(error)) if path.extension().is_some() => {
                 warn(&printable(&format!("{name} is passed over: {error}")))
             }
@@ -53,32 +68,76 @@ fn read_all(paths: &[PathBuf]) -> Result<Vec<(String, Vec<Sighting>)>> {
             _ => {}
         }
     }
-    ensure!(!files.is_empty(), "found no file of PTX, C, C++, CUDA, Rust, Python or Julia; name the project's sources");
+    ensure!(
+        !files.is_empty(),
+        "found no file of PTX, C, C++, CUDA, Rust, Python or Julia; name the project's sources"
+    );
     Ok(files)
 }
 
 fn read(path: &Path, language: Language) -> Result<Vec<Sighting>> {
-    ensure!(path.metadata()?.len() <= reader::MAX_BYTES as u64, NotPtx::TooLarge);
+    ensure!(
+        path.metadata()?.len() <= reader::MAX_BYTES as u64,
+        NotPtx::TooLarge
+    );
     Ok(sightings(&reader::decode(&std::fs::read(path)?)?, language))
 }
 
 fn page(title: String, coverage: &Coverage<'_>, files: usize, target: Option<Target>) -> Page {
-    let instructions = coverage.sections.iter().filter(|own| own.kind == SectionKind::Instruction).collect_vec();
-    let lacking = coverage.sections.iter().filter(|own| own.used.is_empty()).collect_vec();
-    let covered = instructions.iter().filter(|own| !own.used.is_empty()).count();
-    let spellings = instructions.iter().flat_map(|own| &own.used).unique().count();
+    let instructions = coverage
+        .sections
+        .iter()
+        .filter(|own| own.kind == SectionKind::Instruction)
+        .collect_vec();
+    let lacking = coverage
+        .sections
+        .iter()
+        .filter(|own| own.used.is_empty())
+        .collect_vec();
+    let covered = instructions
+        .iter()
+        .filter(|own| !own.used.is_empty())
+        .count();
+    let spellings = instructions
+        .iter()
+        .flat_map(|own| &own.used)
+        .unique()
+        .count();
     let row = |own: &SectionCoverage<'_>| {
         let is_used = if own.used.is_empty() { "no" } else { "yes" };
-        [own.category, own.number, &own.name, is_used, &own.used.len().to_string(), &own.spellings.to_string()]
-            .map(str::to_owned)
-            .to_vec()
+        [
+            own.category,
+            own.number,
+            &own.name,
+            is_used,
+            &own.used.len().to_string(),
+            &own.spellings.to_string(),
+        ]
+        .map(str::to_owned)
+        .to_vec()
     };
-    let lacks = lacking.chunk_by(|a, b| a.category == b.category).filter(|_| target.is_some());
-    let lacks = lacks.map(|all| vec![all[0].category.to_owned(), all.iter().map(|own| &own.name).join(", ")]);
+    let lacks = lacking
+        .chunk_by(|a, b| a.category == b.category)
+        .filter(|_| target.is_some());
+    let lacks = lacks.map(|all| {
+        vec![
+            all[0].category.to_owned(),
+            all.iter().map(|own| &own.name).join(", "),
+        ]
+    });
     let unresolved = coverage.unresolved.iter();
-    let unresolved = unresolved
-        .map(|own| vec![own.spelling.to_owned(), own.count.to_string(), format!("{}:{}", own.file, own.line)]);
-    let table = |title: &str, columns, rows| Table { title: title.to_owned(), columns, rows };
+    let unresolved = unresolved.map(|own| {
+        vec![
+            own.spelling.to_owned(),
+            own.count.to_string(),
+            format!("{}:{}", own.file, own.line),
+        ]
+    });
+    let table = |title: &str, columns, rows| Table {
+        title: title.to_owned(),
+        columns,
+        rows,
+    };
     Page {
         title,
         summary: format!(
@@ -91,17 +150,36 @@ fn page(title: String, coverage: &Coverage<'_>, files: usize, target: Option<Tar
         before: Vec::new(),
         main: table(
             "",
-            &["category", "section", "instruction", "covered", "used", "spellings"],
+            &[
+                "category",
+                "section",
+                "instruction",
+                "covered",
+                "used",
+                "spellings",
+            ],
             coverage.sections.iter().map(row).collect(),
         ),
         after: vec![
-            table("What the project lacks", &["category", "instructions"], lacks.collect()),
+            table(
+                "What the project lacks",
+                &["category", "instructions"],
+                lacks.collect(),
+            ),
             table(
                 "Used, but not on this target",
                 &["spelling"],
-                coverage.unavailable.iter().map(|own| vec![own.to_string()]).collect(),
+                coverage
+                    .unavailable
+                    .iter()
+                    .map(|own| vec![own.to_string()])
+                    .collect(),
             ),
-            table("Unresolved", &["spelling", "uses", "first"], unresolved.collect()),
+            table(
+                "Unresolved",
+                &["spelling", "uses", "first"],
+                unresolved.collect(),
+            ),
         ],
         json: json!({
             "isa": null,

@@ -40,31 +40,54 @@ pub struct Args {
 
 pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     let manual = database.manual()?;
-    let target = args.target.as_deref().map(|text| manual.targets.resolve(text)).transpose()?;
-    args.ptx.iter().try_for_each(|&version| crate::filters::known_version(version, &manual))?;
+    let target = args
+        .target
+        .as_deref()
+        .map(|text| manual.targets.resolve(text))
+        .transpose()?;
+    args.ptx
+        .iter()
+        .try_for_each(|&version| crate::filters::known_version(version, &manual))?;
     let (mut out, mut passed) = (output::stdout(), true);
     for path in &args.files {
         let name = printable(&path.to_string_lossy());
         let (text, is_clean) = check(path, target, &args, database).unwrap_or_else(|error| {
             output::error(&format!("cannot check {name}: {error:#}"));
-            (report::failure(path, &format!("{error:#}"), args.format), false)
+            (
+                report::failure(path, &format!("{error:#}"), args.format),
+                false,
+            )
         });
         passed &= is_clean;
         // The exit status is the answer, whoever listens.
         match write!(out, "{text}").and_then(|()| out.flush()) {
-            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => return Err(error.into()),
+            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+                return Err(error.into());
+            }
             _ => {}
         }
     }
-    Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if passed {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 /// The report, and whether it is free of errors.
-fn check(path: &Path, asked: Option<Target>, args: &Args, database: &Database) -> Result<(String, bool)> {
+fn check(
+    path: &Path,
+    asked: Option<Target>,
+    args: &Args,
+    database: &Database,
+) -> Result<(String, bool)> {
     let bytes = read(path)?;
     let text = reader::decode(&bytes)?;
     let module = Module::read(&text)?;
-    let (isa, vocabulary) = (database.lookup(&module.spellings())?, builtin::vocabulary()?);
+    let (isa, vocabulary) = (
+        database.lookup(&module.spellings())?,
+        builtin::vocabulary()?,
+    );
     let checker = Checker::new(&isa, &vocabulary, || builtin::curated().ok());
     let needs = checker.needs(&module);
 
@@ -72,15 +95,40 @@ fn check(path: &Path, asked: Option<Target>, args: &Args, database: &Database) -
     let target = asked.or_else(|| own_target(&module, &isa.manual, &mut findings));
     let own_version = own_version(&module, &isa.manual, &mut findings);
     // Whoever asks about another target would raise the version to one that has it.
-    let least = asked.and_then(|target| isa.manual.targets.get(target)).map(|info| info.since);
-    let version = args.ptx.or(own_version.map(|own| least.map_or(own, |least| least.max(own))));
+    let least = asked
+        .and_then(|target| isa.manual.targets.get(target))
+        .map(|info| info.since);
+    let version = args
+        .ptx
+        .or(own_version.map(|own| least.map_or(own, |least| least.max(own))));
     let header = module.target.map_or(0, |token| token.offset);
-    findings.extend(target.into_iter().flat_map(|target| checker.findings(&needs, target, version, header)));
+    findings.extend(
+        target
+            .into_iter()
+            .flat_map(|target| checker.findings(&needs, target, version, header)),
+    );
 
-    let is_clean = findings.iter().all(|finding| finding.severity != Severity::Error);
+    let is_clean = findings
+        .iter()
+        .all(|finding| finding.severity != Severity::Error);
     let limits = limits(&needs, &isa.manual);
-    let report = Report { path, lines: Lines::new(&text), manual: &isa.manual, target, version, limits, findings };
-    Ok((if args.format == TextOrJson::Json { report.json() } else { report.text() }, is_clean))
+    let report = Report {
+        path,
+        lines: Lines::new(&text),
+        manual: &isa.manual,
+        target,
+        version,
+        limits,
+        findings,
+    };
+    Ok((
+        if args.format == TextOrJson::Json {
+            report.json()
+        } else {
+            report.text()
+        },
+        is_clean,
+    ))
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
@@ -93,28 +141,51 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     let size = file.metadata()?.len();
     ensure!(size <= limit, NotPtx::TooLarge);
     bytes.reserve(size as usize + 1);
-    file.take(limit + 1).read_to_end(&mut bytes).context("cannot read it")?;
+    file.take(limit + 1)
+        .read_to_end(&mut bytes)
+        .context("cannot read it")?;
     Ok(bytes)
 }
 
 fn own_target(module: &Module<'_>, manual: &Manual, findings: &mut Vec<Finding>) -> Option<Target> {
-    let (code, message, offset) = match module.target.map(|token| (manual.targets.resolve(token.text), token.offset)) {
+    let (code, message, offset) = match module
+        .target
+        .map(|token| (manual.targets.resolve(token.text), token.offset))
+    {
         Some((Ok(target), _)) => return Some(target),
-        Some((Err(error), offset)) => (Code::Unavailable, format!("{error}; name one with --target"), offset),
-        None => (Code::Syntax, "the module has no `.target`; name one with --target".to_owned(), 0),
+        Some((Err(error), offset)) => (
+            Code::Unavailable,
+            format!("{error}; name one with --target"),
+            offset,
+        ),
+        None => (
+            Code::Syntax,
+            "the module has no `.target`; name one with --target".to_owned(),
+            0,
+        ),
     };
     findings.push(Finding::new(code, None, message, &[offset]));
     None
 }
 
-fn own_version(module: &Module<'_>, manual: &Manual, findings: &mut Vec<Finding>) -> Option<Version> {
+fn own_version(
+    module: &Module<'_>,
+    manual: &Manual,
+    findings: &mut Vec<Finding>,
+) -> Option<Version> {
     let offset = module.version.map_or(0, |token| token.offset);
-    let version = module.version.and_then(|token| token.text.parse::<Version>().ok());
+    let version = module
+        .version
+        .and_then(|token| token.text.parse::<Version>().ok());
     let finding = match version {
-        None => Some((Code::Syntax, "the module must start with a version, such as `.version 8.7`".to_owned())),
-        Some(own) if own > manual.version => {
-            Some((Code::Unknown, format!("PTX {own} is newer than this data; `ptxgen scrape --isa {own}` reads it")))
-        }
+        None => Some((
+            Code::Syntax,
+            "the module must start with a version, such as `.version 8.7`".to_owned(),
+        )),
+        Some(own) if own > manual.version => Some((
+            Code::Unknown,
+            format!("PTX {own} is newer than this data; `ptxgen scrape --isa {own}` reads it"),
+        )),
         Some(_) => None,
     };
     findings.extend(finding.map(|(code, message)| Finding::new(code, None, message, &[offset])));

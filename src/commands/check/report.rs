@@ -28,24 +28,46 @@ pub struct Report<'a> {
 
 /// The report of a file that could not be read.
 pub fn failure(path: &Path, message: &str, format: TextOrJson) -> String {
-    let diagnostic =
-        json!({ "severity": Severity::Error, "code": Code::Syntax, "line": 1, "column": 1, "message": message });
+    let diagnostic = json!({ "severity": Severity::Error, "code": Code::Syntax, "line": 1, "column": 1, "message": message });
     let report = json!({ "file": path.to_string_lossy(), "floors": {}, "unknown": [], "diagnostics": [diagnostic] });
-    if format == TextOrJson::Json { format!("{report}\n") } else { String::new() }
+    if format == TextOrJson::Json {
+        format!("{report}\n")
+    } else {
+        String::new()
+    }
 }
 
 impl Report<'_> {
     pub fn json(&self) -> String {
-        let floors = || self.limits.iter().filter_map(|limit| Some((limit.target, limit.floor?)));
-        let unknown =
-            self.findings.iter().filter(|own| own.code == Code::Unknown).filter_map(|own| own.subject.as_ref());
+        let floors = || {
+            self.limits
+                .iter()
+                .filter_map(|limit| Some((limit.target, limit.floor?)))
+        };
+        let unknown = self
+            .findings
+            .iter()
+            .filter(|own| own.code == Code::Unknown)
+            .filter_map(|own| own.subject.as_ref());
         let diagnostic = |(offset, finding): (usize, &Finding)| {
-            let (Position { line, column }, Finding { severity, code, message, subject, .. }) =
-                (self.lines.position(offset), finding);
+            let (
+                Position { line, column },
+                Finding {
+                    severity,
+                    code,
+                    message,
+                    subject,
+                    ..
+                },
+            ) = (self.lines.position(offset), finding);
             json!({ "severity": severity, "code": code, "line": line, "column": column, "message": message, "spelling": subject })
         };
-        let cause = |need: &&Need<'_>| json!({ "line": self.line_of(need), "spelling": need.subject });
-        let limits = self.limits.iter().map(|limit| (limit.target, limit.causes.iter().map(cause).collect_vec()));
+        let cause =
+            |need: &&Need<'_>| json!({ "line": self.line_of(need), "spelling": need.subject });
+        let limits = self
+            .limits
+            .iter()
+            .map(|limit| (limit.target, limit.causes.iter().map(cause).collect_vec()));
         let report = json!({
             "file": self.path.to_string_lossy(),
             "floors": floors().map(|(target, floor)| (target, floor.min)).collect::<BTreeMap<_, _>>(),
@@ -61,51 +83,103 @@ impl Report<'_> {
 
     pub fn text(&self) -> String {
         let name = printable(&self.path.to_string_lossy());
-        let mut lines =
-            self.places(MOST_SHOWN).map(|(offset, finding)| self.diagnostic(&name, offset, finding)).collect_vec();
-        lines.push(format!("{BOLD}{name}{BOLD:#}: the least .version on each target, and what sets it"));
-        lines.extend(align(&self.limit_rows()).iter().map(|row| format!("  {row}")));
-        let count =
-            |severity| self.findings.iter().filter(|own| own.severity == severity).map(|own| own.offsets.len()).sum();
-        let target = self.target.map(|target| format!(" for {target}")).unwrap_or_default();
-        let version = self.version.map(|version| format!(" at PTX {version}")).unwrap_or_default();
-        let (errors, warnings) =
-            (counted(count(Severity::Error), "error"), counted(count(Severity::Warning), "warning"));
-        lines.push(format!("{name}: {errors} and {warnings}{target}{version}\n"));
+        let mut lines = self
+            .places(MOST_SHOWN)
+            .map(|(offset, finding)| self.diagnostic(&name, offset, finding))
+            .collect_vec();
+        lines.push(format!(
+            "{BOLD}{name}{BOLD:#}: the least .version on each target, and what sets it"
+        ));
+        lines.extend(
+            align(&self.limit_rows())
+                .iter()
+                .map(|row| format!("  {row}")),
+        );
+        let count = |severity| {
+            self.findings
+                .iter()
+                .filter(|own| own.severity == severity)
+                .map(|own| own.offsets.len())
+                .sum()
+        };
+        let target = self
+            .target
+            .map(|target| format!(" for {target}"))
+            .unwrap_or_default();
+        let version = self
+            .version
+            .map(|version| format!(" at PTX {version}"))
+            .unwrap_or_default();
+        let (errors, warnings) = (
+            counted(count(Severity::Error), "error"),
+            counted(count(Severity::Warning), "warning"),
+        );
+        lines.push(format!(
+            "{name}: {errors} and {warnings}{target}{version}\n"
+        ));
         lines.join("\n")
     }
 
     /// The first `most` places of each finding, in the order of the file.
     fn places(&self, most: usize) -> impl Iterator<Item = (usize, &Finding)> {
-        let places =
-            self.findings.iter().flat_map(|own| own.offsets.iter().take(most).map(move |&offset| (offset, own)));
+        let places = self.findings.iter().flat_map(|own| {
+            own.offsets
+                .iter()
+                .take(most)
+                .map(move |&offset| (offset, own))
+        });
         places.sorted_by_key(|&(offset, finding)| (offset, finding.severity))
     }
 
     fn line_of(&self, need: &Need<'_>) -> usize {
-        self.lines.position(need.offsets.first().copied().unwrap_or(0)).line
+        self.lines
+            .position(need.offsets.first().copied().unwrap_or(0))
+            .line
     }
 
     fn diagnostic(&self, name: &str, offset: usize, finding: &Finding) -> String {
         let Position { line, column } = self.lines.position(offset);
-        let (style, severity) =
-            if finding.severity == Severity::Error { (ERROR, "error") } else { (WARNING.bold(), "warning") };
-        let excerpt = self.lines.line(line).get(column - 1..).unwrap_or_default().chars().take(LONGEST_EXCERPT);
+        let (style, severity) = if finding.severity == Severity::Error {
+            (ERROR, "error")
+        } else {
+            (WARNING.bold(), "warning")
+        };
+        let excerpt = self
+            .lines
+            .line(line)
+            .get(column - 1..)
+            .unwrap_or_default()
+            .chars()
+            .take(LONGEST_EXCERPT);
         let excerpt = printable(&excerpt.collect::<String>().split_whitespace().join(" "));
         let more = finding.offsets.len().saturating_sub(MOST_SHOWN);
         let is_last = more > 0 && finding.offsets[MOST_SHOWN - 1] == offset;
-        let more = if is_last { format!(" (and in {})", counted(more, "more place")) } else { String::new() };
+        let more = if is_last {
+            format!(" (and in {})", counted(more, "more place"))
+        } else {
+            String::new()
+        };
         let message = printable(&finding.message);
-        format!("{name}:{line}:{column}: {style}{severity}:{style:#} {message}{more}\n    {DIM}{excerpt}{DIM:#}")
+        format!(
+            "{name}:{line}:{column}: {style}{severity}:{style:#} {message}{more}\n    {DIM}{excerpt}{DIM:#}"
+        )
     }
 
     fn limit_rows(&self) -> Vec<Vec<String>> {
         let causes = |limit: &Limit<'_>| {
-            let causes = limit.causes.iter().unique_by(|need| &need.subject).collect_vec();
+            let causes = limit
+                .causes
+                .iter()
+                .unique_by(|need| &need.subject)
+                .collect_vec();
             let shown = causes.iter().take(MOST_SHOWN);
-            let mut shown =
-                shown.map(|need| format!("line {}: {}", self.line_of(need), printable(&need.subject))).collect_vec();
-            shown.extend((causes.len() > MOST_SHOWN).then(|| format!("and {} more", causes.len() - MOST_SHOWN)));
+            let mut shown = shown
+                .map(|need| format!("line {}: {}", self.line_of(need), printable(&need.subject)))
+                .collect_vec();
+            shown.extend(
+                (causes.len() > MOST_SHOWN)
+                    .then(|| format!("and {} more", causes.len() - MOST_SHOWN)),
+            );
             shown
         };
         // Of what a target lacks, one line is enough, and lets many targets share a row.
@@ -115,21 +189,42 @@ impl Report<'_> {
         };
         let groups = self.limits.iter().into_group_map_by(key).into_iter();
         let mut rows = Vec::new();
-        for ((runs, mut causes), limits) in groups.sorted_by_key(|((runs, _), limits)| (!runs, limits[0].target)) {
-            let cell = |limit: &&Limit<'_>| limit.floor.map(|floor| format!("{} {floor}", limit.target));
+        for ((runs, mut causes), limits) in
+            groups.sorted_by_key(|((runs, _), limits)| (!runs, limits[0].target))
+        {
+            let cell =
+                |limit: &&Limit<'_>| limit.floor.map(|floor| format!("{} {floor}", limit.target));
             let targets = match runs {
-                true => limits.chunks(TARGETS_IN_A_ROW).map(|row| row.iter().filter_map(cell).join(", ")).collect(),
+                true => limits
+                    .chunks(TARGETS_IN_A_ROW)
+                    .map(|row| row.iter().filter_map(cell).join(", "))
+                    .collect(),
                 false => limits
                     .chunks(limits.len())
-                    .map(|all| format!("not on {}", describe::targets(all.iter().map(|own| own.target), self.manual)))
+                    .map(|all| {
+                        format!(
+                            "not on {}",
+                            describe::targets(all.iter().map(|own| own.target), self.manual)
+                        )
+                    })
                     .collect_vec(),
             };
             if causes.is_empty() {
-                causes.push(if runs { "the target's own first version" } else { "the errors above" }.to_owned());
+                causes.push(
+                    if runs {
+                        "the target's own first version"
+                    } else {
+                        "the errors above"
+                    }
+                    .to_owned(),
+                );
             }
             if runs {
                 rows.extend(
-                    targets.into_iter().zip_longest(causes).map(|row| <[String; 2]>::from(row.or_default()).to_vec()),
+                    targets
+                        .into_iter()
+                        .zip_longest(causes)
+                        .map(|row| <[String; 2]>::from(row.or_default()).to_vec()),
                 );
             } else {
                 rows.push(vec![format!("{}: {}", targets.concat(), causes.concat())]);
@@ -140,7 +235,14 @@ impl Report<'_> {
 
     /// The cause that the fewest targets have.
     fn rarest(&self, limit: &Limit<'_>) -> Option<String> {
-        let need = limit.causes.iter().min_by_key(|need| need.floors.iter().count())?;
-        Some(format!("line {}: {}", self.line_of(need), printable(&need.subject)))
+        let need = limit
+            .causes
+            .iter()
+            .min_by_key(|need| need.floors.iter().count())?;
+        Some(format!(
+            "line {}: {}",
+            self.line_of(need),
+            printable(&need.subject)
+        ))
     }
 }

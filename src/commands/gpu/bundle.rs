@@ -52,73 +52,145 @@ Examples:
   ptxgen gpu bundle --target sm_120a --opcode mma,cvt --out suite";
 
 pub fn run(args: &Args, database: &Database) -> Result<()> {
-    let runner = env::current_exe()?.with_file_name(format!("ptxgen-gpu{}", env::consts::EXE_SUFFIX));
-    ensure!(runner.is_file(), "there is no {}; `cargo install` and `cargo build` put it there", runner.display());
-    let is_free = fs::read_dir(&args.out).map_or(!args.out.exists(), |mut entries| entries.next().is_none());
+    let runner =
+        env::current_exe()?.with_file_name(format!("ptxgen-gpu{}", env::consts::EXE_SUFFIX));
+    ensure!(
+        runner.is_file(),
+        "there is no {}; `cargo install` and `cargo build` put it there",
+        runner.display()
+    );
+    let is_free =
+        fs::read_dir(&args.out).map_or(!args.out.exists(), |mut entries| entries.next().is_none());
     ensure!(
         is_free || args.out.join(bundle::SUITE).is_file(),
         "{} is in use; choose another --out",
         args.out.display()
     );
-    let (whole, chosen) = (database.load(&Filters::default())?, database.load(&args.filters)?);
-    let target = args.filters.selection(&whole.manual)?.target.unwrap_or(DEFAULT_TARGET);
-    ensure!(target.number >= DEFAULT_TARGET.number, "the suite runs its cases in clusters, so it needs sm_90 or later");
+    let (whole, chosen) = (
+        database.load(&Filters::default())?,
+        database.load(&args.filters)?,
+    );
+    let target = args
+        .filters
+        .selection(&whole.manual)?
+        .target
+        .unwrap_or(DEFAULT_TARGET);
+    ensure!(
+        target.number >= DEFAULT_TARGET.number,
+        "the suite runs its cases in clusters, so it needs sm_90 or later"
+    );
     let ptxas = Ptxas::find(args.ptxas.as_deref())?;
     let version = ptxas.newest_version(&whole.manual)?;
 
     let forms = chosen.forms.iter().chain(&chosen.registers);
-    let forms = forms.filter(|form| form.disposition <= Disposition::Generic && form.floors.allows(target, version));
-    let (forms, skipped): (Vec<&Form>, _) =
-        sample(forms.collect(), args.sample).into_iter().partition(|form| suite::skip_reason(form).is_none());
+    let forms = forms.filter(|form| {
+        form.disposition <= Disposition::Generic && form.floors.allows(target, version)
+    });
+    let (forms, skipped): (Vec<&Form>, _) = sample(forms.collect(), args.sample)
+        .into_iter()
+        .partition(|form| suite::skip_reason(form).is_none());
     let call = |form| Call::new(form, Route::Function, true);
-    let planted = whole.forms.iter().find(|form| form.spelling.as_str() == PLANTED).and_then(call);
-    let planted = planted.with_context(|| format!("the ISA has no {PLANTED}"))?.with_swapped_operands();
+    let planted = whole
+        .forms
+        .iter()
+        .find(|form| form.spelling.as_str() == PLANTED)
+        .and_then(call);
+    let planted = planted
+        .with_context(|| format!("the ISA has no {PLANTED}"))?
+        .with_swapped_operands();
     let mut kernels = vec![Kernel::single("planted".to_owned(), planted)];
     kernels.extend(Kernel::pack(forms.into_iter().filter_map(call)));
-    let modules = kernels.chunks(KERNELS_IN_A_MODULE).enumerate().collect_vec();
+    let modules = kernels
+        .chunks(KERNELS_IN_A_MODULE)
+        .enumerate()
+        .collect_vec();
 
     // Cargo rebuilds only what changed here since the last bundle.
-    let work = cache_folder().context("there is no cache folder; set PTXGEN_CACHE")?.join(format!("suite-{target}"));
-    let (vocabulary, templates) = (builtin::vocabulary()?, Templates::new(builtin::template_files())?);
-    output::write(&work, &[rust::generate(&whole, None, &vocabulary, &templates)?])?;
+    let work = cache_folder()
+        .context("there is no cache folder; set PTXGEN_CACHE")?
+        .join(format!("suite-{target}"));
+    let (vocabulary, templates) = (
+        builtin::vocabulary()?,
+        Templates::new(builtin::template_files())?,
+    );
+    output::write(
+        &work,
+        &[rust::generate(&whole, None, &vocabulary, &templates)?],
+    )?;
     let staged = tempfile::tempdir_in(&work)?;
     let bar = Bar::new();
-    Journal::new(None, [""], &|stage, done, total| bar.show(stage, done, total)).stage(
-        "building",
-        &modules,
-        |&(index, kernels)| {
-            let folder = work.join(format!("module-{index}"));
-            output::write(
-                &folder,
-                &[suite::generate(kernels, "../ptx", Some(ptxgen_gpu::CONTROL_SOURCE), &vocabulary, &templates)?],
-            )?;
-            let lane = work.join(format!("target-{}", rayon::current_thread_index().unwrap_or(0)));
-            let module = Builder::new(&folder, target).ptx(version).target_dir(lane).quiet(true).build()?;
-            let cubins = kernels.iter().map(|own| (cubin_name(index, own), own.name.clone())).into_group_map();
-            cubins.iter().try_for_each(|(name, kernels)| {
-                let assembly = module
-                    .assemble_some(&ptxas, target, kernels)
-                    .with_context(|| format!("in {}", folder.display()))?;
-                bundle::write_compressed(&staged.path().join(name), &assembly.cubin)
-            })
-        },
-    )?;
+    Journal::new(None, [""], &|stage, done, total| {
+        bar.show(stage, done, total)
+    })
+    .stage("building", &modules, |&(index, kernels)| {
+        let folder = work.join(format!("module-{index}"));
+        output::write(
+            &folder,
+            &[suite::generate(
+                kernels,
+                "../ptx",
+                Some(ptxgen_gpu::CONTROL_SOURCE),
+                &vocabulary,
+                &templates,
+            )?],
+        )?;
+        let lane = work.join(format!(
+            "target-{}",
+            rayon::current_thread_index().unwrap_or(0)
+        ));
+        let module = Builder::new(&folder, target)
+            .ptx(version)
+            .target_dir(lane)
+            .quiet(true)
+            .build()?;
+        let cubins = kernels
+            .iter()
+            .map(|own| (cubin_name(index, own), own.name.clone()))
+            .into_group_map();
+        cubins.iter().try_for_each(|(name, kernels)| {
+            let assembly = module
+                .assemble_some(&ptxas, target, kernels)
+                .with_context(|| format!("in {}", folder.display()))?;
+            bundle::write_compressed(&staged.path().join(name), &assembly.cubin)
+        })
+    })?;
     bar.clear();
 
     let mut cases = cases(&modules, &skipped, &whole);
     if args.filters.selects_only_a_target() {
         let folder = work.join("ordinary");
-        output::write(&folder, &[suite::plain_crate(&ordinary::SOURCES, "../ptx", &templates)?])?;
-        let builder = Builder::new(&folder, target).ptx(version).target_dir(work.join("target-ordinary")).quiet(true);
-        let assembly = builder.build()?.assemble(&ptxas, target).with_context(|| format!("in {}", folder.display()))?;
+        output::write(
+            &folder,
+            &[suite::plain_crate(
+                &ordinary::SOURCES,
+                "../ptx",
+                &templates,
+            )?],
+        )?;
+        let builder = Builder::new(&folder, target)
+            .ptx(version)
+            .target_dir(work.join("target-ordinary"))
+            .quiet(true);
+        let assembly = builder
+            .build()?
+            .assemble(&ptxas, target)
+            .with_context(|| format!("in {}", folder.display()))?;
         let cubin = format!("ordinary{CUBIN}");
         bundle::write_compressed(&staged.path().join(&cubin), &assembly.cubin)?;
         cases.extend(ordinary::cases(&cubin));
     }
-    let suite = Suite { isa: whole.manual.version.to_string(), target: target.to_string(), cases };
-    bundle::write_compressed(&staged.path().join(bundle::SUITE), &serde_json::to_vec(&suite)?)?;
+    let suite = Suite {
+        isa: whole.manual.version.to_string(),
+        target: target.to_string(),
+        cases,
+    };
+    bundle::write_compressed(
+        &staged.path().join(bundle::SUITE),
+        &serde_json::to_vec(&suite)?,
+    )?;
     fs::copy(runner, staged.path().join("run"))?;
-    let bytes = publish(staged.path(), &args.out).with_context(|| format!("cannot write {}", args.out.display()))?;
+    let bytes = publish(staged.path(), &args.out)
+        .with_context(|| format!("cannot write {}", args.out.display()))?;
     let (cases, out) = (counted(suite.cases.len() - 1, "case"), args.out.display());
     Ok(writeln!(
         std::io::stdout(),
@@ -128,13 +200,22 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
 }
 
 fn cubin_name(module: usize, kernel: &Kernel<'_>) -> String {
-    format!("{module}{}{CUBIN}", if kernel.is_alone() { &kernel.name } else { "" })
+    format!(
+        "{module}{}{CUBIN}",
+        if kernel.is_alone() { &kernel.name } else { "" }
+    )
 }
 
 fn sample(forms: Vec<&Form>, most: Option<u32>) -> Vec<&Form> {
     let Some(most) = most else { return forms };
     let sections = forms.chunk_by(|a, b| a.rule.section == b.rule.section);
-    sections.flat_map(|own| own.iter().copied().step_by(own.len().div_ceil(most as usize))).collect()
+    sections
+        .flat_map(|own| {
+            own.iter()
+                .copied()
+                .step_by(own.len().div_ceil(most as usize))
+        })
+        .collect()
 }
 
 fn cases(modules: &[(usize, &[Kernel<'_>])], skipped: &[&Form], isa: &Isa) -> Vec<Case> {
@@ -142,14 +223,21 @@ fn cases(modules: &[(usize, &[Kernel<'_>])], skipped: &[&Form], isa: &Isa) -> Ve
     let mut bare = |form: &Form| {
         let binding = hashes.of(form).unwrap_or_default().to_owned();
         Case {
-            subject: Subject { spelling: form.spelling.to_string(), shape: form.signature.shape(), binding },
+            subject: Subject {
+                spelling: form.spelling.to_string(),
+                shape: form.signature.shape(),
+                binding,
+            },
             instruction: isa.section(form).anchor.clone(),
             skip: suite::skip_reason(form).map(str::to_owned),
             ..Case::default()
         }
     };
     let mut cases = skipped.iter().map(|form| bare(form)).collect_vec();
-    for (module, kernel) in modules.iter().flat_map(|&(module, kernels)| kernels.iter().map(move |own| (module, own))) {
+    for (module, kernel) in modules
+        .iter()
+        .flat_map(|&(module, kernels)| kernels.iter().map(move |own| (module, own)))
+    {
         cases.extend((0..).zip(&kernel.calls).map(|(index, call)| Case {
             planted: kernel.name == "planted",
             cubin: cubin_name(module, kernel),
@@ -168,6 +256,10 @@ fn cases(modules: &[(usize, &[Kernel<'_>])], skipped: &[&Form], isa: &Isa) -> Ve
 fn publish(staged: &Path, out: &Path) -> std::io::Result<u64> {
     fs::create_dir_all(out)?;
     let files = fs::read_dir(out)?.flatten().map(|entry| entry.path());
-    files.filter(|old| old.to_string_lossy().ends_with(CUBIN)).try_for_each(fs::remove_file)?;
-    fs::read_dir(staged)?.map(|entry| entry.and_then(|own| fs::copy(own.path(), out.join(own.file_name())))).sum()
+    files
+        .filter(|old| old.to_string_lossy().ends_with(CUBIN))
+        .try_for_each(fs::remove_file)?;
+    fs::read_dir(staged)?
+        .map(|entry| entry.and_then(|own| fs::copy(own.path(), out.join(own.file_name()))))
+        .sum()
 }

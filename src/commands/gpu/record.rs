@@ -23,41 +23,85 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, database: &Database) -> Result<()> {
-    let wrong = || format!("{} is not what a bundle's `run` writes", args.results.display());
+    let wrong = || {
+        format!(
+            "{} is not what a bundle's `run` writes",
+            args.results.display()
+        )
+    };
     let results: Results =
-        serde_json::from_slice(&bundle::read_compressed(&args.results).with_context(wrong)?).with_context(wrong)?;
+        serde_json::from_slice(&bundle::read_compressed(&args.results).with_context(wrong)?)
+            .with_context(wrong)?;
     ensure!(
         results.caught_planted_swap,
         "this run missed the planted swap, so it proves nothing; build the bundle again"
     );
-    let Results { isa, target, date, device, driver, cases, .. } = results;
-    let run = Arc::new(Run { date, device, driver, target: target.parse()? });
+    let Results {
+        isa,
+        target,
+        date,
+        device,
+        driver,
+        cases,
+        ..
+    } = results;
+    let run = Arc::new(Run {
+        date,
+        device,
+        driver,
+        target: target.parse()?,
+    });
     let database = database.writable().at(isa.parse()?);
     let mut isa = database.load(&Filters::default())?;
 
-    let cases: HashMap<_, _> =
-        cases.iter().map(|case| ((case.0.spelling.as_str(), case.0.shape.clone()), case)).collect();
+    let cases: HashMap<_, _> = cases
+        .iter()
+        .map(|case| ((case.0.spelling.as_str(), case.0.shape.clone()), case))
+        .collect();
     let mut proofs: HashSet<Arc<Proof>> = HashSet::new();
     for form in isa.forms.iter_mut().chain(&mut isa.registers) {
-        let Some((subject, outcome)) = cases.get(&(form.spelling.as_str(), form.signature.shape())) else { continue };
+        let Some((subject, outcome)) = cases.get(&(form.spelling.as_str(), form.signature.shape()))
+        else {
+            continue;
+        };
         let (outcome, reason) = match outcome {
             // What this GPU cannot run, another may have.
-            bundle::Outcome::Skipped(_) if form.proof.as_ref().is_some_and(|own| own.evidence().is_some()) => continue,
+            bundle::Outcome::Skipped(_)
+                if form
+                    .proof
+                    .as_ref()
+                    .is_some_and(|own| own.evidence().is_some()) =>
+            {
+                continue;
+            }
             bundle::Outcome::Skipped(why) => (Outcome::Skipped, Some(why.clone())),
-            bundle::Outcome::Fault(why) | bundle::Outcome::Mismatch(why) => (Outcome::Failed, Some(why.clone())),
+            bundle::Outcome::Fault(why) | bundle::Outcome::Mismatch(why) => {
+                (Outcome::Failed, Some(why.clone()))
+            }
             bundle::Outcome::Executes(why) => (Outcome::Executes, Some(why.clone())),
             bundle::Outcome::Validated => (Outcome::Validated, None),
         };
-        let proof = Proof { run: run.clone(), outcome, reason, binding: subject.binding.clone(), outdated: false };
-        let proof = proofs.get(&proof).cloned().unwrap_or_else(|| Arc::new(proof));
+        let proof = Proof {
+            run: run.clone(),
+            outcome,
+            reason,
+            binding: subject.binding.clone(),
+            outdated: false,
+        };
+        let proof = proofs
+            .get(&proof)
+            .cloned()
+            .unwrap_or_else(|| Arc::new(proof));
         proofs.insert(proof.clone());
         form.proof = Some(proof);
     }
     mark_outdated(&mut isa);
     database.save(&isa)?;
 
-    let recorded =
-        isa.candidates().filter_map(|form| form.proof.as_deref()).filter(|proof| Arc::ptr_eq(&proof.run, &run));
+    let recorded = isa
+        .candidates()
+        .filter_map(|form| form.proof.as_deref())
+        .filter(|proof| Arc::ptr_eq(&proof.run, &run));
     let (outdated, current): (Vec<_>, Vec<_>) = recorded.partition(|proof| proof.outdated);
     let mut tally = current
         .iter()
@@ -67,9 +111,19 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         .dedup_with_count()
         .map(|(n, own)| format!("{n} {own}"));
     let mut out = std::io::stdout();
-    writeln!(out, "{} on {}: {}.", printable(&run.device), printable(&run.date), tally.join(", "))?;
+    writeln!(
+        out,
+        "{} on {}: {}.",
+        printable(&run.device),
+        printable(&run.date),
+        tally.join(", ")
+    )?;
     if !outdated.is_empty() {
-        writeln!(out, "The bindings of {} have changed since the bundle was built.", counted(outdated.len(), "form"))?;
+        writeln!(
+            out,
+            "The bindings of {} have changed since the bundle was built.",
+            counted(outdated.len(), "form")
+        )?;
     }
     Ok(writeln!(out, "Wrote {}.", database.path().display())?)
 }

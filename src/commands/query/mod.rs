@@ -44,7 +44,11 @@ pub struct Args {
 
 pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     if args.count {
-        let unit = if args.format == Format::Plain { Unit::Spellings } else { Unit::Forms };
+        let unit = if args.format == Format::Plain {
+            Unit::Spellings
+        } else {
+            Unit::Forms
+        };
         let count = database.count(unit, |manual| args.selection(manual))?;
         writeln!(std::io::stdout(), "{count}")?;
         return Ok(ExitCode::SUCCESS);
@@ -74,8 +78,14 @@ impl Args {
     /// Special registers are listed only when a filter names them.
     fn selection(&self, manual: &Manual) -> Result<Selection> {
         let selection = self.filters.selection(manual)?;
-        let names_registers = selection.prefixes.iter().chain(&selection.globs).any(|text| text.starts_with('%'))
-            || manual.sections_of(SectionKind::SpecialRegister).any(|own| selection.categories.contains(&own.category));
+        let names_registers = selection
+            .prefixes
+            .iter()
+            .chain(&selection.globs)
+            .any(|text| text.starts_with('%'))
+            || manual
+                .sections_of(SectionKind::SpecialRegister)
+                .any(|own| selection.categories.contains(&own.category));
         let kinds = match (self.refused, names_registers) {
             (true, _) => vec![Kind::Refusal],
             (false, true) => vec![Kind::Form, Kind::SpecialRegister],

@@ -46,7 +46,11 @@ pub fn print(isa: &Isa, target: Option<Target>, format: Format) -> io::Result<()
             json!(last.is_some()),
             json!(form.floors.iter().map(|(target, _)| target).collect_vec()),
             json!(lowering.map(|lowering| lowering.class)),
-            json!(form.verdict.as_ref().and_then(|verdict| verdict.message.as_ref())),
+            json!(
+                form.verdict
+                    .as_ref()
+                    .and_then(|verdict| verdict.message.as_ref())
+            ),
         ])?;
     }
     rows.finish()

@@ -26,10 +26,18 @@ struct Place<'a> {
 pub fn write(out: &mut impl Write, isa: &Isa, target: Option<Target>, all: bool) -> io::Result<()> {
     let forms = isa.candidates().collect_vec();
     if forms.is_empty() {
-        return writeln!(out, "No form of PTX ISA {} passes these filters.", isa.manual.version);
+        return writeln!(
+            out,
+            "No form of PTX ISA {} passes these filters.",
+            isa.manual.version
+        );
     }
-    let sections = forms.chunk_by(|a, b| a.rule.section == b.rule.section).map(|own| groups(own, target)).collect_vec();
-    let share = (PATTERNS / sections.iter().map(Vec::len).sum::<usize>()).max(LEAST_PATTERNS_OF_A_GROUP);
+    let sections = forms
+        .chunk_by(|a, b| a.rule.section == b.rule.section)
+        .map(|own| groups(own, target))
+        .collect_vec();
+    let share =
+        (PATTERNS / sections.iter().map(Vec::len).sum::<usize>()).max(LEAST_PATTERNS_OF_A_GROUP);
     let mut listing = Listing::new(if all { usize::MAX } else { share });
     let is_short = forms.len() <= SHORT_ANSWER;
 
@@ -37,9 +45,15 @@ pub fn write(out: &mut impl Write, isa: &Isa, target: Option<Target>, all: bool)
         listing::heading(out, isa.section(groups[0].1[0]))?;
         for (place, forms) in groups {
             let count = counted(forms.len(), "form");
-            writeln!(out, "  {ACCENT}{count}{ACCENT:#}: {}", place.describe(target, &isa.manual))?;
+            writeln!(
+                out,
+                "  {ACCENT}{count}{ACCENT:#}: {}",
+                place.describe(target, &isa.manual)
+            )?;
             if is_short {
-                forms.iter().try_for_each(|form| writeln!(out, "    {}", printable(&form.syntax())))?;
+                forms
+                    .iter()
+                    .try_for_each(|form| writeln!(out, "    {}", printable(&form.syntax())))?;
             } else {
                 listing.write(out, "    ", forms.iter().map(|form| form.spelling.as_str()))?;
             }
@@ -48,10 +62,22 @@ pub fn write(out: &mut impl Write, isa: &Isa, target: Option<Target>, all: bool)
     }
 
     let spellings = forms.iter().map(|form| &form.spelling).unique().count();
-    let totals = [counted(forms.len(), "form"), counted(spellings, "spelling"), counted(sections.len(), "instruction")];
-    writeln!(out, "{} in PTX ISA {}.", totals.join(", "), isa.manual.version)?;
+    let totals = [
+        counted(forms.len(), "form"),
+        counted(spellings, "spelling"),
+        counted(sections.len(), "instruction"),
+    ];
+    writeln!(
+        out,
+        "{} in PTX ISA {}.",
+        totals.join(", "),
+        isa.manual.version
+    )?;
     if let Some(legend) = listing.legend() {
-        writeln!(out, "{DIM}{legend} --format plain lists each spelling.{DIM:#}")?;
+        writeln!(
+            out,
+            "{DIM}{legend} --format plain lists each spelling.{DIM:#}"
+        )?;
     }
     Ok(())
 }
@@ -60,21 +86,44 @@ pub fn write(out: &mut impl Write, isa: &Isa, target: Option<Target>, all: bool)
 fn groups<'a>(forms: &[&'a Form], target: Option<Target>) -> Vec<(Place<'a>, Vec<&'a Form>)> {
     // Floors are shared, so most forms are placed by an address, without hashing forty targets.
     let by_address = forms.iter().copied().into_group_map_by(|form| {
-        (Arc::as_ptr(&form.floors), form.verdict.as_ref().map(Arc::as_ptr), form.lowering.as_ref().map(Arc::as_ptr))
+        (
+            Arc::as_ptr(&form.floors),
+            form.verdict.as_ref().map(Arc::as_ptr),
+            form.lowering.as_ref().map(Arc::as_ptr),
+        )
     });
-    let merged = by_address.into_values().into_group_map_by(|forms| Place::of(forms[0], target));
+    let merged = by_address
+        .into_values()
+        .into_group_map_by(|forms| Place::of(forms[0], target));
     let in_order = |forms: Vec<Vec<&'a Form>>| {
-        forms.concat().into_iter().sorted_by_key(|form| (form.rule, &form.spelling, form.signature.layout.len()))
+        forms
+            .concat()
+            .into_iter()
+            .sorted_by_key(|form| (form.rule, &form.spelling, form.signature.layout.len()))
     };
-    let groups = merged.into_iter().map(|(place, forms)| (place, in_order(forms).collect_vec()));
-    groups.sorted_by_key(|(place, _)| (place.floors, place.lowering, place.refusal)).collect()
+    let groups = merged
+        .into_iter()
+        .map(|(place, forms)| (place, in_order(forms).collect_vec()));
+    groups
+        .sorted_by_key(|(place, _)| (place.floors, place.lowering, place.refusal))
+        .collect()
 }
 
 impl<'a> Place<'a> {
     fn of(form: &'a Form, target: Option<Target>) -> Self {
-        let lowering = target.and_then(|target| form.lowering.as_ref()?.get(&target)).map(|lowering| lowering.class);
-        let refusal = form.verdict.as_ref().filter(|_| form.is_refused()).and_then(|own| own.message.as_deref());
-        Self { floors: &form.floors, lowering: lowering.filter(|&class| class == LoweringClass::Emulated), refusal }
+        let lowering = target
+            .and_then(|target| form.lowering.as_ref()?.get(&target))
+            .map(|lowering| lowering.class);
+        let refusal = form
+            .verdict
+            .as_ref()
+            .filter(|_| form.is_refused())
+            .and_then(|own| own.message.as_deref());
+        Self {
+            floors: &form.floors,
+            lowering: lowering.filter(|&class| class == LoweringClass::Emulated),
+            refusal,
+        }
     }
 
     fn describe(&self, target: Option<Target>, manual: &Manual) -> String {
@@ -82,11 +131,18 @@ impl<'a> Place<'a> {
             return format!("ptxas says: {}", printable(message));
         }
         let last = super::span(self.floors, target).and_then(|floor| floor.max);
-        let removed = last.map(|last| format!(", {WARNING}removed after {last}{WARNING:#}")).unwrap_or_default();
-        let Some((target, floor)) = target.and_then(|target| Some((target, self.floors.get(target)?))) else {
+        let removed = last
+            .map(|last| format!(", {WARNING}removed after {last}{WARNING:#}"))
+            .unwrap_or_default();
+        let Some((target, floor)) =
+            target.and_then(|target| Some((target, self.floors.get(target)?)))
+        else {
             return describe::floors(self.floors, manual) + &removed;
         };
-        let emulated = self.lowering.map(|class| format!(", {WARNING}{class}{WARNING:#}")).unwrap_or_default();
+        let emulated = self
+            .lowering
+            .map(|class| format!(", {WARNING}{class}{WARNING:#}"))
+            .unwrap_or_default();
         let all = || self.floors.iter().map(|(own, _)| own);
         // Taking the target out would break up a phrase such as "sm_80 and later".
         let whole = describe::targets(all(), manual);
@@ -96,6 +152,9 @@ impl<'a> Place<'a> {
             _ if others.len() <= whole.len() => format!("also on {others}"),
             _ => format!("on {whole}"),
         };
-        format!("{target} from PTX {}{removed}{emulated}; {elsewhere}", floor.min)
+        format!(
+            "{target} from PTX {}{removed}{emulated}; {elsewhere}",
+            floor.min
+        )
     }
 }

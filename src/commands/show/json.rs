@@ -13,9 +13,14 @@ pub fn answer(query: &str, forms: &[&Form], isa: &Isa) -> Value {
 
 fn one(form: &Form, isa: &Isa) -> Value {
     let section = isa.section(form);
-    let least =
-        |floors: &Floors| -> BTreeMap<Target, Version> { floors.iter().map(|(own, floor)| (own, floor.min)).collect() };
-    let last: BTreeMap<_, _> = form.floors.iter().filter_map(|(target, floor)| Some((target, floor.max?))).collect();
+    let least = |floors: &Floors| -> BTreeMap<Target, Version> {
+        floors.iter().map(|(own, floor)| (own, floor.min)).collect()
+    };
+    let last: BTreeMap<_, _> = form
+        .floors
+        .iter()
+        .filter_map(|(target, floor)| Some((target, floor.max?)))
+        .collect();
     json!({
         "spelling": form.spelling,
         "instruction": section.anchor,

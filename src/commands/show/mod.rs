@@ -49,7 +49,12 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
         }
     }
     let vocabulary = builtin::vocabulary()?;
-    let isa = database.lookup(&questions.iter().map(|question| question.spelling.as_str()).collect_vec())?;
+    let isa = database.lookup(
+        &questions
+            .iter()
+            .map(|question| question.spelling.as_str())
+            .collect_vec(),
+    )?;
     let index = Index::new(&isa, &vocabulary);
 
     let (mut out, mut all_known) = (output::stdout(), true);
@@ -67,7 +72,11 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
         };
     }
     out.flush()?;
-    Ok(if all_known { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if all_known {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 /// Returns whether the question names anything.
@@ -89,25 +98,52 @@ fn explain(
         output::error(&miss(&question.spelling, database, vocabulary)?);
         return Ok(false);
     }
-    let rules = sections.iter().flat_map(|&section| &isa.manual.sections[section].rules);
-    let opcodes = rules.flat_map(|rule| rule.opcodes()).filter_map(|name| name.split('.').next()).collect_vec();
-    text::sections(out, &sections, &database.load_opcodes(&opcodes)?, vocabulary)?;
+    let rules = sections
+        .iter()
+        .flat_map(|&section| &isa.manual.sections[section].rules);
+    let opcodes = rules
+        .flat_map(|rule| rule.opcodes())
+        .filter_map(|name| name.split('.').next())
+        .collect_vec();
+    text::sections(
+        out,
+        &sections,
+        &database.load_opcodes(&opcodes)?,
+        vocabulary,
+    )?;
     Ok(true)
 }
 
 /// The sections with this anchor or title; else those with this opcode, or whose titles go on from it.
 fn sections_named(name: &str, manual: &Manual) -> Vec<usize> {
-    let continues =
-        |longer: &str| longer.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    let continues = |longer: &str| {
+        longer
+            .strip_prefix(name)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
     let sections = || manual.sections.iter();
     let register = format!("%{name}");
-    let named = sections().positions(|own| own.anchor == name || own.names.iter().any(|own| own == name)).collect_vec();
+    let named = sections()
+        .positions(|own| own.anchor == name || own.names.iter().any(|own| own == name))
+        .collect_vec();
     let related = sections().positions(|own| {
-        own.names.iter().any(|own| continues(own) || *own == register)
-            || own.rules.iter().flat_map(|rule| rule.opcodes()).any(continues)
+        own.names
+            .iter()
+            .any(|own| continues(own) || *own == register)
+            || own
+                .rules
+                .iter()
+                .flat_map(|rule| rule.opcodes())
+                .any(continues)
     });
     if named.is_empty() || !name.contains(['.', '-']) {
-        named.iter().copied().chain(related).sorted().dedup().collect()
+        named
+            .iter()
+            .copied()
+            .chain(related)
+            .sorted()
+            .dedup()
+            .collect()
     } else {
         named
     }
@@ -117,11 +153,19 @@ fn sections_named(name: &str, manual: &Manual) -> Vec<usize> {
 pub fn miss(spelling: &str, database: &Database, vocabulary: &Vocabulary) -> Result<String> {
     let isa = database.load_opcodes(&[Spelling::new(spelling).opcode()])?;
     let miss = diagnose(spelling, &isa, vocabulary);
-    let mut lines = vec![format!("`{spelling}` is no form of PTX ISA {}: {}", isa.manual.version, miss.fault)];
+    let mut lines = vec![format!(
+        "`{spelling}` is no form of PTX ISA {}: {}",
+        isa.manual.version, miss.fault
+    )];
     let key = vocabulary.order_key(spelling);
-    let refused = isa.refused.iter().find(|form| vocabulary.order_key(form.spelling.as_str()) == key);
+    let refused = isa
+        .refused
+        .iter()
+        .find(|form| vocabulary.order_key(form.spelling.as_str()) == key);
     let message = refused.and_then(|form| form.verdict.as_ref()?.message.as_ref());
-    lines.extend(message.map(|message| format!("The manual's Syntax gives it, but ptxas says: {message}")));
+    lines.extend(
+        message.map(|message| format!("The manual's Syntax gives it, but ptxas says: {message}")),
+    );
     lines.extend((!miss.nearest.is_empty()).then(|| "The nearest forms:".to_owned()));
     lines.extend(miss.nearest.iter().map(|spelling| format!("  {spelling}")));
     Ok(lines.iter().map(|line| printable(line)).join("\n"))

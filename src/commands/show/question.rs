@@ -15,7 +15,15 @@ impl Question {
         let (spelling, layout) = statement(text).unwrap_or_else(|| (text.trim().to_owned(), None));
         // An anchor has hyphens, which read as operands.
         let is_word = !text.trim().contains([' ', '\t', '\n', ';']);
-        Self { text: text.to_owned(), spelling: if is_word { text.trim().to_owned() } else { spelling }, layout }
+        Self {
+            text: text.to_owned(),
+            spelling: if is_word {
+                text.trim().to_owned()
+            } else {
+                spelling
+            },
+            layout,
+        }
     }
 
     /// The forms among some candidates, and only those with the statement's operands if any has them.

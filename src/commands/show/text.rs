@@ -18,25 +18,48 @@ const MOST_FLOORS: usize = 6;
 pub fn forms(out: &mut impl Write, forms: &[&Form], manual: &Manual) -> io::Result<()> {
     for (index, form) in forms.iter().enumerate() {
         let section = manual.section(form.rule);
-        writeln!(out, "{}{BOLD}{}{BOLD:#}", if index > 0 { "\n" } else { "" }, printable(&form.syntax()))?;
+        writeln!(
+            out,
+            "{}{BOLD}{}{BOLD:#}",
+            if index > 0 { "\n" } else { "" },
+            printable(&form.syntax())
+        )?;
         write!(out, "  ")?;
         heading(out, section)?;
         field(out, "Syntax", grid(&[manual.rule(form.rule)]))?;
         let operands = form.signature.operands.iter();
-        let operands = operands.map(|own| vec![own.name.clone(), own.direction.to_string(), describe::operand(own)]);
+        let operands = operands.map(|own| {
+            vec![
+                own.name.clone(),
+                own.direction.to_string(),
+                describe::operand(own),
+            ]
+        });
         field(out, "Operands", align(&operands.collect_vec()))?;
         field(out, "Floors", [describe::floors(&form.floors, manual)])?;
-        field(out, "CUDA", Some(describe::cuda(&form.floors, manual)).filter(|releases| !releases.is_empty()))?;
+        field(
+            out,
+            "CUDA",
+            Some(describe::cuda(&form.floors, manual)).filter(|releases| !releases.is_empty()),
+        )?;
         field(
             out,
             "Manual says",
             (form.documented != form.floors).then(|| describe::floors(&form.documented, manual)),
         )?;
-        field(out, "Contract", [describe::contract(&form.contract)].into_iter().chain(form.contract.safety.clone()))?;
+        field(
+            out,
+            "Contract",
+            [describe::contract(&form.contract)]
+                .into_iter()
+                .chain(form.contract.safety.clone()),
+        )?;
         field(
             out,
             "Disposition",
-            [form.disposition.to_string()].into_iter().chain(form.reason.as_deref().map(Into::into)),
+            [form.disposition.to_string()]
+                .into_iter()
+                .chain(form.reason.as_deref().map(Into::into)),
         )?;
         field(out, "Evidence", evidence(form))?;
         field(out, "Lowering", lowering(form, manual))?;
@@ -47,21 +70,47 @@ pub fn forms(out: &mut impl Write, forms: &[&Form], manual: &Manual) -> io::Resu
 }
 
 /// `isa` must hold the forms of these sections.
-pub fn sections(out: &mut impl Write, sections: &[usize], isa: &Isa, vocabulary: &Vocabulary) -> io::Result<()> {
+pub fn sections(
+    out: &mut impl Write,
+    sections: &[usize],
+    isa: &Isa,
+    vocabulary: &Vocabulary,
+) -> io::Result<()> {
     let manual = &isa.manual;
     for (index, &place) in sections.iter().enumerate() {
         let section: &Section = &manual.sections[place];
-        let forms = isa.forms.iter().chain(&isa.registers).filter(|form| form.rule.section == place).collect_vec();
+        let forms = isa
+            .forms
+            .iter()
+            .chain(&isa.registers)
+            .filter(|form| form.rule.section == place)
+            .collect_vec();
         write!(out, "{}", if index > 0 { "\n" } else { "" })?;
         heading(out, section)?;
         field(out, "Syntax", grid(&section.rules.iter().collect_vec()))?;
-        if let Some(plainest) = forms.iter().min_by_key(|form| (form.disposition, form.spelling.as_str().len())) {
+        if let Some(plainest) = forms
+            .iter()
+            .min_by_key(|form| (form.disposition, form.spelling.as_str().len()))
+        {
             field(out, "Floors", floors(&forms, manual))?;
-            field(out, "Disposition", [tally(forms.iter().map(|form| form.disposition))])?;
-            field(out, "Evidence", [tally(forms.iter().map(|form| form.evidence()))])?;
-            field(out, "Example", [plainest.syntax()].into_iter().chain(rust::call(plainest)))?;
+            field(
+                out,
+                "Disposition",
+                [tally(forms.iter().map(|form| form.disposition))],
+            )?;
+            field(
+                out,
+                "Evidence",
+                [tally(forms.iter().map(|form| form.evidence()))],
+            )?;
+            field(
+                out,
+                "Example",
+                [plainest.syntax()].into_iter().chain(rust::call(plainest)),
+            )?;
         } else {
-            let floors = documented_floors(&section.clauses, &Candidate::default(), manual, vocabulary);
+            let floors =
+                documented_floors(&section.clauses, &Candidate::default(), manual, vocabulary);
             field(out, "Manual says", [describe::floors(&floors, manual)])?;
         }
         field(out, "Link", [manual.link(section)])?;
@@ -69,22 +118,37 @@ pub fn sections(out: &mut impl Write, sections: &[usize], isa: &Isa, vocabulary:
     Ok(())
 }
 
-fn field(out: &mut impl Write, name: &str, lines: impl IntoIterator<Item = String>) -> io::Result<()> {
+fn field(
+    out: &mut impl Write,
+    name: &str,
+    lines: impl IntoIterator<Item = String>,
+) -> io::Result<()> {
     let names = std::iter::once(name).chain(std::iter::repeat(""));
-    names.zip(lines).try_for_each(|(name, line)| writeln!(out, "  {ACCENT}{name:11}{ACCENT:#}  {}", printable(&line)))
+    names.zip(lines).try_for_each(|(name, line)| {
+        writeln!(out, "  {ACCENT}{name:11}{ACCENT:#}  {}", printable(&line))
+    })
 }
 
 /// Each run of rules that share their slots, and then what those slots take.
 fn grid(rules: &[&Rule]) -> Vec<String> {
     let slots = |rule: &Rule| {
-        let named = rule.grid.iter().filter(|slot| !slot.name.is_empty() && slot.choices().count() > 1);
-        named.map(|slot| (slot.name.clone(), slot.choices().join(" "))).collect_vec()
+        let named = rule
+            .grid
+            .iter()
+            .filter(|slot| !slot.name.is_empty() && slot.choices().count() > 1);
+        named
+            .map(|slot| (slot.name.clone(), slot.choices().join(" ")))
+            .collect_vec()
     };
     let (mut lines, mut defined) = (Vec::new(), Vec::<(String, String)>::new());
     let define = |(name, values): (String, String)| format!("  .{name} = {values}");
     for rule in rules {
         let own = slots(rule);
-        if own.iter().any(|(name, values)| defined.iter().any(|known| known.0 == *name && known.1 != *values)) {
+        if own.iter().any(|(name, values)| {
+            defined
+                .iter()
+                .any(|known| known.0 == *name && known.1 != *values)
+        }) {
             lines.extend(defined.drain(..).unique().map(define));
         }
         lines.push(rule.to_string());
@@ -96,39 +160,101 @@ fn grid(rules: &[&Rule]) -> Vec<String> {
 
 fn floors(forms: &[&Form], manual: &Manual) -> Vec<String> {
     let groups = forms.iter().into_group_map_by(|form| &form.floors);
-    let groups = groups.into_iter().sorted_by_key(|(floors, forms)| (Reverse(forms.len()), *floors)).collect_vec();
+    let groups = groups
+        .into_iter()
+        .sorted_by_key(|(floors, forms)| (Reverse(forms.len()), *floors))
+        .collect_vec();
     let line = |(floors, forms): &(_, Vec<&&Form>)| {
-        let example = forms.iter().map(|form| form.spelling.as_str()).min_by_key(|text| text.len()).unwrap_or_default();
-        let which = if forms.len() > 1 { format!("{} such as ", counted(forms.len(), "form")) } else { String::new() };
-        format!("{which}{example}: {}", describe::floors(AsRef::as_ref(*floors), manual))
+        let example = forms
+            .iter()
+            .map(|form| form.spelling.as_str())
+            .min_by_key(|text| text.len())
+            .unwrap_or_default();
+        let which = if forms.len() > 1 {
+            format!("{} such as ", counted(forms.len(), "form"))
+        } else {
+            String::new()
+        };
+        format!(
+            "{which}{example}: {}",
+            describe::floors(AsRef::as_ref(*floors), manual)
+        )
     };
-    let rest = groups.iter().skip(MOST_FLOORS).map(|(_, forms)| forms.len()).sum();
-    let more = (rest > 0).then(|| format!("and {}, which `ptxgen query` lists", counted(rest, "other form")));
-    groups.iter().take(MOST_FLOORS).map(line).chain(more).collect()
+    let rest = groups
+        .iter()
+        .skip(MOST_FLOORS)
+        .map(|(_, forms)| forms.len())
+        .sum();
+    let more = (rest > 0).then(|| {
+        format!(
+            "and {}, which `ptxgen query` lists",
+            counted(rest, "other form")
+        )
+    });
+    groups
+        .iter()
+        .take(MOST_FLOORS)
+        .map(line)
+        .chain(more)
+        .collect()
 }
 
 fn tally<T: Ord + std::fmt::Display>(words: impl Iterator<Item = T>) -> String {
-    words.sorted().dedup_with_count().map(|(count, word)| format!("{count} {word}")).join(", ")
+    words
+        .sorted()
+        .dedup_with_count()
+        .map(|(count, word)| format!("{count} {word}"))
+        .join(", ")
 }
 
 fn evidence(form: &Form) -> Vec<String> {
     let mut lines = vec![form.evidence().to_string()];
     if let Some(verdict) = &form.verdict {
         lines[0] += &format!("; measured with ptxas {}", verdict.assembler.release);
-        lines.extend(verdict.message.as_ref().map(|message| format!("ptxas says: {message}")));
+        lines.extend(
+            verdict
+                .message
+                .as_ref()
+                .map(|message| format!("ptxas says: {message}")),
+        );
     }
     if let Some(proof) = &form.proof {
-        let outdated = if proof.outdated { ", with a binding that has changed since" } else { "" };
-        let reason = proof.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
-        lines.push(format!("{} on {}, {}{outdated}{reason}", proof.outcome, proof.run.device, proof.run.date));
+        let outdated = if proof.outdated {
+            ", with a binding that has changed since"
+        } else {
+            ""
+        };
+        let reason = proof
+            .reason
+            .as_ref()
+            .map(|reason| format!(": {reason}"))
+            .unwrap_or_default();
+        lines.push(format!(
+            "{} on {}, {}{outdated}{reason}",
+            proof.outcome, proof.run.device, proof.run.date
+        ));
     }
     lines
 }
 
 fn lowering(form: &Form, manual: &Manual) -> Vec<String> {
-    let Some(lowerings) = &form.lowering else { return vec!["not measured; `ptxgen lower` measures it".to_owned()] };
-    let groups = lowerings.iter().map(|(&target, lowering)| (lowering, target)).into_group_map();
-    let line =
-        |(lowering, targets)| format!("{}: {}", describe::targets(targets, manual), describe::lowering(lowering));
-    groups.into_iter().sorted_by_key(|(_, targets)| targets[0]).map(line).collect()
+    let Some(lowerings) = &form.lowering else {
+        return vec!["not measured; `ptxgen lower` measures it".to_owned()];
+    };
+    let groups = lowerings
+        .iter()
+        .map(|(&target, lowering)| (lowering, target))
+        .into_group_map();
+    let line = |(lowering, targets)| {
+        format!(
+            "{}: {}",
+            describe::targets(targets, manual),
+            describe::lowering(lowering)
+        )
+    };
+    groups
+        .into_iter()
+        .sorted_by_key(|(_, targets)| targets[0])
+        .map(line)
+        .collect()
 }

@@ -17,34 +17,80 @@ use crate::progress::Bar;
 
 pub fn run(folder: &Path, ptxas: &Ptxas, targets: &Targets) -> Result<ExitCode> {
     // `emit fixtures --out DIR` writes DIR/fixtures, and either folder will do.
-    let folder = Some(folder.join("fixtures")).filter(|inner| inner.is_dir()).unwrap_or(folder.to_owned());
+    let folder = Some(folder.join("fixtures"))
+        .filter(|inner| inner.is_dir())
+        .unwrap_or(folder.to_owned());
     let path = folder.join(Manifest::FILE);
-    let cannot = || format!("cannot read {}; `ptxgen emit fixtures` writes a set", path.display());
-    let manifest: Manifest = serde_json::from_slice(&fs::read(&path).with_context(cannot)?).with_context(cannot)?;
-    ensure!(manifest.schema == Manifest::SCHEMA, "{} is from a newer ptxgen; upgrade ptxgen", path.display());
+    let cannot = || {
+        format!(
+            "cannot read {}; `ptxgen emit fixtures` writes a set",
+            path.display()
+        )
+    };
+    let manifest: Manifest =
+        serde_json::from_slice(&fs::read(&path).with_context(cannot)?).with_context(cannot)?;
+    ensure!(
+        manifest.schema == Manifest::SCHEMA,
+        "{} is from a newer ptxgen; upgrade ptxgen",
+        path.display()
+    );
 
     let bar = Bar::new();
     let progress = |stage, done, total| bar.show(stage, done, total);
-    let results = Journal::new(None, [""], &progress).stage("fixtures", &manifest.fixtures, |fixture| {
-        let stays_inside = Path::new(&fixture.file).components().all(|part| matches!(part, Component::Normal(_)));
-        ensure!(stays_inside, "{} names {:?}, which is outside its folder", path.display(), fixture.file);
-        let file = folder.join(&fixture.file);
-        let text = fs::read_to_string(&file).with_context(|| format!("cannot read {}", file.display()))?;
-        Ok(run_fixture(ptxas, targets, fixture, &text)?)
-    })?;
+    let results =
+        Journal::new(None, [""], &progress).stage("fixtures", &manifest.fixtures, |fixture| {
+            let stays_inside = Path::new(&fixture.file)
+                .components()
+                .all(|part| matches!(part, Component::Normal(_)));
+            ensure!(
+                stays_inside,
+                "{} names {:?}, which is outside its folder",
+                path.display(),
+                fixture.file
+            );
+            let file = folder.join(&fixture.file);
+            let text = fs::read_to_string(&file)
+                .with_context(|| format!("cannot read {}", file.display()))?;
+            Ok(run_fixture(ptxas, targets, fixture, &text)?)
+        })?;
     bar.clear();
 
     let mut report = String::new();
     for (fixture, faults) in manifest.fixtures.iter().zip(&results) {
-        report.extend(faults.iter().flatten().map(|fault| printable(&format!("{}: {fault}", fixture.file)) + "\n"));
+        report.extend(
+            faults
+                .iter()
+                .flatten()
+                .map(|fault| printable(&format!("{}: {fault}", fixture.file)) + "\n"),
+        );
     }
     let unjudged = results.iter().filter(|faults| faults.is_none()).count();
-    let failed = results.iter().flatten().filter(|faults| !faults.is_empty()).count();
-    let cases = counted(manifest.fixtures.iter().map(|fixture| fixture.cases.len()).sum(), "case");
-    let (release, files, passed) = (ptxas.release(), counted(results.len(), "file"), results.len() - failed - unjudged);
-    report +=
-        &format!("ptxas {release}, {files} with {cases}: {passed} passed, {failed} failed, {unjudged} too new for it.");
+    let failed = results
+        .iter()
+        .flatten()
+        .filter(|faults| !faults.is_empty())
+        .count();
+    let cases = counted(
+        manifest
+            .fixtures
+            .iter()
+            .map(|fixture| fixture.cases.len())
+            .sum(),
+        "case",
+    );
+    let (release, files, passed) = (
+        ptxas.release(),
+        counted(results.len(), "file"),
+        results.len() - failed - unjudged,
+    );
+    report += &format!(
+        "ptxas {release}, {files} with {cases}: {passed} passed, {failed} failed, {unjudged} too new for it."
+    );
     // The exit status is the answer, whoever listens.
     let _ = writeln!(std::io::stdout(), "{report}");
-    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if failed == 0 {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

@@ -15,28 +15,47 @@ use crate::progress::Bar;
 
 pub fn run(args: &Args, ptxas: &Ptxas, isa: &Isa, database: &Database) -> Result<()> {
     let assembler = assembler(ptxas, &isa.manual)?;
-    let (known, unknown): (Vec<&Form>, Vec<_>) = isa.candidates().partition(|form| can_judge(&assembler, form));
-    let (open, done): (Vec<&Form>, Vec<_>) =
-        known.into_iter().partition(|form| args.force || !is_done(&assembler, form));
-    let mut lines = vec![format!("ptxas {} at {}", ptxas.release(), ptxas.path().display())];
+    let (known, unknown): (Vec<&Form>, Vec<_>) = isa
+        .candidates()
+        .partition(|form| can_judge(&assembler, form));
+    let (open, done): (Vec<&Form>, Vec<_>) = known
+        .into_iter()
+        .partition(|form| args.force || !is_done(&assembler, form));
+    let mut lines = vec![format!(
+        "ptxas {} at {}",
+        ptxas.release(),
+        ptxas.path().display()
+    )];
     if assembler.max_version < isa.manual.version {
         let (newest, left) = (assembler.max_version, counted(unknown.len(), "form"));
-        lines.push(format!("It knows PTX up to {newest}, so it leaves later versions and {left} unjudged."));
+        lines.push(format!(
+            "It knows PTX up to {newest}, so it leaves later versions and {left} unjudged."
+        ));
     }
     if !done.is_empty() {
         let done = counted(done.len(), "candidate");
-        lines.push(format!("{done} had been measured by this ptxas or a newer one; --force measures them again."));
+        lines.push(format!(
+            "{done} had been measured by this ptxas or a newer one; --force measures them again."
+        ));
     }
     if !open.is_empty() {
         let bar = Bar::new();
         let progress = |stage, done, total| bar.show(stage, done, total);
-        let measurement =
-            Measurement::new((ptxas, assembler), &isa.manual, &open, cache_folder().as_deref(), &progress);
+        let measurement = Measurement::new(
+            (ptxas, assembler),
+            &isa.manual,
+            &open,
+            cache_folder().as_deref(),
+            &progress,
+        );
         let judged = measurement.run()?;
         database.update(isa.manual.version, &judged)?;
         bar.clear();
         if measurement.journal.resumed() > 0 {
-            lines.push(format!("Resumed after {}.", counted(measurement.journal.resumed(), "finished step")));
+            lines.push(format!(
+                "Resumed after {}.",
+                counted(measurement.journal.resumed(), "finished step")
+            ));
         }
         measurement.journal.discard();
         lines.push(summary(&open, &judged));
@@ -49,20 +68,33 @@ pub fn run(args: &Args, ptxas: &Ptxas, isa: &Isa, database: &Database) -> Result
 fn can_judge(assembler: &Assembler, form: &Form) -> bool {
     let mut cells = form.documented.iter().peekable();
     cells.peek().is_none()
-        || cells.any(|(target, floor)| floor.min <= assembler.max_version && assembler.targets.contains(&target))
+        || cells.any(|(target, floor)| {
+            floor.min <= assembler.max_version && assembler.targets.contains(&target)
+        })
 }
 
 fn is_done(assembler: &Assembler, form: &Form) -> bool {
-    form.verdict.as_ref().map(|verdict| &verdict.assembler).is_some_and(|earlier| {
-        earlier.max_version > assembler.max_version
-            || (earlier.release == assembler.release && earlier.max_version == assembler.max_version)
-    })
+    form.verdict
+        .as_ref()
+        .map(|verdict| &verdict.assembler)
+        .is_some_and(|earlier| {
+            earlier.max_version > assembler.max_version
+                || (earlier.release == assembler.release
+                    && earlier.max_version == assembler.max_version)
+        })
 }
 
 fn summary(before: &[&Form], after: &[Form]) -> String {
-    let assembles = after.iter().filter(|form| form.verdict.as_ref().is_some_and(|own| own.assembles)).count();
+    let assembles = after
+        .iter()
+        .filter(|form| form.verdict.as_ref().is_some_and(|own| own.assembles))
+        .count();
     let refused = after.iter().filter(|form| form.is_refused()).count();
-    let changed = before.iter().zip_eq(after).filter(|(before, after)| before.floors != after.floors).count();
+    let changed = before
+        .iter()
+        .zip_eq(after)
+        .filter(|(before, after)| before.floors != after.floors)
+        .count();
     format!(
         "Measured {}: {assembles} assemble, {} do not compile, {refused} are refused everywhere. \
          The floors of {changed} changed.",

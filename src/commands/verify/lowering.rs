@@ -21,31 +21,56 @@ const FORMS_IN_A_MODULE: usize = 200;
 pub fn run(args: &Args, ptxas: &Ptxas, isa: &Isa, database: &Database) -> Result<()> {
     let lowerer = Lowerer::new(ptxas, args.nvdisasm.as_deref(), &isa.manual)?;
     let forms = representatives(isa, &builtin::vocabulary()?);
-    let is_measured = |form: &Form, target| form.lowering.as_ref().is_some_and(|known| known.contains_key(&target));
+    let is_measured = |form: &Form, target| {
+        form.lowering
+            .as_ref()
+            .is_some_and(|known| known.contains_key(&target))
+    };
     let mut pieces: Vec<(Target, Vec<usize>)> = Vec::new();
     for target in isa.manual.targets.iter().map(|info| info.target) {
-        let wanted = |form: &&Form| lowerer.can_lower(form, target) && (args.force || !is_measured(form, target));
+        let wanted = |form: &&Form| {
+            lowerer.can_lower(form, target) && (args.force || !is_measured(form, target))
+        };
         let places = forms.iter().positions(wanted).collect_vec();
-        pieces.extend(places.chunks(FORMS_IN_A_MODULE).map(|some| (target, some.to_vec())));
+        pieces.extend(
+            places
+                .chunks(FORMS_IN_A_MODULE)
+                .map(|some| (target, some.to_vec())),
+        );
     }
 
     let bar = Bar::new();
     let progress = |stage, done, total| bar.show(stage, done, total);
-    let subject = forms.iter().map(|form| format!("{} {:?}", form.spelling, form.signature));
+    let subject = forms
+        .iter()
+        .map(|form| format!("{} {:?}", form.spelling, form.signature));
     let subject = subject.chain([format!("lowering {} {pieces:?}", ptxas.release())]);
     let journal = Journal::new(cache_folder().as_deref(), subject, &progress);
     let results = journal.stage("lowering", &pieces, |(target, places)| {
-        let lowered = lowerer.lower(&places.iter().map(|&place| forms[place]).collect_vec(), *target)?;
-        Ok::<_, ToolError>(lowered.into_iter().map(|lowered| lowered.ok().map(|own| own.lowering)).collect_vec())
+        let lowered = lowerer.lower(
+            &places.iter().map(|&place| forms[place]).collect_vec(),
+            *target,
+        )?;
+        Ok::<_, ToolError>(
+            lowered
+                .into_iter()
+                .map(|lowered| lowered.ok().map(|own| own.lowering))
+                .collect_vec(),
+        )
     })?;
 
     let mut forms = forms.into_iter().cloned().collect_vec();
     let (mut measured, mut failed) = (0, 0);
     for ((target, places), lowerings) in pieces.iter().zip(results) {
         for (&place, lowering) in places.iter().zip(lowerings) {
-            *(if lowering.is_some() { &mut measured } else { &mut failed }) += 1;
+            *(if lowering.is_some() {
+                &mut measured
+            } else {
+                &mut failed
+            }) += 1;
             if let Some(lowering) = lowering {
-                Arc::make_mut(forms[place].lowering.get_or_insert_default()).insert(*target, lowering);
+                Arc::make_mut(forms[place].lowering.get_or_insert_default())
+                    .insert(*target, lowering);
             }
         }
     }

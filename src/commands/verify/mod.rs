@@ -45,12 +45,18 @@ pub struct Args {
 pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     let ptxas = Ptxas::find(args.ptxas.as_deref())?;
     if let Some(folder) = &args.fixtures {
-        ensure!(args.filters.is_empty(), "--fixtures runs a whole set; give the filters to `emit fixtures`");
+        ensure!(
+            args.filters.is_empty(),
+            "--fixtures runs a whole set; give the filters to `emit fixtures`"
+        );
         return fixtures::run(folder, &ptxas, &database.manual()?.targets);
     }
     let database = database.writable();
     let isa = database.load(&args.filters)?;
-    ensure!(isa.candidates().next().is_some(), "no form matches the filters; try them with `ptxgen query`");
+    ensure!(
+        isa.candidates().next().is_some(),
+        "no form matches the filters; try them with `ptxgen query`"
+    );
     if args.lowerings {
         lowering::run(&args, &ptxas, &isa, &database)
     } else {

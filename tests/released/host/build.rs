@@ -1,18 +1,41 @@
-use ptxgen_toolchain::build::{BuildError, Builder, Module, Ptxas, Target, Version, default_version};
+use ptxgen_toolchain::build::{
+    BuildError, Builder, Module, Ptxas, Target, Version, default_version,
+};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let target: Target = "sm_80".parse()?;
     let version: Version = "8.5".parse()?;
     assert!(version < default_version(target));
-    let builder = Builder::new("../kernels", target).ptx(version).profile("release").quiet(true);
-    let builder =
-        builder.features(["printing"]).default_features(false).rustc_flag("-Copt-level=2").env("NAME", "value");
+    let builder = Builder::new("../kernels", target)
+        .ptx(version)
+        .profile("release")
+        .quiet(true);
+    let builder = builder
+        .features(["printing"])
+        .default_features(false)
+        .rustc_flag("-Copt-level=2")
+        .env("NAME", "value");
     let module: Module = builder.build_in_script("kernels.ptx")?;
-    assert_eq!((module.target, module.version, &module.kernels[..]), (target, version, &["everyday".to_owned()][..]));
-    assert!(module.inputs.iter().any(|path| path.ends_with("kernels/src/lib.rs")));
+    assert_eq!(
+        (module.target, module.version, &module.kernels[..]),
+        (target, version, &["everyday".to_owned()][..])
+    );
+    assert!(
+        module
+            .inputs
+            .iter()
+            .any(|path| path.ends_with("kernels/src/lib.rs"))
+    );
 
     let assembly = module.assemble(&Ptxas::find(None)?, target)?;
-    assert!(!assembly.cubin.is_empty() && assembly.kernels[0].registers > 0 && assembly.kernels[0].shared >= 256);
-    assert!(matches!(Builder::new("nowhere", target).build(), Err(BuildError::NoCrate(_))));
+    assert!(
+        !assembly.cubin.is_empty()
+            && assembly.kernels[0].registers > 0
+            && assembly.kernels[0].shared >= 256
+    );
+    assert!(matches!(
+        Builder::new("nowhere", target).build(),
+        Err(BuildError::NoCrate(_))
+    ));
     Ok(())
 }

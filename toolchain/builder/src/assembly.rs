@@ -53,18 +53,32 @@ impl Module {
     ) -> Result<Assembly, BuildError> {
         let entries = format!("--entry={}", kernels.join(","));
         let options = ["--verbose", &entries];
-        let options = if kernels == self.kernels { &options[..1] } else { &options };
+        let options = if kernels == self.kernels {
+            &options[..1]
+        } else {
+            &options
+        };
         let mut report = ptxas.run(&self.ptx, Arch::Real(architecture), options)?;
-        let Some(cubin) = report.cubin.take() else { return Err(self.refusal(&report)) };
+        let Some(cubin) = report.cubin.take() else {
+            return Err(self.refusal(&report));
+        };
         let warnings = report.log.lines().filter_map(warning).collect();
-        let mut assembly = Assembly { cubin, kernels: Vec::new(), warnings };
+        let mut assembly = Assembly {
+            cubin,
+            kernels: Vec::new(),
+            warnings,
+        };
         for name in kernels {
             let log = part_for_kernel(name, &report.log);
             let mut used = resources(name, log);
             if let Some(stack) = self.stacks.iter().find(|stack| stack.kernel() == name) {
                 let measured = stack.with_frames(|function| frame_bytes(function, log));
                 // The module has warned already if its own, smaller figures were enough to tell.
-                assembly.warnings.extend(measured.warning_given(used.stack).filter(|_| stack.warning().is_none()));
+                assembly.warnings.extend(
+                    measured
+                        .warning_given(used.stack)
+                        .filter(|_| stack.warning().is_none()),
+                );
                 used.stack = used.stack.max(measured.bytes());
             }
             assembly.kernels.push(used);
@@ -75,37 +89,62 @@ impl Module {
     fn refusal(&self, report: &Report) -> BuildError {
         let lines: Vec<&str> = self.ptx.lines().collect();
         let described = report.errors().take(20).map(|error| {
-            match error.line.and_then(|number| Some((number, lines.get(number.checked_sub(1)?)?))) {
-                Some((number, text)) => format!("line {number}: {}\n    {}", error.message, text.trim()),
+            match error
+                .line
+                .and_then(|number| Some((number, lines.get(number.checked_sub(1)?)?)))
+            {
+                Some((number, text)) => {
+                    format!("line {number}: {}\n    {}", error.message, text.trim())
+                }
                 None => error.message.to_owned(),
             }
         });
         let described: Vec<String> = described.collect();
-        BuildError::Refused(if described.is_empty() { report.failure() } else { described.join("\n") })
+        BuildError::Refused(if described.is_empty() {
+            report.failure()
+        } else {
+            described.join("\n")
+        })
     }
 }
 
 /// ptxas compiles a function again for each kernel that calls it, and reports it after that kernel.
 fn part_for_kernel<'a>(name: &str, log: &'a str) -> &'a str {
     let mut parts = log.split("Compiling entry function '");
-    parts.find(|part| part.strip_prefix(name).is_some_and(|rest| rest.starts_with('\''))).unwrap_or(log)
+    parts
+        .find(|part| {
+            part.strip_prefix(name)
+                .is_some_and(|rest| rest.starts_with('\''))
+        })
+        .unwrap_or(log)
 }
 
 /// The figures that ptxas gives for one function: each number, and what it counts.
 fn figures<'a>(name: &str, log: &'a str) -> impl Iterator<Item = (u32, &'a str)> {
     let heading = format!("Function properties for {name}");
-    let section = log.lines().skip_while(move |line| !line.ends_with(&heading)).skip(1);
-    let section = section.take_while(|line| !line.contains("Function properties") && !line.contains("Compiling"));
-    let found = section.flat_map(|line| FIGURE.captures_iter(line)).map(|figure| figure.extract());
+    let section = log
+        .lines()
+        .skip_while(move |line| !line.ends_with(&heading))
+        .skip(1);
+    let section = section
+        .take_while(|line| !line.contains("Function properties") && !line.contains("Compiling"));
+    let found = section
+        .flat_map(|line| FIGURE.captures_iter(line))
+        .map(|figure| figure.extract());
     found.map(|(_, [number, unit])| (number.parse().unwrap_or(u32::MAX), unit))
 }
 
 fn frame_bytes(function: &str, log: &str) -> u32 {
-    figures(function, log).find(|&(_, unit)| unit == "bytes stack frame").map_or(0, |(bytes, _)| bytes)
+    figures(function, log)
+        .find(|&(_, unit)| unit == "bytes stack frame")
+        .map_or(0, |(bytes, _)| bytes)
 }
 
 fn resources(name: &str, log: &str) -> Resources {
-    let mut resources = Resources { name: name.to_owned(), ..Resources::default() };
+    let mut resources = Resources {
+        name: name.to_owned(),
+        ..Resources::default()
+    };
     for (number, unit) in figures(name, log) {
         let field = match unit {
             "registers" => &mut resources.registers,

@@ -113,12 +113,17 @@ impl Builder {
         let cache = absolute(self.cache.as_deref().ok_or(BuildError::NoCache)?)?;
         let compiler = Compiler::find(&folder)?;
         let source = self.rust_src.as_deref();
-        let sysroot = Sysroot::prepare(&compiler, self.target, &cache, source, &|line| self.progress(line))?;
+        let sysroot = Sysroot::prepare(&compiler, self.target, &cache, source, &|line| {
+            self.progress(line)
+        })?;
 
         // Cargo cannot tell two crates of one name apart in a target folder, so by default each has its own.
         let key = files::digest(&folder.to_string_lossy());
         let (target_dir, _lock) = match &self.target_dir {
-            Some(chosen) => (absolute(chosen)?, files::lock(chosen).map_err(BuildError::file(chosen))?),
+            Some(chosen) => (
+                absolute(chosen)?,
+                files::lock(chosen).map_err(BuildError::file(chosen))?,
+            ),
             None => {
                 let own = cache.join("builds").join(&key);
                 let lock = files::lock(&own).map_err(BuildError::cache(&cache))?;
@@ -126,10 +131,24 @@ impl Builder {
             }
         };
         let own_dir = target_dir.join("ptxgen").join(key);
-        let cargo = Cargo { builder: self, compiler: &compiler, sysroot: &sysroot, folder, target_dir, own_dir };
-        let mut module = Module::finish(cargo.compile()?, &sysroot.arithmetic()?, self.target, self.version)?;
+        let cargo = Cargo {
+            builder: self,
+            compiler: &compiler,
+            sysroot: &sysroot,
+            folder,
+            target_dir,
+            own_dir,
+        };
+        let mut module = Module::finish(
+            cargo.compile()?,
+            &sysroot.arithmetic()?,
+            self.target,
+            self.version,
+        )?;
         let settings = Settings::read(&cargo.folder, &compiler);
-        module.warnings.extend(settings.unused_flags_warning(&cargo.rustc_flags(), &module.kernels));
+        module
+            .warnings
+            .extend(settings.unused_flags_warning(&cargo.rustc_flags(), &module.kernels));
         module.inputs.extend(settings.files);
         Ok(module)
     }
@@ -139,14 +158,23 @@ impl Builder {
         let out = path_in("OUT_DIR").ok_or(BuildError::NoScript)?;
         let mut builder = self.clone();
         // The outer cargo holds the lock on its own target folder.
-        builder.target_dir.get_or_insert_with(|| out.join("ptxgen").join(name));
+        builder
+            .target_dir
+            .get_or_insert_with(|| out.join("ptxgen").join(name));
         let module = builder.build()?;
         files::write_whole(&out.join(name), module.ptx.as_bytes())?;
-        let inputs = module.inputs.iter().map(|path| format!("cargo::rerun-if-changed={}\n", path.display()));
+        let inputs = module
+            .inputs
+            .iter()
+            .map(|path| format!("cargo::rerun-if-changed={}\n", path.display()));
         let lines = module.warnings.iter().flat_map(|warning| warning.lines());
-        let directives: String = inputs.chain(lines.map(|line| format!("cargo::warning={line}\n"))).collect();
+        let directives: String = inputs
+            .chain(lines.map(|line| format!("cargo::warning={line}\n")))
+            .collect();
         let directives = directives + "cargo::rerun-if-env-changed=PTXGEN_RUST_SRC\n";
-        io::stdout().write_all(directives.as_bytes()).map_err(BuildError::file(Path::new("standard output")))?;
+        io::stdout()
+            .write_all(directives.as_bytes())
+            .map_err(BuildError::file(Path::new("standard output")))?;
         Ok(module)
     }
 
@@ -158,11 +186,18 @@ impl Builder {
     }
 
     fn crate_folder(&self) -> Result<PathBuf, BuildError> {
-        let mut folder = self.folder.canonicalize().unwrap_or_else(|_| self.folder.clone());
+        let mut folder = self
+            .folder
+            .canonicalize()
+            .unwrap_or_else(|_| self.folder.clone());
         if folder.ends_with("Cargo.toml") {
             folder.pop();
         }
-        if folder.join("Cargo.toml").is_file() { Ok(folder) } else { Err(BuildError::NoCrate(self.folder.clone())) }
+        if folder.join("Cargo.toml").is_file() {
+            Ok(folder)
+        } else {
+            Err(BuildError::NoCrate(self.folder.clone()))
+        }
     }
 }
 
@@ -172,7 +207,9 @@ pub fn cache_folder() -> Option<PathBuf> {
 }
 
 fn path_in(variable: &str) -> Option<PathBuf> {
-    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+    env::var_os(variable)
+        .filter(|value| !value.is_empty())
+        .map(PathBuf::from)
 }
 
 /// Cargo runs in the crate's folder, where a relative path would mean something else.

@@ -29,9 +29,20 @@ const RUSTC_FLAGS: [&str; 6] = [
     "-Csymbol-mangling-version=v0",
 ];
 
-const PROFILE: [&str; 4] = ["lto='fat'", "codegen-units=1", "panic='abort'", "debug=false"];
+const PROFILE: [&str; 4] = [
+    "lto='fat'",
+    "codegen-units=1",
+    "panic='abort'",
+    "debug=false",
+];
 
-const PROGRESS: [&str; 5] = ["Compiling", "Downloading", "Downloaded", "Updating", "Blocking"];
+const PROGRESS: [&str; 5] = [
+    "Compiling",
+    "Downloading",
+    "Downloaded",
+    "Updating",
+    "Blocking",
+];
 
 pub(super) struct Cargo<'a> {
     pub builder: &'a Builder,
@@ -63,8 +74,15 @@ struct Brings {
 #[derive(Deserialize)]
 #[serde(tag = "reason", rename_all = "kebab-case")]
 enum Message {
-    CompilerMessage { message: Diagnostic },
-    CompilerArtifact { package_id: String, manifest_path: PathBuf, filenames: Vec<PathBuf>, fresh: bool },
+    CompilerMessage {
+        message: Diagnostic,
+    },
+    CompilerArtifact {
+        package_id: String,
+        manifest_path: PathBuf,
+        filenames: Vec<PathBuf>,
+        fresh: bool,
+    },
 }
 
 #[derive(Deserialize)]
@@ -98,7 +116,8 @@ impl Cargo<'_> {
     pub fn compile(&self) -> Result<Compiled, BuildError> {
         fs::create_dir_all(&self.own_dir).map_err(BuildError::file(&self.own_dir))?;
         let workspace_files = self.copy_lockfile()?;
-        let outputs = Outputs::in_folder(&self.own_dir).ok_or_else(|| BuildError::Comma(self.target_dir.clone()))?;
+        let outputs = Outputs::in_folder(&self.own_dir)
+            .ok_or_else(|| BuildError::Comma(self.target_dir.clone()))?;
         let (mut run, mut command) = self.run_until_settled(&outputs)?;
         if run.library.is_reused && !outputs.are_from(&command, &run.library.path) {
             outputs.discard();
@@ -109,8 +128,19 @@ impl Cargo<'_> {
         if !run.library.is_reused {
             outputs.record_origin(&command, &run.library.path)?;
         }
-        let inputs = run.inputs.into_iter().chain(workspace_files).sorted().dedup().collect();
-        Ok(Compiled { ptx, ir, warnings: run.warnings, inputs })
+        let inputs = run
+            .inputs
+            .into_iter()
+            .chain(workspace_files)
+            .sorted()
+            .dedup()
+            .collect();
+        Ok(Compiled {
+            ptx,
+            ir,
+            warnings: run.warnings,
+            inputs,
+        })
     }
 
     /// The flags for the crate and all its dependencies.
@@ -125,7 +155,9 @@ impl Cargo<'_> {
     /// Runs cargo until it knows what the crate brings. Gives the run that succeeded, and its command as text.
     fn run_until_settled(&self, outputs: &Outputs) -> Result<(Run, String), BuildError> {
         let memory = self.own_dir.join("brings.json");
-        let remembered = fs::read(&memory).ok().and_then(|text| serde_json::from_slice(&text).ok());
+        let remembered = fs::read(&memory)
+            .ok()
+            .and_then(|text| serde_json::from_slice(&text).ok());
         let mut brings: Brings = remembered.unwrap_or_default();
         let mut tried = Vec::new();
         loop {
@@ -138,9 +170,14 @@ impl Cargo<'_> {
                 return Ok((run, command_text));
             }
             tried.push(brings);
-            let corrected = run.errors.iter().fold(brings, |brings, error| brings.corrected_by(&error.message));
+            let corrected = run
+                .errors
+                .iter()
+                .fold(brings, |brings, error| brings.corrected_by(&error.message));
             if tried.contains(&corrected) {
-                return Err(failure::explain(run.into_diagnostics(), || self.ir_alone(brings, outputs)));
+                return Err(failure::explain(run.into_diagnostics(), || {
+                    self.ir_alone(brings, outputs)
+                }));
             }
             brings = corrected;
         }
@@ -158,30 +195,56 @@ impl Cargo<'_> {
 
     /// Makes cargo compile the kernel crate again.
     fn forget(&self, library: &Library) -> Result<(), BuildError> {
-        output_of(self.command("clean").arg("--package").arg(&library.package_id)).map(drop)
+        output_of(
+            self.command("clean")
+                .arg("--package")
+                .arg(&library.package_id),
+        )
+        .map(drop)
     }
 
     /// Gives cargo a copy of the crate's Cargo.lock to work on. Returns the workspace's manifest, and its lock file if
     /// it has one.
     fn copy_lockfile(&self) -> Result<Vec<PathBuf>, BuildError> {
-        let root = output_of(self.compiler.cargo().args(["locate-project", "--workspace", "--message-format=plain"]))?;
+        let root = output_of(self.compiler.cargo().args([
+            "locate-project",
+            "--workspace",
+            "--message-format=plain",
+        ]))?;
         let manifest = PathBuf::from(root.trim_end());
         let lockfile = manifest.with_file_name("Cargo.lock");
-        let Ok(text) = fs::read(&lockfile) else { return Ok(vec![manifest]) };
+        let Ok(text) = fs::read(&lockfile) else {
+            return Ok(vec![manifest]);
+        };
         files::write_whole(&self.own_dir.join("Cargo.lock"), &text)?;
         Ok(vec![manifest, lockfile])
     }
 
     fn command(&self, subcommand: &str) -> Command {
         let mut cargo = self.compiler.cargo();
-        cargo.args([subcommand, "--target", TRIPLE, "--color=never", "-Zlockfile-path"]);
+        cargo.args([
+            subcommand,
+            "--target",
+            TRIPLE,
+            "--color=never",
+            "-Zlockfile-path",
+        ]);
         cargo.arg(format!("--profile={}", self.builder.profile));
-        cargo.env("CARGO_TARGET_DIR", &self.target_dir).env("CARGO_BUILD_BUILD_DIR", &self.target_dir);
-        cargo.env("CARGO_RESOLVER_LOCKFILE_PATH", self.own_dir.join("Cargo.lock"));
+        cargo
+            .env("CARGO_TARGET_DIR", &self.target_dir)
+            .env("CARGO_BUILD_BUILD_DIR", &self.target_dir);
+        cargo.env(
+            "CARGO_RESOLVER_LOCKFILE_PATH",
+            self.own_dir.join("Cargo.lock"),
+        );
         // With whole-module LTO an incremental build only costs time.
-        cargo.env("CARGO_INCREMENTAL", "0").env("CARGO_TERM_PROGRESS_WHEN", "never");
+        cargo
+            .env("CARGO_INCREMENTAL", "0")
+            .env("CARGO_TERM_PROGRESS_WHEN", "never");
         cargo.env("CARGO_ENCODED_RUSTFLAGS", self.rustc_flags().join("\x1f"));
-        cargo.env("PTX_TARGET", self.builder.target.to_string()).env("PTX_VERSION", self.builder.version.to_string());
+        cargo
+            .env("PTX_TARGET", self.builder.target.to_string())
+            .env("PTX_VERSION", self.builder.version.to_string());
         // The `ptx` crate warns of the faults of LLVM that `Module::finish` mends.
         cargo.env("PTX_NO_LLVM_WARNING", "1");
         cargo.envs(self.builder.variables.iter().cloned());
@@ -190,13 +253,24 @@ impl Cargo<'_> {
 
     /// Further arguments go to rustc.
     fn build_command(&self, brings: Brings) -> Command {
-        let Builder { profile, features, .. } = self.builder;
+        let Builder {
+            profile, features, ..
+        } = self.builder;
         let mut cargo = self.command("rustc");
         cargo.args(["--lib", "--crate-type=staticlib", "--message-format=json"]);
         cargo.args(PROFILE.map(|setting| format!("--config=profile.{profile}.{setting}")));
-        cargo.args(features.iter().map(|feature| format!("--features={feature}")));
+        cargo.args(
+            features
+                .iter()
+                .map(|feature| format!("--features={feature}")),
+        );
         cargo.args((!self.builder.default_features).then_some("--no-default-features"));
-        if !self.builder.variables.iter().any(|(name, _)| name == "PTX_OPCODES") {
+        if !self
+            .builder
+            .variables
+            .iter()
+            .any(|(name, _)| name == "PTX_OPCODES")
+        {
             let guess = opcodes::guess(&self.folder).filter(|_| !brings.unguessed_calls);
             cargo.env("PTX_OPCODES", guess.unwrap_or_default());
         }
@@ -206,28 +280,49 @@ impl Cargo<'_> {
         }
         if !brings.panic_handler {
             let library = self.sysroot.panic_handler();
-            cargo.args(["-Zunstable-options", &format!("--extern=force:{PANIC_CRATE}={}", library.display())]);
+            cargo.args([
+                "-Zunstable-options",
+                &format!("--extern=force:{PANIC_CRATE}={}", library.display()),
+            ]);
         }
         cargo
     }
 
     fn run(&self, mut command: Command) -> Result<Run, BuildError> {
         let messages = self.own_dir.join("messages.json");
-        command.stdout(File::create(&messages).map_err(BuildError::file(&messages))?).stderr(Stdio::piped());
-        let mut child = command.spawn().map_err(|source| cannot_start(&command, source))?;
+        command
+            .stdout(File::create(&messages).map_err(BuildError::file(&messages))?)
+            .stderr(Stdio::piped());
+        let mut child = command
+            .spawn()
+            .map_err(|source| cannot_start(&command, source))?;
         let mut run = Run::default();
-        let lines = child.stderr.take().into_iter().flat_map(|log| BufReader::new(log).split(b'\n'));
+        let lines = child
+            .stderr
+            .take()
+            .into_iter()
+            .flat_map(|log| BufReader::new(log).split(b'\n'));
         for line in lines.map_while(Result::ok) {
             let line = String::from_utf8_lossy(&line);
-            if line.split_whitespace().next().is_some_and(|verb| PROGRESS.contains(&verb)) {
+            if line
+                .split_whitespace()
+                .next()
+                .is_some_and(|verb| PROGRESS.contains(&verb))
+            {
                 self.builder.progress(&line);
             } else {
                 run.log.extend([&line, "\n"]);
             }
         }
-        run.succeeded = child.wait().map_err(|source| cannot_start(&command, source))?.success();
+        run.succeeded = child
+            .wait()
+            .map_err(|source| cannot_start(&command, source))?
+            .success();
         let messages = fs::read(&messages).map_err(BuildError::file(&messages))?;
-        for message in messages.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()) {
+        for message in messages
+            .split(|&byte| byte == b'\n')
+            .filter_map(|line| serde_json::from_slice(line).ok())
+        {
             run.take(message, &self.folder);
         }
         Ok(run)
@@ -244,7 +339,9 @@ impl Brings {
             self.abi_feature = true;
         } else if error.contains("\"ptx-kernel\" ABI is experimental") {
             self.abi_feature = false;
-        } else if ["cannot find", "unresolved import", "failed to resolve"].iter().any(|words| error.starts_with(words))
+        } else if ["cannot find", "unresolved import", "failed to resolve"]
+            .iter()
+            .any(|words| error.starts_with(words))
         {
             self.unguessed_calls = true;
         }
@@ -255,22 +352,41 @@ impl Brings {
 impl Run {
     fn take(&mut self, message: Message, folder: &Path) {
         match message {
-            Message::CompilerMessage { message } if message.level.starts_with("error") => self.errors.push(message),
+            Message::CompilerMessage { message } if message.level.starts_with("error") => {
+                self.errors.push(message)
+            }
             // The warning about the PTX version's feature is about the builder's own flag.
-            Message::CompilerMessage { message } if message.message.contains("`-Ctarget-feature`: `ptx") => {}
+            Message::CompilerMessage { message }
+                if message.message.contains("`-Ctarget-feature`: `ptx") => {}
             Message::CompilerMessage { message } if message.level == "warning" => {
                 let text = message.rendered.unwrap_or(message.message);
-                self.warnings.push(text.trim_start_matches("warning: ").trim_end().to_owned());
+                self.warnings
+                    .push(text.trim_start_matches("warning: ").trim_end().to_owned());
             }
             Message::CompilerMessage { .. } => {}
-            Message::CompilerArtifact { package_id, manifest_path, filenames, fresh } => {
+            Message::CompilerArtifact {
+                package_id,
+                manifest_path,
+                filenames,
+                fresh,
+            } => {
                 // The kernel crate is built last.
-                if let Some(path) = filenames.iter().find(|file| file.extension() == Some("a".as_ref())) {
-                    self.library = Library { package_id, path: path.clone(), is_reused: fresh };
+                if let Some(path) = filenames
+                    .iter()
+                    .find(|file| file.extension() == Some("a".as_ref()))
+                {
+                    self.library = Library {
+                        package_id,
+                        path: path.clone(),
+                        is_reused: fresh,
+                    };
                 }
                 if manifest_path.parent() == Some(folder) {
-                    let lists = filenames.iter().filter_map(|file| fs::read_to_string(file.with_extension("d")).ok());
-                    self.inputs.extend(lists.flat_map(|list| prerequisites(&list)));
+                    let lists = filenames
+                        .iter()
+                        .filter_map(|file| fs::read_to_string(file.with_extension("d")).ok());
+                    self.inputs
+                        .extend(lists.flat_map(|list| prerequisites(&list)));
                 }
                 self.inputs.push(manifest_path);
             }
@@ -278,15 +394,30 @@ impl Run {
     }
 
     fn into_diagnostics(self) -> String {
-        let errors = self.errors.into_iter().map(|error| error.rendered.unwrap_or(error.message));
+        let errors = self
+            .errors
+            .into_iter()
+            .map(|error| error.rendered.unwrap_or(error.message));
         // When rustc dies, cargo repeats its whole command line, which buries the cause.
-        let log = self.log.lines().filter(|line| !line.contains("--crate-name")).join("\n");
+        let log = self
+            .log
+            .lines()
+            .filter(|line| !line.contains("--crate-name"))
+            .join("\n");
         errors.collect::<String>() + log.trim_end().trim_end_matches("Caused by:").trim_end()
     }
 }
 
 /// The sources in one of cargo's dep-info files, where a backslash keeps a space within a path.
 fn prerequisites(list: &str) -> Vec<PathBuf> {
-    let sources = list.lines().next().and_then(|rule| rule.split_once(": ")).map_or("", |(_, sources)| sources);
-    sources.replace("\\ ", "\0").split_whitespace().map(|path| path.replace('\0', " ").into()).collect()
+    let sources = list
+        .lines()
+        .next()
+        .and_then(|rule| rule.split_once(": "))
+        .map_or("", |(_, sources)| sources);
+    sources
+        .replace("\\ ", "\0")
+        .split_whitespace()
+        .map(|path| path.replace('\0', " ").into())
+        .collect()
 }

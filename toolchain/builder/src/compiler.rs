@@ -36,27 +36,47 @@ impl Compiler {
     pub fn find(folder: &Path) -> Result<Self, BuildError> {
         let rustc = || rustc_command(folder);
         let identity = output_of(rustc().arg("-vV"))?;
-        let prints = ["sysroot", "target-cpus", "target-features"].map(|what| format!("--print={what}"));
+        let prints =
+            ["sysroot", "target-cpus", "target-features"].map(|what| format!("--print={what}"));
         let facts = output_of(rustc().args(["--target", TRIPLE]).args(prints))?;
-        let names = || facts.lines().filter_map(|line| line.split_whitespace().next());
-        let version = |name: &str| name.strip_prefix("ptx")?.parse::<u8>().ok().map(|n| Version::new(n / 10, n % 10));
+        let names = || {
+            facts
+                .lines()
+                .filter_map(|line| line.split_whitespace().next())
+        };
+        let version = |name: &str| {
+            name.strip_prefix("ptx")?
+                .parse::<u8>()
+                .ok()
+                .map(|n| Version::new(n / 10, n % 10))
+        };
         Ok(Self {
             folder: folder.to_owned(),
             identity,
             sysroot: facts.lines().next().unwrap_or_default().into(),
-            chips: names().filter(|name| name.starts_with("sm_")).filter_map(|name| name.parse().ok()).collect(),
+            chips: names()
+                .filter(|name| name.starts_with("sm_"))
+                .filter_map(|name| name.parse().ok())
+                .collect(),
             versions: names().filter_map(version).collect(),
         })
     }
 
     /// Such as `1.95.0`.
     pub fn release(&self) -> String {
-        self.identity.split_whitespace().nth(1).unwrap_or_default().to_owned()
+        self.identity
+            .split_whitespace()
+            .nth(1)
+            .unwrap_or_default()
+            .to_owned()
     }
 
     /// Such as `x86_64-unknown-linux-gnu`.
     pub fn host(&self) -> &str {
-        self.identity.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default()
+        self.identity
+            .lines()
+            .find_map(|line| line.strip_prefix("host: "))
+            .unwrap_or_default()
     }
 
     /// Differs between two compilers that could treat one crate differently.
@@ -79,18 +99,33 @@ impl Compiler {
 
     /// The nearest chip that LLVM knows. Later ones accept what it writes for that one.
     pub fn nearest_chip(&self, target: Target) -> Option<Target> {
-        let earlier = self.chips.iter().filter(|chip| chip.flavor == Flavor::Plain && chip.number <= target.number);
-        self.chips.iter().find(|&&chip| chip == target).or(earlier.max()).copied()
+        let earlier = self
+            .chips
+            .iter()
+            .filter(|chip| chip.flavor == Flavor::Plain && chip.number <= target.number);
+        self.chips
+            .iter()
+            .find(|&&chip| chip == target)
+            .or(earlier.max())
+            .copied()
     }
 
     pub fn chip_flag(&self, target: Target) -> Option<String> {
-        self.nearest_chip(target).map(|chip| format!("-Ctarget-cpu={chip}"))
+        self.nearest_chip(target)
+            .map(|chip| format!("-Ctarget-cpu={chip}"))
     }
 
     /// The flag for the nearest version that LLVM knows.
     pub fn version_flag(&self, version: Version) -> Option<String> {
-        let known = self.versions.iter().filter(|&&known| known <= version).max()?;
-        Some(format!("-Ctarget-feature=+ptx{}{}", known.major, known.minor))
+        let known = self
+            .versions
+            .iter()
+            .filter(|&&known| known <= version)
+            .max()?;
+        Some(format!(
+            "-Ctarget-feature=+ptx{}{}",
+            known.major, known.minor
+        ))
     }
 }
 
@@ -104,7 +139,9 @@ fn wrapper() -> Option<OsString> {
 
 fn rustc_command(folder: &Path) -> Command {
     let rustc = program("RUSTC", "rustc");
-    let Some(wrapper) = wrapper() else { return command(rustc, folder) };
+    let Some(wrapper) = wrapper() else {
+        return command(rustc, folder);
+    };
     let mut wrapped = command(wrapper, folder);
     wrapped.arg(rustc);
     wrapped
@@ -113,25 +150,39 @@ fn rustc_command(folder: &Path) -> Command {
 fn command(program: OsString, folder: &Path) -> Command {
     let mut command = Command::new(program);
     for (name, _) in env::vars_os() {
-        if HOST_VARIABLES.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+        if HOST_VARIABLES
+            .iter()
+            .any(|prefix| name.to_string_lossy().starts_with(prefix))
+        {
             command.env_remove(name);
         }
     }
     // Inline assembly and kernels are unstable on nvptx64.
-    command.current_dir(folder).stdin(Stdio::null()).env("RUSTC_BOOTSTRAP", "1");
+    command
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .env("RUSTC_BOOTSTRAP", "1");
     command
 }
 
 pub(super) fn cannot_start(command: &Command, source: std::io::Error) -> BuildError {
-    BuildError::Start { program: command.get_program().to_string_lossy().into_owned(), source }
+    BuildError::Start {
+        program: command.get_program().to_string_lossy().into_owned(),
+        source,
+    }
 }
 
 /// The standard output of a command that must succeed.
 pub(super) fn output_of(command: &mut Command) -> Result<String, BuildError> {
-    let output = command.output().map_err(|source| cannot_start(command, source))?;
+    let output = command
+        .output()
+        .map_err(|source| cannot_start(command, source))?;
     if !output.status.success() {
         let program = command.get_program().to_string_lossy().into_owned();
-        return Err(BuildError::Tool { program, output: String::from_utf8_lossy(&output.stderr).trim_end().into() });
+        return Err(BuildError::Tool {
+            program,
+            output: String::from_utf8_lossy(&output.stderr).trim_end().into(),
+        });
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -21,7 +21,11 @@ pub enum BuildError {
     #[error("{} holds no library/core/src/lib.rs: set PTXGEN_RUST_SRC to the rust-src of Rust {release}", path.display())]
     NotRustSource { path: PathBuf, release: String },
     #[error("cannot compile {}, which must be from Rust {release} exactly:\n{output}", path.display())]
-    Core { path: PathBuf, release: String, output: String },
+    Core {
+        path: PathBuf,
+        release: String,
+        output: String,
+    },
     #[error("there is no cache folder: set PTXGEN_CACHE to a folder that can be written")]
     NoCache,
     #[error("cannot write in {}: set PTXGEN_CACHE to a folder that can be written", path.display())]
@@ -47,10 +51,16 @@ pub enum BuildError {
 
 impl BuildError {
     pub(super) fn file(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |source| Self::File { path: path.to_owned(), source }
+        move |source| Self::File {
+            path: path.to_owned(),
+            source,
+        }
     }
 
     pub(super) fn cache(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |source| Self::Cache { path: path.to_owned(), source }
+        move |source| Self::Cache {
+            path: path.to_owned(),
+            source,
+        }
     }
 }

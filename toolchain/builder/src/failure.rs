@@ -7,8 +7,9 @@ use super::ir::{Ir, Operations, rust_name};
 
 /// The functions that LLVM leaves to a C library.
 const LIBRARY_MATH: [&str; 23] = [
-    "acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "exp10", "exp2", "frexp", "ldexp", "log", "log10", "log2",
-    "lrint", "lround", "modf", "pow", "powi", "sin", "sincos", "sinh", "tan",
+    "acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "exp10", "exp2", "frexp", "ldexp",
+    "log", "log10", "log2", "lrint", "lround", "modf", "pow", "powi", "sin", "sincos", "sinh",
+    "tan",
 ];
 /// The one of those that LLVM does have an instruction for.
 const HAS_AN_INSTRUCTION: &str = "exp2.f32";
@@ -21,12 +22,18 @@ pub(super) fn explain(mut diagnostics: String, ir: impl FnOnce() -> Option<Ir>) 
     }
     if diagnostics.contains("Align is given as power of 2 no larger than 16") {
         let cure = "lower its `align`, or pass a pointer to it; `ptx::kernel::TensorMap` is aligned by the builder";
-        hints.push(format!("rustc cannot pass a kernel a parameter that is aligned to more than 16 bytes: {cure}"));
+        hints.push(format!(
+            "rustc cannot pass a kernel a parameter that is aligned to more than 16 bytes: {cure}"
+        ));
     }
     if diagnostics.contains("LLVM ERROR") {
         for (function, operations) in ir().unwrap_or_default().functions {
             let name = rust_name(&function);
-            hints.extend(unsupported(&operations).into_iter().map(|problem| format!("`{name}` {problem}")));
+            hints.extend(
+                unsupported(&operations)
+                    .into_iter()
+                    .map(|problem| format!("`{name}` {problem}")),
+            );
         }
     }
     for hint in hints {
@@ -41,7 +48,9 @@ fn unsupported(operations: &Operations) -> Vec<String> {
     for intrinsic in &operations.intrinsics {
         let parts = intrinsic.split('.').collect_vec();
         match parts[..] {
-            [name, float, ..] if LIBRARY_MATH.contains(&name) && intrinsic != HAS_AN_INSTRUCTION => {
+            [name, float, ..]
+                if LIBRARY_MATH.contains(&name) && intrinsic != HAS_AN_INSTRUCTION =>
+            {
                 problems.push(format!(
                     "computes `{name}` of an {float}, and LLVM has no code for that on nvptx64: use the `libm` crate, \
                      or an approximate form such as `ptx::ex2_approx_f32`, `lg2_approx_f32` or `sin_approx_f32`"
@@ -55,7 +64,10 @@ fn unsupported(operations: &Operations) -> Vec<String> {
         }
     }
     if operations.has_compiler_fence {
-        problems.push("calls `compiler_fence`, and LLVM has no code for that on nvptx64: use `fence`".to_owned());
+        problems.push(
+            "calls `compiler_fence`, and LLVM has no code for that on nvptx64: use `fence`"
+                .to_owned(),
+        );
     }
     problems.into_iter().unique().collect()
 }

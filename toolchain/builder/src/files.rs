@@ -30,22 +30,32 @@ pub fn write_whole(path: &Path, contents: &[u8]) -> Result<(), BuildError> {
 pub fn write_together(files: &[(&Path, &[u8])]) -> Result<(), BuildError> {
     // A link or a device, such as /dev/stdout, must be written through and not replaced.
     let is_special = |path: &Path| fs::symlink_metadata(path).is_ok_and(|found| !found.is_file());
-    let (special, plain): (Vec<_>, Vec<_>) = files.iter().copied().partition(|(path, _)| is_special(path));
+    let (special, plain): (Vec<_>, Vec<_>) = files
+        .iter()
+        .copied()
+        .partition(|(path, _)| is_special(path));
     let mut staged = Vec::new();
     for (path, contents) in plain {
-        staged.push((path, write_beside(path, contents).map_err(BuildError::file(path))?));
+        staged.push((
+            path,
+            write_beside(path, contents).map_err(BuildError::file(path))?,
+        ));
     }
     for (path, contents) in special {
         fs::write(path, contents).map_err(BuildError::file(path))?;
     }
     for (path, file) in staged {
-        file.persist(path).map_err(|failure| BuildError::file(path)(failure.error))?;
+        file.persist(path)
+            .map_err(|failure| BuildError::file(path)(failure.error))?;
     }
     Ok(())
 }
 
 fn write_beside(path: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let folder = path
+        .parent()
+        .filter(|folder| *folder != Path::new(""))
+        .unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     let mut file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
     file.write_all(contents)?;

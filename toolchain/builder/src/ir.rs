@@ -66,7 +66,8 @@ impl Ordering {
 
 static SYMBOL: LazyLock<Regex> = LazyLock::new(|| pattern(r#"@(?:"([^"]*)"|([\w.$-]+))"#));
 // A quotation mark within a string is escaped, so the contents of a variable cannot match.
-static SECTION: LazyLock<Regex> = LazyLock::new(|| pattern(r#" section "([^"]*)"(?:$|, \w|, !| \w| !| \{)"#));
+static SECTION: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#" section "([^"]*)"(?:$|, \w|, !| \w| !| \{)"#));
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
@@ -81,8 +82,13 @@ impl Ir {
             if !is_function && !line.starts_with('@') {
                 continue;
             }
-            let Some(name) = first_symbol(line) else { continue };
-            if let Some(section) = SECTION.captures(line).filter(|_| !name.starts_with("llvm.")) {
+            let Some(name) = first_symbol(line) else {
+                continue;
+            };
+            if let Some(section) = SECTION
+                .captures(line)
+                .filter(|_| !name.starts_with("llvm."))
+            {
                 ir.sections.push((ptx_name(name), section[1].to_owned()));
             }
             if is_function {
@@ -104,19 +110,31 @@ impl Operations {
 
     fn note(&mut self, line: &str) {
         let line = line.trim_start();
-        let instruction =
-            if line.starts_with('%') { line.split_once(" = ").map_or(line, |parts| parts.1) } else { line };
-        let Some((opcode, rest)) = instruction.split_once(' ') else { return };
+        let instruction = if line.starts_with('%') {
+            line.split_once(" = ").map_or(line, |parts| parts.1)
+        } else {
+            line
+        };
+        let Some((opcode, rest)) = instruction.split_once(' ') else {
+            return;
+        };
         match opcode {
             "atomicrmw" | "cmpxchg" => self.note_atomic(opcode, rest),
             "frem" => self.inexact_remainders += inexact_remainders(rest),
             "fadd" | "fsub" => {
-                self.has_fused_arithmetic |= rest.split(' ').any(|flag| matches!(flag, "contract" | "fast"));
+                self.has_fused_arithmetic |= rest
+                    .split(' ')
+                    .any(|flag| matches!(flag, "contract" | "fast"));
             }
             "fence" => self.has_compiler_fence |= rest.starts_with("syncscope(\"singlethread\")"),
             "call" | "tail" | "notail" => {
-                let Some(intrinsic) = first_symbol(rest).and_then(|name| name.strip_prefix("llvm.")) else { return };
-                self.has_fused_arithmetic |= intrinsic.starts_with("fma.") || intrinsic.starts_with("fmuladd.");
+                let Some(intrinsic) =
+                    first_symbol(rest).and_then(|name| name.strip_prefix("llvm."))
+                else {
+                    return;
+                };
+                self.has_fused_arithmetic |=
+                    intrinsic.starts_with("fma.") || intrinsic.starts_with("fmuladd.");
                 self.intrinsics.insert(intrinsic.to_owned());
             }
             _ => {}
@@ -125,18 +143,41 @@ impl Operations {
 
     /// Reads what follows the opcode in `atomicrmw volatile add ptr %p, i32 1 acquire, align 4`.
     fn note_atomic(&mut self, opcode: &str, rest: &str) {
-        let words: Vec<&str> = rest.split([' ', ',']).filter(|word| !["", "volatile"].contains(word)).collect();
-        let ordering = words.iter().map(|word| Ordering::named(word)).fold(Ordering::default(), Ordering::with);
+        let words: Vec<&str> = rest
+            .split([' ', ','])
+            .filter(|word| !["", "volatile"].contains(word))
+            .collect();
+        let ordering = words
+            .iter()
+            .map(|word| Ordering::named(word))
+            .fold(Ordering::default(), Ordering::with);
         if ordering != Ordering::default() {
-            let operation = if opcode == "cmpxchg" { opcode } else { words[0] };
+            let operation = if opcode == "cmpxchg" {
+                opcode
+            } else {
+                words[0]
+            };
             // The address may be an expression with types of its own, so go by the last operand.
-            let value = rest.rsplit(", ").find(|operand| !operand.starts_with("align") && !operand.starts_with('!'));
-            let (value_type, value) = value.and_then(|value| value.split_once(' ')).unwrap_or_default();
+            let value = rest
+                .rsplit(", ")
+                .find(|operand| !operand.starts_with("align") && !operand.starts_with('!'));
+            let (value_type, value) = value
+                .and_then(|value| value.split_once(' '))
+                .unwrap_or_default();
             let is_64_bit = matches!(value_type, "i64" | "ptr" | "double");
             // A narrower value is shifted into its place in a word, and `sub` adds the opposite.
             let is_unchanged = matches!(value_type, "i32" | "i64") && operation != "sub";
-            let constant = value.split(' ').next().and_then(|word| word.parse().ok()).filter(|_| is_unchanged);
-            self.ordered_atomics.push(Atomic { operation: operation.to_owned(), is_64_bit, constant, ordering });
+            let constant = value
+                .split(' ')
+                .next()
+                .and_then(|word| word.parse().ok())
+                .filter(|_| is_unchanged);
+            self.ordered_atomics.push(Atomic {
+                operation: operation.to_owned(),
+                is_64_bit,
+                constant,
+                ordering,
+            });
         }
     }
 }
@@ -147,7 +188,9 @@ fn inexact_remainders(operands: &str) -> usize {
     if divisor.is_some_and(divides_exactly) {
         return 0;
     }
-    let lanes = operands.split_once('<').and_then(|(_, vector)| vector.split_once(" x ")?.0.parse().ok());
+    let lanes = operands
+        .split_once('<')
+        .and_then(|(_, vector)| vector.split_once(" x ")?.0.parse().ok());
     lanes.unwrap_or(1)
 }
 
@@ -172,12 +215,18 @@ fn first_symbol(line: &str) -> Option<&str> {
 
 /// LLVM puts `_$_` for each character that a PTX identifier cannot have.
 fn ptx_name(name: &str) -> String {
-    name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '$', "_$_")
+    name.replace(
+        |c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '$',
+        "_$_",
+    )
 }
 
 /// The path that a symbol of the PTX has in Rust.
 pub(super) fn rust_name(symbol: &str) -> String {
-    format!("{:#}", rustc_demangle::demangle(&symbol.replace("_$_", ".")))
+    format!(
+        "{:#}",
+        rustc_demangle::demangle(&symbol.replace("_$_", "."))
+    )
 }
 
 #[cfg(test)]
@@ -213,7 +262,10 @@ define internal void @"helper.1"(ptr %acquire) #0 {
         };
         assert_eq!(
             operations.ordered_atomics,
-            [atomic("umax", false, None, "release"), atomic("cmpxchg", true, Some(1), "acquire")]
+            [
+                atomic("umax", false, None, "release"),
+                atomic("cmpxchg", true, Some(1), "acquire")
+            ]
         );
         assert_eq!(operations.inexact_remainders, 5);
         assert_eq!(Vec::from_iter(&operations.intrinsics), ["exp.f32"]);

@@ -24,7 +24,11 @@ pub(super) fn guess(folder: &Path) -> Option<String> {
             }
             let names = names.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
             let functions = names.filter(|name| name.starts_with(|c: char| c.is_ascii_lowercase()));
-            words.extend(functions.filter_map(|name| name.split('_').next()).map(str::to_owned));
+            words.extend(
+                functions
+                    .filter_map(|name| name.split('_').next())
+                    .map(str::to_owned),
+            );
         }
     }
     Some(words.iter().join(","))

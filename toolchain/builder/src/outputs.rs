@@ -22,7 +22,11 @@ impl Outputs {
     /// `None` for a path that rustc's `--emit` cannot take.
     pub fn in_folder(folder: &Path) -> Option<Self> {
         folder.to_str().filter(|path| !path.contains(','))?;
-        Some(Self { ptx: folder.join("module.ptx"), ir: folder.join("module.ll"), record: folder.join("origin") })
+        Some(Self {
+            ptx: folder.join("module.ptx"),
+            ir: folder.join("module.ll"),
+            record: folder.join("origin"),
+        })
     }
 
     pub fn ptx_flag(&self) -> String {
@@ -49,14 +53,19 @@ impl Outputs {
 
     /// Notes that `command` has just written the files, together with `library`.
     pub fn record_origin(&self, command: &str, library: &Path) -> Result<(), BuildError> {
-        let origin = self.origin(command, library).map_err(BuildError::file(library))?;
+        let origin = self
+            .origin(command, library)
+            .map_err(BuildError::file(library))?;
         files::write_whole(&self.record, origin.as_bytes())
     }
 
     /// Whether the files are still as `command` wrote them together with `library`.
     pub fn are_from(&self, command: &str, library: &Path) -> bool {
         let recorded = fs::read_to_string(&self.record);
-        recorded.is_ok_and(|recorded| self.origin(command, library).is_ok_and(|found| found == recorded))
+        recorded.is_ok_and(|recorded| {
+            self.origin(command, library)
+                .is_ok_and(|found| found == recorded)
+        })
     }
 
     fn origin(&self, command: &str, library: &Path) -> io::Result<String> {

@@ -9,7 +9,11 @@ use itertools::Itertools;
 use super::compiler::{Compiler, TRIPLE};
 
 /// They are meant for the host, and would hide the files' flags.
-const HOST_FLAGS: [&str; 3] = ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CARGO_BUILD_RUSTFLAGS"];
+const HOST_FLAGS: [&str; 3] = [
+    "RUSTFLAGS",
+    "CARGO_ENCODED_RUSTFLAGS",
+    "CARGO_BUILD_RUSTFLAGS",
+];
 /// Cargo adds it to the files' flags.
 const TARGET_FLAGS: &str = "CARGO_TARGET_NVPTX64_NVIDIA_CUDA_RUSTFLAGS";
 
@@ -21,20 +25,40 @@ pub(super) struct Settings {
 
 impl Settings {
     pub fn read(folder: &Path, compiler: &Compiler) -> Self {
-        let variables = env::vars_os().filter(|(name, _)| !HOST_FLAGS.iter().any(|host| name == host));
-        let options = ResolveOptions::default().env(variables).host_triple(compiler.host());
+        let variables =
+            env::vars_os().filter(|(name, _)| !HOST_FLAGS.iter().any(|host| name == host));
+        let options = ResolveOptions::default()
+            .env(variables)
+            .host_triple(compiler.host());
         // Cargo has read the same files by now, and has reported any fault in them.
-        let flags = Config::load_with_options(folder, options).and_then(|config| config.rustflags(TRIPLE));
-        let flags = flags.ok().flatten().map(|flags| flags.flags).unwrap_or_default();
-        Self { files: Walk::new(folder).collect(), flags }
+        let flags =
+            Config::load_with_options(folder, options).and_then(|config| config.rustflags(TRIPLE));
+        let flags = flags
+            .ok()
+            .flatten()
+            .map(|flags| flags.flags)
+            .unwrap_or_default();
+        Self {
+            files: Walk::new(folder).collect(),
+            flags,
+        }
     }
 
     pub fn unused_flags_warning(&self, used: &[String], kernels: &[String]) -> Option<String> {
         let used = whole_flags(used);
-        let unused = whole_flags(&self.flags).into_iter().filter(|flag| !used.contains(flag)).collect_vec();
+        let unused = whole_flags(&self.flags)
+            .into_iter()
+            .filter(|flag| !used.contains(flag))
+            .collect_vec();
         let first = unused.first()?;
-        let has_flags = |file: &&PathBuf| fs::read_to_string(file).is_ok_and(|text| text.contains("rustflags"));
-        let mut sources = self.files.iter().filter(has_flags).map(|file| file.display().to_string()).collect_vec();
+        let has_flags =
+            |file: &&PathBuf| fs::read_to_string(file).is_ok_and(|text| text.contains("rustflags"));
+        let mut sources = self
+            .files
+            .iter()
+            .filter(has_flags)
+            .map(|file| file.display().to_string())
+            .collect_vec();
         sources.extend(env::var_os(TARGET_FLAGS).map(|_| TARGET_FLAGS.to_owned()));
         Some(format!(
             "the `rustflags` of {} were not used for {}: {}. Pass each with `--rustc-flag={first}` or \

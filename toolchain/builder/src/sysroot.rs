@@ -43,12 +43,22 @@ impl Sysroot {
         progress: &dyn Fn(&str),
     ) -> Result<Self, BuildError> {
         let uses_prebuilt = chosen_source.is_none() && libraries_in(&compiler.sysroot).exists();
-        let source = if uses_prebuilt { None } else { Some(find_library(compiler, chosen_source)?) };
+        let source = if uses_prebuilt {
+            None
+        } else {
+            Some(find_library(compiler, chosen_source)?)
+        };
         let runtime = [PANIC, COMPILER_BUILTINS, ARITHMETIC, REMAINDER_SOURCE].concat();
         let key = files::digest(&format!("{}{source:?}{runtime}", compiler.fingerprint()));
         let chip = compiler.nearest_chip(target).unwrap_or(target);
-        let folder = cache.join("sysroots").join(format!("{}-{chip}-{key}", compiler.release()));
-        let sysroot = Self { folder, source, chip_flag: compiler.chip_flag(target) };
+        let folder = cache
+            .join("sysroots")
+            .join(format!("{}-{chip}-{key}", compiler.release()));
+        let sysroot = Self {
+            folder,
+            source,
+            chip_flag: compiler.chip_flag(target),
+        };
         if !sysroot.is_whole() {
             let _lock = files::lock(&sysroot.folder).map_err(BuildError::cache(cache))?;
             // Another build may have done it while this one waited.
@@ -94,8 +104,14 @@ impl Sysroot {
 
     fn contents(&self) -> Option<String> {
         let entries = fs::read_dir(libraries_in(&self.folder)).ok()?.flatten();
-        let sizes = entries.filter_map(|entry| Some((entry.file_name(), entry.metadata().ok()?.len())));
-        Some(sizes.sorted().map(|(name, size)| format!("{} {size}\n", name.display())).collect())
+        let sizes =
+            entries.filter_map(|entry| Some((entry.file_name(), entry.metadata().ok()?.len())));
+        Some(
+            sizes
+                .sorted()
+                .map(|(name, size)| format!("{} {size}\n", name.display()))
+                .collect(),
+        )
     }
 
     fn is_whole(&self) -> bool {
@@ -105,7 +121,10 @@ impl Sysroot {
     fn build(&self, compiler: &Compiler) -> Result<(), BuildError> {
         let libraries = libraries_in(&self.folder);
         // Either may be absent, and any other fault shows when they are written.
-        let _ = (fs::remove_file(self.record()), fs::remove_dir_all(&libraries));
+        let _ = (
+            fs::remove_file(self.record()),
+            fs::remove_dir_all(&libraries),
+        );
         fs::create_dir_all(&libraries).map_err(BuildError::cache(&self.folder))?;
         let panic_handler = self.write_source(PANIC_CRATE, PANIC)?;
         if let Some(source) = &self.source {
@@ -115,14 +134,25 @@ impl Sysroot {
             if source.join("alloc").exists() {
                 self.compile_standard(compiler, source, "alloc")?;
             }
-        } else if self.compile(compiler, PANIC_CRATE, &panic_handler, &[MIXED_CHIPS_FLAG]).is_ok() {
+        } else if self
+            .compile(compiler, PANIC_CRATE, &panic_handler, &[MIXED_CHIPS_FLAG])
+            .is_ok()
+        {
             files::write_whole(&self.library(MIXED_CHIPS_MARK), b"")?;
         }
         self.compile(compiler, PANIC_CRATE, &panic_handler, &[])?;
         self.write_source("remainder", REMAINDER_SOURCE)?;
         let arithmetic = self.write_source(ARITHMETIC_CRATE, ARITHMETIC)?;
-        self.compile(compiler, ARITHMETIC_CRATE, &arithmetic, &["--emit=asm", "-Ccodegen-units=1"])?;
-        files::write_whole(&self.record(), self.contents().unwrap_or_default().as_bytes())
+        self.compile(
+            compiler,
+            ARITHMETIC_CRATE,
+            &arithmetic,
+            &["--emit=asm", "-Ccodegen-units=1"],
+        )?;
+        files::write_whole(
+            &self.record(),
+            self.contents().unwrap_or_default().as_bytes(),
+        )
     }
 
     fn write_source(&self, name: &str, text: &str) -> Result<PathBuf, BuildError> {
@@ -131,22 +161,53 @@ impl Sysroot {
         Ok(path)
     }
 
-    fn compile(&self, compiler: &Compiler, name: &str, root: &Path, flags: &[&str]) -> Result<(), BuildError> {
+    fn compile(
+        &self,
+        compiler: &Compiler,
+        name: &str,
+        root: &Path,
+        flags: &[&str],
+    ) -> Result<(), BuildError> {
         let mut rustc = compiler.rustc();
-        rustc.args(["--target", TRIPLE, "--crate-type=rlib", "--edition=2024", "--cap-lints=allow"]);
-        rustc.args(["-Copt-level=3", "--crate-name", name]).args(self.flags()).args(flags);
-        output_of(rustc.arg("--out-dir").arg(libraries_in(&self.folder)).arg(root)).map(drop)
+        rustc.args([
+            "--target",
+            TRIPLE,
+            "--crate-type=rlib",
+            "--edition=2024",
+            "--cap-lints=allow",
+        ]);
+        rustc
+            .args(["-Copt-level=3", "--crate-name", name])
+            .args(self.flags())
+            .args(flags);
+        output_of(
+            rustc
+                .arg("--out-dir")
+                .arg(libraries_in(&self.folder))
+                .arg(root),
+        )
+        .map(drop)
     }
 
-    fn compile_standard(&self, compiler: &Compiler, source: &Path, name: &str) -> Result<(), BuildError> {
+    fn compile_standard(
+        &self,
+        compiler: &Compiler,
+        source: &Path,
+        name: &str,
+    ) -> Result<(), BuildError> {
         let path = source.join(name).join("src/lib.rs");
-        self.compile(compiler, name, &path, &["-Zforce-unstable-if-unmarked"]).map_err(|error| match error {
-            BuildError::Tool { output, .. } => {
-                let output = output.lines().take(20).join("\n");
-                BuildError::Core { path, release: compiler.release(), output }
-            }
-            other => other,
-        })
+        self.compile(compiler, name, &path, &["-Zforce-unstable-if-unmarked"])
+            .map_err(|error| match error {
+                BuildError::Tool { output, .. } => {
+                    let output = output.lines().take(20).join("\n");
+                    BuildError::Core {
+                        path,
+                        release: compiler.release(),
+                        output,
+                    }
+                }
+                other => other,
+            })
     }
 }
 
@@ -157,7 +218,10 @@ fn libraries_in(sysroot: &Path) -> PathBuf {
 fn find_library(compiler: &Compiler, source: Option<&Path>) -> Result<PathBuf, BuildError> {
     let release = compiler.release();
     match source {
-        Some(path) => library_near(path).ok_or_else(|| BuildError::NotRustSource { path: path.to_owned(), release }),
+        Some(path) => library_near(path).ok_or_else(|| BuildError::NotRustSource {
+            path: path.to_owned(),
+            release,
+        }),
         None => library_near(&compiler.sysroot).ok_or(BuildError::NoCore { release }),
     }
 }
@@ -167,7 +231,9 @@ fn library_near(path: &Path) -> Option<PathBuf> {
     let path = path.canonicalize().ok()?;
     let below = (0..SOURCE_LEVELS.len()).map(|level| path.join(SOURCE_LEVELS[level..].join("/")));
     let above = path.ancestors().take(3).map(Path::to_owned);
-    below.chain(above).find(|library| library.join("core/src/lib.rs").is_file())
+    below
+        .chain(above)
+        .find(|library| library.join("core/src/lib.rs").is_file())
 }
 
 #[cfg(test)]
@@ -183,8 +249,16 @@ mod tests {
         fs::create_dir_all(&deepest).unwrap();
         assert_eq!(library_near(&prefix), None);
         fs::write(deepest.join("lib.rs"), "").unwrap();
-        for level in deepest.ancestors().take_while(|level| level.starts_with(&prefix)) {
-            assert_eq!(library_near(level).as_ref(), Some(&library), "{}", level.display());
+        for level in deepest
+            .ancestors()
+            .take_while(|level| level.starts_with(&prefix))
+        {
+            assert_eq!(
+                library_near(level).as_ref(),
+                Some(&library),
+                "{}",
+                level.display()
+            );
         }
     }
 }

@@ -35,17 +35,28 @@ impl Ptxas {
     /// The ptxas at `path` if one is given, else the first on PATH, under CUDA_HOME or where pip put it.
     pub fn find(path: Option<&Path>) -> Result<Self, ToolError> {
         let tool = Tool::ptxas(path)?;
-        let ask = |option: &str| tool.run(&[OsStr::new(option)], LEAST_PATIENCE).map(|output| output.stdout);
+        let ask = |option: &str| {
+            tool.run(&[OsStr::new(option)], LEAST_PATIENCE)
+                .map(|output| output.stdout)
+        };
         let version = ask("--version")?;
-        let release = version.split_once(", V").and_then(|(_, rest)| rest.split_whitespace().next());
-        let release = release.ok_or_else(|| tool.broken("its --version names no CUDA release"))?.to_owned();
+        let release = version
+            .split_once(", V")
+            .and_then(|(_, rest)| rest.split_whitespace().next());
+        let release = release
+            .ok_or_else(|| tool.broken("its --version names no CUDA release"))?
+            .to_owned();
         let help = ask("--help")?;
         let names = help.split('\'').filter(|word| word.starts_with("sm_"));
         let architectures: BTreeSet<Target> = names.filter_map(|name| name.parse().ok()).collect();
         if architectures.is_empty() {
             return Err(tool.broken("its --help lists no architecture"));
         }
-        Ok(Self { tool, release, architectures })
+        Ok(Self {
+            tool,
+            release,
+            architectures,
+        })
     }
 
     pub fn tool(&self) -> &Tool {
@@ -64,25 +75,47 @@ impl Ptxas {
     /// The architecture that is the chip of `target`, under whichever name this ptxas has for it.
     pub fn own_architecture(&self, target: Target, targets: &Targets) -> Option<Target> {
         let renamed = |&other: &Target| targets.current_name(other) == targets.current_name(target);
-        self.architectures.get(&target).copied().or_else(|| self.architectures.iter().copied().find(renamed))
+        self.architectures
+            .get(&target)
+            .copied()
+            .or_else(|| self.architectures.iter().copied().find(renamed))
     }
 
     /// The architecture to give ptxas for a module of `target`: its own, or else the next later one.
     pub fn architecture(&self, target: Target, targets: &Targets) -> Option<Target> {
-        let later = || self.architectures.range(target..).copied().find(|_| target.flavor == Flavor::Plain);
+        let later = || {
+            self.architectures
+                .range(target..)
+                .copied()
+                .find(|_| target.flavor == Flavor::Plain)
+        };
         self.own_architecture(target, targets).or_else(later)
     }
 
     /// Whether it takes a module with this header and nothing else.
     pub fn takes(&self, header: Header, targets: &Targets) -> Result<bool, ToolError> {
-        let Some(arch) = self.architecture(header.target, targets) else { return Ok(false) };
-        Ok(self.run(&checking_module(header, &[]).text, Arch::Virtual(arch), &[])?.is_success())
+        let Some(arch) = self.architecture(header.target, targets) else {
+            return Ok(false);
+        };
+        Ok(self
+            .run(&checking_module(header, &[]).text, Arch::Virtual(arch), &[])?
+            .is_success())
     }
 
     /// The newest of a manual's versions that it takes.
     pub fn newest_version(&self, manual: &Manual) -> Result<Version, ToolError> {
-        for (version, oldest) in manual.versions().rev().zip(manual.targets.iter().take(1).cycle()) {
-            if self.takes(Header { target: oldest.target, version }, &manual.targets)? {
+        for (version, oldest) in manual
+            .versions()
+            .rev()
+            .zip(manual.targets.iter().take(1).cycle())
+        {
+            if self.takes(
+                Header {
+                    target: oldest.target,
+                    version,
+                },
+                &manual.targets,
+            )? {
                 return Ok(version);
             }
         }
@@ -92,22 +125,40 @@ impl Ptxas {
     /// Runs ptxas on the text of a module. A refusal or a crash is a [`Report`], and no error.
     pub fn run(&self, module: &str, arch: Arch, options: &[&str]) -> Result<Report, ToolError> {
         let folder = tempfile::Builder::new().prefix("ptxgen-").tempdir()?;
-        let (input, output) = (folder.path().join(MODULE), folder.path().join("module.cubin"));
+        let (input, output) = (
+            folder.path().join(MODULE),
+            folder.path().join("module.cubin"),
+        );
         fs::write(&input, module)?;
         let name = match arch {
             Arch::Virtual(target) => format!("-arch=compute_{}", target.short()),
             Arch::Real(target) => format!("-arch={target}"),
         };
         let mut arguments: Vec<&OsStr> = options.iter().map(OsStr::new).collect();
-        arguments.extend([name.as_ref(), "-o".as_ref(), output.as_os_str(), input.as_os_str()]);
-        let limit = LEAST_PATIENCE + PATIENCE_PER_KILOBYTE * u32::try_from(module.len() / 1024).unwrap_or(u32::MAX);
-        let Output { ending, stdout, stderr } = self.tool.run(&arguments, limit)?;
+        arguments.extend([
+            name.as_ref(),
+            "-o".as_ref(),
+            output.as_os_str(),
+            input.as_os_str(),
+        ]);
+        let limit = LEAST_PATIENCE
+            + PATIENCE_PER_KILOBYTE * u32::try_from(module.len() / 1024).unwrap_or(u32::MAX);
+        let Output {
+            ending,
+            stdout,
+            stderr,
+        } = self.tool.run(&arguments, limit)?;
         let cubin = match arch {
-            Arch::Real(_) if ending.is_success() => {
-                Some(fs::read(&output).map_err(|_| self.tool.broken("it reported success and wrote no cubin"))?)
-            }
+            Arch::Real(_) if ending.is_success() => Some(
+                fs::read(&output)
+                    .map_err(|_| self.tool.broken("it reported success and wrote no cubin"))?,
+            ),
             _ => None,
         };
-        Ok(Report { ending, log: stderr + &stdout, cubin })
+        Ok(Report {
+            ending,
+            log: stderr + &stdout,
+            cubin,
+        })
     }
 }

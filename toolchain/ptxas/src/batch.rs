@@ -37,7 +37,10 @@ impl Ptxas {
                 continue;
             }
             if report.ending.is_imposed() {
-                return Err(self.tool().broken(format!("it {}; run the command again to resume", report.ending)));
+                return Err(self.tool().broken(format!(
+                    "it {}; run the command again to resume",
+                    report.ending
+                )));
             }
             let mut blamed: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
             for error in report.errors() {
@@ -52,7 +55,11 @@ impl Ptxas {
                     if blamed.len() == 1 && batch.len() > SMALL {
                         batches.push(batch.split_off(batch.len() / 2));
                     }
-                    refusals.extend(blamed.into_iter().map(|(place, words)| (place, words.iter().unique().join("; "))));
+                    refusals.extend(
+                        blamed
+                            .into_iter()
+                            .map(|(place, words)| (place, words.iter().unique().join("; "))),
+                    );
                     batches.push(batch);
                 }
                 [only] => {
@@ -67,7 +74,15 @@ impl Ptxas {
 
     /// A ptxas that fails whatever it is given, as on a full disk, says nothing of a form.
     fn still_works(&self, arch: Arch) -> Result<(), ToolError> {
-        let report = self.run(".version 2.3\n.target sm_20\n.address_size 64\n.entry k { exit; }\n", arch, &[])?;
-        if report.is_success() { Ok(()) } else { Err(self.tool().broken(report.failure())) }
+        let report = self.run(
+            ".version 2.3\n.target sm_20\n.address_size 64\n.entry k { exit; }\n",
+            arch,
+            &[],
+        )?;
+        if report.is_success() {
+            Ok(())
+        } else {
+            Err(self.tool().broken(report.failure()))
+        }
     }
 }

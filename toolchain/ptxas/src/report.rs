@@ -37,7 +37,11 @@ impl Report {
     /// Why the run failed, in one line.
     pub fn failure(&self) -> String {
         let messages = self.errors().map(|error| error.message).unique().join("; ");
-        if messages.is_empty() { format!("ptxas {}", self.ending) } else { messages }
+        if messages.is_empty() {
+            format!("ptxas {}", self.ending)
+        } else {
+            messages
+        }
     }
 }
 
@@ -51,9 +55,18 @@ impl<'a> Diagnostic<'a> {
             return None;
         }
         // Errors in ptxas's own expansion of a statement name lines of another file.
-        let place = place.strip_suffix(';').and_then(|place| place.rsplit_once(' '));
-        let own = place.filter(|(file, _)| file.strip_suffix(", line").is_some_and(|file| file.ends_with(MODULE)));
-        Some(Self { line: own.and_then(|(_, line)| line.parse().ok()), fatal: severity == "fatal", message })
+        let place = place
+            .strip_suffix(';')
+            .and_then(|place| place.rsplit_once(' '));
+        let own = place.filter(|(file, _)| {
+            file.strip_suffix(", line")
+                .is_some_and(|file| file.ends_with(MODULE))
+        });
+        Some(Self {
+            line: own.and_then(|(_, line)| line.parse().ok()),
+            fatal: severity == "fatal",
+            message,
+        })
     }
 }
 
@@ -63,12 +76,31 @@ mod tests {
 
     #[test]
     fn only_errors_in_the_module_have_a_line() {
-        let parse = |text| Diagnostic::parse(text).map(|error| (error.line, error.fatal, error.message));
-        assert_eq!(parse("ptxas /a b/module.ptx, line 7; error   : No : go"), Some((Some(7), false, "No : go")));
-        assert_eq!(parse("ptxas module.ptx, line 9; fatal   : Parsing error"), Some((Some(9), true, "Parsing error")));
-        assert_eq!(parse("ptxas <builtin>, line 7; error   : Mismatch"), Some((None, false, "Mismatch")));
-        assert_eq!(parse("ptxas fatal   :  32-Bit ABI"), Some((None, true, "32-Bit ABI")));
-        assert_eq!(parse("ptxas module.ptx, line 7; warning : Deprecated"), None);
-        assert_eq!(parse("ptxas fatal   : Ptx assembly aborted due to errors"), None);
+        let parse =
+            |text| Diagnostic::parse(text).map(|error| (error.line, error.fatal, error.message));
+        assert_eq!(
+            parse("ptxas /a b/module.ptx, line 7; error   : No : go"),
+            Some((Some(7), false, "No : go"))
+        );
+        assert_eq!(
+            parse("ptxas module.ptx, line 9; fatal   : Parsing error"),
+            Some((Some(9), true, "Parsing error"))
+        );
+        assert_eq!(
+            parse("ptxas <builtin>, line 7; error   : Mismatch"),
+            Some((None, false, "Mismatch"))
+        );
+        assert_eq!(
+            parse("ptxas fatal   :  32-Bit ABI"),
+            Some((None, true, "32-Bit ABI"))
+        );
+        assert_eq!(
+            parse("ptxas module.ptx, line 7; warning : Deprecated"),
+            None
+        );
+        assert_eq!(
+            parse("ptxas fatal   : Ptx assembly aborted due to errors"),
+            None
+        );
     }
 }

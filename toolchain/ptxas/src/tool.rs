@@ -15,11 +15,18 @@ pub enum ToolError {
         "cannot find {name} on PATH, under CUDA_HOME or among Python's packages. \
          It needs no GPU: install it with `pip install {package}`, or with the CUDA toolkit"
     )]
-    NotFound { name: &'static str, package: &'static str },
+    NotFound {
+        name: &'static str,
+        package: &'static str,
+    },
     #[error("cannot run {}", path.display())]
     Start { path: PathBuf, source: io::Error },
     #[error("{} does not work as {name}: {why}", path.display())]
-    Broken { name: &'static str, path: PathBuf, why: String },
+    Broken {
+        name: &'static str,
+        path: PathBuf,
+        why: String,
+    },
     #[error("cannot use a temporary file; free some space, or point TMPDIR at another folder")]
     Scratch(#[from] io::Error),
 }
@@ -57,7 +64,10 @@ impl Ending {
             // SIGHUP, SIGINT, SIGKILL, SIGTERM and SIGXFSZ.
             #[cfg(unix)]
             Self::Exited(status) => {
-                matches!(std::os::unix::process::ExitStatusExt::signal(&status), Some(1 | 2 | 9 | 15 | 25))
+                matches!(
+                    std::os::unix::process::ExitStatusExt::signal(&status),
+                    Some(1 | 2 | 9 | 15 | 25)
+                )
             }
             #[cfg(not(unix))]
             Self::Exited(_) => false,
@@ -69,7 +79,11 @@ impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             // Whether a core is dumped depends on the machine, and this text is stored.
-            Self::Exited(status) => write!(f, "ended with {}", status.to_string().replace(" (core dumped)", "")),
+            Self::Exited(status) => write!(
+                f,
+                "ended with {}",
+                status.to_string().replace(" (core dumped)", "")
+            ),
             Self::TimedOut(limit) => write!(f, "gave no answer in {} s", limit.as_secs()),
         }
     }
@@ -94,15 +108,22 @@ impl Tool {
     ) -> Result<Self, ToolError> {
         let file = format!("{name}{}", env::consts::EXE_SUFFIX);
         let search_path = env::var_os("PATH").unwrap_or_default();
-        let homes = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(env::var_os);
+        let homes = ["CUDA_HOME", "CUDA_PATH"]
+            .into_iter()
+            .filter_map(env::var_os);
         let folders = (first.map(Path::to_owned).into_iter())
             .chain(env::split_paths(&search_path))
             .chain(homes.map(|home| Path::new(&home).join("bin")))
             .chain(std::iter::once_with(pip_folders).flatten())
             .chain([PathBuf::from("/usr/local/cuda/bin")]);
-        let mut found = folders.filter(|folder| !folder.as_os_str().is_empty()).map(|folder| folder.join(&file));
-        let path = path.map(Path::to_owned).or_else(|| found.find(|path| path.is_file()));
-        path.map(|path| Self { name, path }).ok_or(ToolError::NotFound { name, package })
+        let mut found = folders
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .map(|folder| folder.join(&file));
+        let path = path
+            .map(Path::to_owned)
+            .or_else(|| found.find(|path| path.is_file()));
+        path.map(|path| Self { name, path })
+            .ok_or(ToolError::NotFound { name, package })
     }
 
     pub fn path(&self) -> &Path {
@@ -110,15 +131,26 @@ impl Tool {
     }
 
     pub fn broken(&self, why: impl Into<String>) -> ToolError {
-        ToolError::Broken { name: self.name, path: self.path.clone(), why: why.into() }
+        ToolError::Broken {
+            name: self.name,
+            path: self.path.clone(),
+            why: why.into(),
+        }
     }
 
     pub fn run(&self, arguments: &[&OsStr], limit: Duration) -> Result<Output, ToolError> {
         // Files, unlike pipes, never fill up and so need no thread to drain them.
         let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
         let mut command = Command::new(&self.path);
-        command.args(arguments).stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-        let failed = |source| ToolError::Start { path: self.path.clone(), source };
+        command
+            .args(arguments)
+            .stdin(Stdio::null())
+            .stdout(stdout.try_clone()?)
+            .stderr(stderr.try_clone()?);
+        let failed = |source| ToolError::Start {
+            path: self.path.clone(),
+            source,
+        };
         let mut child = command.spawn().map_err(failed)?;
         let ending = match child.wait_timeout(limit).map_err(failed)? {
             Some(status) => Ending::Exited(status),
@@ -127,7 +159,11 @@ impl Tool {
                 Ending::TimedOut(limit)
             }
         };
-        Ok(Output { ending, stdout: text_of(stdout)?, stderr: text_of(stderr)? })
+        Ok(Output {
+            ending,
+            stdout: text_of(stdout)?,
+            stderr: text_of(stderr)?,
+        })
     }
 }
 
@@ -135,26 +171,48 @@ fn text_of(mut file: fs::File) -> io::Result<String> {
     let mut bytes = Vec::new();
     file.rewind()?;
     file.read_to_end(&mut bytes)?;
-    Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    Ok(String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
 }
 
 /// The `bin` folders of NVIDIA's Python packages: `nvidia/cu13/bin`, or `nvidia/cuda_nvcc/bin` before CUDA 13.
 fn pip_folders() -> Vec<PathBuf> {
     let children = |folder: PathBuf| {
-        let mut children: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
+        let mut children: Vec<_> = fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|it| it.path())
+            .collect();
         children.sort();
         children
     };
     // The empty entry of `sys.path` is the current folder, where nothing was installed.
     let script = "import sys; print(*filter(None, sys.path), sep='\\n')";
     let ask = |python: &'static str| {
-        let python = Tool { name: python, path: python.into() };
-        python.run(&["-c", script].map(OsStr::new), Duration::from_secs(30)).ok().map(|output| output.stdout)
+        let python = Tool {
+            name: python,
+            path: python.into(),
+        };
+        python
+            .run(&["-c", script].map(OsStr::new), Duration::from_secs(30))
+            .ok()
+            .map(|output| output.stdout)
     };
-    let imported = ["python3", "python"].into_iter().find_map(ask).unwrap_or_default();
-    let environments = ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(env::var_os).map(PathBuf::from);
+    let imported = ["python3", "python"]
+        .into_iter()
+        .find_map(ask)
+        .unwrap_or_default();
+    let environments = ["VIRTUAL_ENV", "CONDA_PREFIX"]
+        .into_iter()
+        .filter_map(env::var_os)
+        .map(PathBuf::from);
     let user = env::home_dir().map(|home| home.join(".local"));
-    let sites = |prefix: PathBuf| children(prefix.join("lib")).into_iter().map(|lib| lib.join("site-packages"));
+    let sites = |prefix: PathBuf| {
+        children(prefix.join("lib"))
+            .into_iter()
+            .map(|lib| lib.join("site-packages"))
+    };
     (environments.flat_map(sites))
         .chain(imported.lines().map(PathBuf::from))
         .chain(user.into_iter().flat_map(sites))

@@ -36,23 +36,47 @@ const UNITS: [(&str, &[&str]); 14] = [
 
 pub(super) fn classify(form: &Form, path: &Path<'_>) -> Lowered {
     let own = own_instructions(form, &path.instructions);
-    let products = own.iter().filter(|instruction| instruction.base().ends_with("MMA")).collect_vec();
+    let products = own
+        .iter()
+        .filter(|instruction| instruction.base().ends_with("MMA"))
+        .collect_vec();
     let class = match own.len() {
         _ if path.calls => LoweringClass::Emulated,
-        _ if is_product(form) && !products.iter().any(|product| takes_inputs(form, product)) => LoweringClass::Emulated,
+        _ if is_product(form) && !products.iter().any(|product| takes_inputs(form, product)) => {
+            LoweringClass::Emulated
+        }
         count if count <= 1 || count == products.len() => LoweringClass::Native,
         // The rest is the fence and the wait around it, or what lets one thread issue it.
         _ if is_product(form) && form.contract.asynchronous => LoweringClass::Native,
         count if count <= LONGEST_SEQUENCE || is_product(form) => LoweringClass::Sequence,
         _ => LoweringClass::Emulated,
     };
-    let opcodes = own.iter().map(|instruction| instruction.opcode.to_owned()).unique().collect();
-    let lowering = Lowering { class, count: own.len() as u32, opcodes, slow_path: path.slow_path };
-    Lowered { lowering, sass: own.iter().map(|instruction| instruction.text.to_owned()).collect() }
+    let opcodes = own
+        .iter()
+        .map(|instruction| instruction.opcode.to_owned())
+        .unique()
+        .collect();
+    let lowering = Lowering {
+        class,
+        count: own.len() as u32,
+        opcodes,
+        slow_path: path.slow_path,
+    };
+    Lowered {
+        lowering,
+        sass: own
+            .iter()
+            .map(|instruction| instruction.text.to_owned())
+            .collect(),
+    }
 }
 
 fn is_product(form: &Form) -> bool {
-    form.spelling.as_str().split('.').take(2).any(|part| matches!(part, "mma" | "mma_async"))
+    form.spelling
+        .as_str()
+        .split('.')
+        .take(2)
+        .any(|part| matches!(part, "mma" | "mma_async"))
 }
 
 /// Whether a matrix instruction takes the form's inputs as they are. The narrowest type of a form is an input's.
@@ -64,17 +88,28 @@ fn takes_inputs(form: &Form, product: &Instruction<'_>) -> bool {
 
 fn own_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruction<'a>> {
     // On sm_87 every kernel starts with a test, a branch and moves that clear the convergence barriers.
-    let prologue = run.iter().position(|instruction| instruction.text == "BMOV.32 B15, 0x0").map_or(0, |last| last + 1);
+    let prologue = run
+        .iter()
+        .position(|instruction| instruction.text == "BMOV.32 B15, 0x0")
+        .map_or(0, |last| last + 1);
     let is_prologue = |(at, instruction): &(usize, &Instruction<'_>)| {
-        *at < prologue && (matches!(instruction.base(), "BRA" | "BMOV") || instruction.operands.contains("RZ, UR2,"))
+        *at < prologue
+            && (matches!(instruction.base(), "BRA" | "BMOV")
+                || instruction.operands.contains("RZ, UR2,"))
     };
-    let run = run.iter().enumerate().filter(|own| !is_prologue(own)).map(|(_, &instruction)| instruction).collect_vec();
+    let run = run
+        .iter()
+        .enumerate()
+        .filter(|own| !is_prologue(own))
+        .map(|(_, &instruction)| instruction)
+        .collect_vec();
     let mark = format!("{MARK:#x}");
     // The registers that hold the probe's own constant, with which it moves predicates and carries.
     let mut marked: Vec<&str> = Vec::new();
     let mut is_probes = |instruction: &Instruction<'a>| {
         let has_mark = instruction.operands.contains(&mark);
-        let uses_mark = instruction.base().ends_with("SEL") && instruction.registers().any(|own| marked.contains(&own));
+        let uses_mark = instruction.base().ends_with("SEL")
+            && instruction.registers().any(|own| marked.contains(&own));
         if is_move(instruction) && has_mark {
             marked.extend(instruction.registers().next());
         }
@@ -84,37 +119,69 @@ fn own_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruction
             || reaches_slot(instruction)
             || instruction.guard == Some("@!UPT")
     };
-    let rest = run.iter().copied().filter(|instruction| !is_probes(instruction)).collect_vec();
-    let own = rest.iter().copied().filter(|instruction| !is_move(instruction) && !reads_fixed_constant(instruction));
+    let rest = run
+        .iter()
+        .copied()
+        .filter(|instruction| !is_probes(instruction))
+        .collect_vec();
+    let own = rest
+        .iter()
+        .copied()
+        .filter(|instruction| !is_move(instruction) && !reads_fixed_constant(instruction));
     // Narrow elements share a register in memory, and a real kernel keeps them so.
     let is_packed = (form.contract.reads || form.contract.writes)
-        && form.signature.operands.iter().any(|own| own.vector && own.bits < 32);
+        && form
+            .signature
+            .operands
+            .iter()
+            .any(|own| own.vector && own.bits < 32);
     let packs = |instruction: &Instruction<'_>| is_packed && PACKING.contains(&instruction.base());
     let mut own = own.filter(|instruction| !packs(instruction)).collect_vec();
     // Such a register is a constant of the kernel's.
     if own.is_empty() && form.spelling.is_special_register() {
         let slots = run.iter().filter(|instruction| reaches_slot(instruction));
-        let stored = slots.filter_map(|store| store.registers().last()).collect_vec();
-        let sets =
-            |instruction: &&Instruction<'_>| instruction.registers().next().is_some_and(|own| stored.contains(&own));
-        own.extend(run.iter().filter(|instruction| !reaches_slot(instruction)).rfind(sets));
+        let stored = slots
+            .filter_map(|store| store.registers().last())
+            .collect_vec();
+        let sets = |instruction: &&Instruction<'_>| {
+            instruction
+                .registers()
+                .next()
+                .is_some_and(|own| stored.contains(&own))
+        };
+        own.extend(
+            run.iter()
+                .filter(|instruction| !reaches_slot(instruction))
+                .rfind(sets),
+        );
     }
     own
 }
 
 fn is_move(instruction: &Instruction<'_>) -> bool {
-    let from_uniform = instruction.opcode == "IMAD.U32" && instruction.operands.contains(", RZ, RZ, UR");
-    from_uniform || MOVES.iter().any(|name| instruction.opcode.starts_with(name) && instruction.base() != "MOVM")
+    let from_uniform =
+        instruction.opcode == "IMAD.U32" && instruction.operands.contains(", RZ, RZ, UR");
+    from_uniform
+        || MOVES
+            .iter()
+            .any(|name| instruction.opcode.starts_with(name) && instruction.base() != "MOVM")
 }
 
 /// A load from a constant bank at an address in a register is `ld.const` or `ld.param` itself.
 fn reads_fixed_constant(instruction: &Instruction<'_>) -> bool {
-    let address = instruction.operands.rsplit_once('[').map_or("", |(_, address)| address);
-    CONSTANT_LOADS.contains(&instruction.base()) && (address.starts_with("0x") || address.starts_with("RZ"))
+    let address = instruction
+        .operands
+        .rsplit_once('[')
+        .map_or("", |(_, address)| address);
+    CONSTANT_LOADS.contains(&instruction.base())
+        && (address.starts_with("0x") || address.starts_with("RZ"))
 }
 
 fn reaches_slot(instruction: &Instruction<'_>) -> bool {
-    let offset = instruction.operands.split_once("+0x").and_then(|(_, rest)| rest.split_once(']'));
+    let offset = instruction
+        .operands
+        .split_once("+0x")
+        .and_then(|(_, rest)| rest.split_once(']'));
     let offset = offset.and_then(|(digits, _)| usize::from_str_radix(digits, 16).ok());
     matches!(instruction.base(), "LDG" | "STG") && offset >= Some(SLOTS_START)
 }

@@ -36,7 +36,11 @@ pub struct Lowered {
 
 impl<'a> Lowerer<'a> {
     /// With the nvdisasm at that path if one is given, else the one beside `ptxas` or found like it.
-    pub fn new(ptxas: &'a Ptxas, nvdisasm: Option<&Path>, manual: &'a Manual) -> Result<Self, ToolError> {
+    pub fn new(
+        ptxas: &'a Ptxas,
+        nvdisasm: Option<&Path>,
+        manual: &'a Manual,
+    ) -> Result<Self, ToolError> {
         Ok(Self {
             ptxas,
             nvdisasm: Tool::nvdisasm(nvdisasm, ptxas.path())?,
@@ -51,31 +55,68 @@ impl<'a> Lowerer<'a> {
     }
 
     fn header(&self, form: &Form, target: Target) -> Option<(Header, Target)> {
-        let floor = form.floors.get(target).filter(|floor| floor.min <= self.version)?;
-        let header = Header { target, version: floor.max.unwrap_or(self.version).min(self.version) };
-        Some((header, self.ptxas.own_architecture(target, &self.manual.targets)?))
+        let floor = form
+            .floors
+            .get(target)
+            .filter(|floor| floor.min <= self.version)?;
+        let header = Header {
+            target,
+            version: floor.max.unwrap_or(self.version).min(self.version),
+        };
+        Some((
+            header,
+            self.ptxas.own_architecture(target, &self.manual.targets)?,
+        ))
     }
 
     /// For each form, its lowering on `target` or why there is none.
-    pub fn lower(&self, forms: &[&Form], target: Target) -> Result<Vec<Result<Lowered, String>>, ToolError> {
-        let mut results = vec![Err(format!("{target} does not have it, or ptxas does not know {target}")); forms.len()];
-        let homes = (0..forms.len())
-            .filter_map(|place| Some(((self.header(forms[place], target)?, Setting::of(forms[place]).option), place)));
+    pub fn lower(
+        &self,
+        forms: &[&Form],
+        target: Target,
+    ) -> Result<Vec<Result<Lowered, String>>, ToolError> {
+        let mut results = vec![
+            Err(format!(
+                "{target} does not have it, or ptxas does not know {target}"
+            ));
+            forms.len()
+        ];
+        let homes = (0..forms.len()).filter_map(|place| {
+            Some((
+                (
+                    self.header(forms[place], target)?,
+                    Setting::of(forms[place]).option,
+                ),
+                place,
+            ))
+        });
         let name = |place: usize| format!("probe{place}");
         for (((header, arch), _), places) in homes.into_group_map() {
             let module = |some: &[&usize]| {
-                compiling_module(header, &some.iter().map(|&&at| Kernel::single(name(at), forms[at])).collect_vec())
+                compiling_module(
+                    header,
+                    &some
+                        .iter()
+                        .map(|&&at| Kernel::single(name(at), forms[at]))
+                        .collect_vec(),
+                )
             };
-            let refusals = self.ptxas.sift(&places, Arch::Real(arch), module, |accepted, report| {
-                let text = self.disassemble(&report.cubin.unwrap_or_default())?;
-                let listing = Listing::read(&text);
-                for place in accepted.iter().map(|&index| places[index]) {
-                    let path = walk::walk(&listing, &name(place)).ok_or("nvdisasm shows no such kernel".to_owned());
-                    results[place] = path.map(|path| classify::classify(forms[place], &path));
-                }
-                Ok(())
-            })?;
-            refusals.into_iter().for_each(|(index, message)| results[places[index]] = Err(message));
+            let refusals =
+                self.ptxas
+                    .sift(&places, Arch::Real(arch), module, |accepted, report| {
+                        let text = self.disassemble(&report.cubin.unwrap_or_default())?;
+                        let listing = Listing::read(&text);
+                        for place in accepted.iter().map(|&index| places[index]) {
+                            let path = walk::walk(&listing, &name(place))
+                                .ok_or("nvdisasm shows no such kernel".to_owned());
+                            results[place] =
+                                path.map(|path| classify::classify(forms[place], &path));
+                        }
+                        Ok(())
+                    })?;
+            refusals
+                .into_iter()
+                .for_each(|(index, message)| results[places[index]] = Err(message));
         }
         Ok(results)
     }
@@ -83,25 +124,52 @@ impl<'a> Lowerer<'a> {
     fn disassemble(&self, cubin: &[u8]) -> Result<String, ToolError> {
         let file = tempfile::NamedTempFile::with_suffix(".cubin")?;
         std::fs::write(&file, cubin)?;
-        let arguments = [OsStr::new("--print-code"), "--no-dataflow".as_ref(), file.path().as_os_str()];
+        let arguments = [
+            OsStr::new("--print-code"),
+            "--no-dataflow".as_ref(),
+            file.path().as_os_str(),
+        ];
         let output = self.nvdisasm.run(&arguments, PATIENCE)?;
-        if output.ending.is_success() { Ok(output.stdout) } else { Err(self.nvdisasm.broken(output.stderr.trim())) }
+        if output.ending.is_success() {
+            Ok(output.stdout)
+        } else {
+            Err(self.nvdisasm.broken(output.stderr.trim()))
+        }
     }
 }
 
 /// The forms whose lowering the snapshot holds: all those of a matrix instruction or a small one, and of any other the
 /// plainest for each operation and type.
 pub fn representatives<'a>(isa: &'a Isa, vocabulary: &Vocabulary) -> Vec<&'a Form> {
-    let is_plain = |form: &&Form| form.signature.operands.iter().all(|operand| operand.symbol.is_none());
-    let forms = isa.forms.iter().chain(&isa.registers).filter(is_plain).collect_vec();
+    let is_plain = |form: &&Form| {
+        form.signature
+            .operands
+            .iter()
+            .all(|operand| operand.symbol.is_none())
+    };
+    let forms = isa
+        .forms
+        .iter()
+        .chain(&isa.registers)
+        .filter(is_plain)
+        .collect_vec();
     let choose = |forms: &[&'a Form]| {
         if forms.len() <= FEW_FORMS || isa.section(forms[0]).is_matrix() {
             return forms.to_vec();
         }
         let plainest = forms.iter().copied().sorted_by_key(|form| {
-            (form.spelling.qualifiers().count(), form.signature.operands.len(), !form.spelling.has(".rn"))
+            (
+                form.spelling.qualifiers().count(),
+                form.signature.operands.len(),
+                !form.spelling.has(".rn"),
+            )
         });
-        plainest.unique_by(|form| vocabulary.operation(form.spelling.as_str())).collect()
+        plainest
+            .unique_by(|form| vocabulary.operation(form.spelling.as_str()))
+            .collect()
     };
-    forms.chunk_by(|a, b| a.rule.section == b.rule.section).flat_map(choose).collect()
+    forms
+        .chunk_by(|a, b| a.rule.section == b.rule.section)
+        .flat_map(choose)
+        .collect()
 }

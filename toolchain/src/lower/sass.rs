@@ -15,11 +15,26 @@ pub(super) struct Instruction<'a> {
 
 impl<'a> Instruction<'a> {
     fn read(line: &'a str) -> Option<Self> {
-        let text = line.strip_prefix("/*")?.split_once("*/")?.1.split_once(';')?.0.trim();
+        let text = line
+            .strip_prefix("/*")?
+            .split_once("*/")?
+            .1
+            .split_once(';')?
+            .0
+            .trim();
         let split = |text: &'a str| text.split_once(' ').unwrap_or((text, ""));
-        let (guard, rest) = if text.starts_with('@') { (Some(split(text).0), split(text).1) } else { (None, text) };
+        let (guard, rest) = if text.starts_with('@') {
+            (Some(split(text).0), split(text).1)
+        } else {
+            (None, text)
+        };
         let (opcode, operands) = split(rest.trim_start());
-        Some(Self { text, guard, opcode, operands })
+        Some(Self {
+            text,
+            guard,
+            opcode,
+            operands,
+        })
     }
 
     /// The opcode without modifiers.
@@ -34,9 +49,14 @@ impl<'a> Instruction<'a> {
 
     /// The registers among the operands, without signs and suffixes. The first is the result, if there is one.
     pub fn registers(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let is_register =
-            |word: &&str| word.trim_start_matches('U').strip_prefix('R').is_some_and(|n| n.parse::<u8>().is_ok());
-        self.operands.split(|c: char| !c.is_ascii_alphanumeric()).filter(is_register)
+        let is_register = |word: &&str| {
+            word.trim_start_matches('U')
+                .strip_prefix('R')
+                .is_some_and(|n| n.parse::<u8>().is_ok())
+        };
+        self.operands
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .filter(is_register)
     }
 }
 

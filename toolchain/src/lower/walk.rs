@@ -19,8 +19,13 @@ pub(super) fn walk<'a>(listing: &Listing<'a>, kernel: &str) -> Option<Path<'a>> 
     let (mut path, mut returns) = (Path::default(), Vec::new());
     let mut at = *listing.labels.get(kernel)?;
     for _ in 0..MOST_STEPS {
-        let Some(&instruction) = listing.instructions.get(at) else { break };
-        let destination = instruction.label().and_then(|label| listing.labels.get(label)).copied();
+        let Some(&instruction) = listing.instructions.get(at) else {
+            break;
+        };
+        let destination = instruction
+            .label()
+            .and_then(|label| listing.labels.get(label))
+            .copied();
         // A branch can also take its condition as an operand.
         let is_certain = instruction.guard.is_none() && !instruction.operands.contains(',');
         at += 1;
@@ -54,6 +59,11 @@ pub(super) fn walk<'a>(listing: &Listing<'a>, kernel: &str) -> Option<Path<'a>> 
 
 /// Whether the straight code from `start` makes a call before `end`.
 fn calls_soon(listing: &Listing<'_>, start: usize, end: usize) -> bool {
-    let mut code = listing.instructions.iter().take(end).skip(start).map(Instruction::base);
+    let mut code = listing
+        .instructions
+        .iter()
+        .take(end)
+        .skip(start)
+        .map(Instruction::base);
     code.find(|base| ["CALL", "BRA", "EXIT", "RET"].contains(base)) == Some("CALL")
 }

@@ -53,21 +53,33 @@ impl Row {
             (first, Some((min, _))) if first as usize == min => min.checked_sub(1),
             _ => Some(0),
         };
-        if let Some(at) = [Some(count - 1), start].into_iter().flatten().find(|&at| !has(self.tried, at)) {
+        if let Some(at) = [Some(count - 1), start]
+            .into_iter()
+            .flatten()
+            .find(|&at| !has(self.tried, at))
+        {
             return Some(at);
         }
         let tried = (0..count).filter(|&at| has(self.tried, at));
-        let changes =
-            |&(low, high): &(usize, usize)| high > low + 1 && has(self.accepted, low) != has(self.accepted, high);
+        let changes = |&(low, high): &(usize, usize)| {
+            high > low + 1 && has(self.accepted, low) != has(self.accepted, high)
+        };
         let (low, high) = tried.tuple_windows().find(changes)?;
-        let hints = hint.into_iter().flat_map(|(min, max)| [min, min.wrapping_sub(1), max, max + 1]);
-        hints.chain([low.midpoint(high)]).find(|&at| low < at && at < high)
+        let hints = hint
+            .into_iter()
+            .flat_map(|(min, max)| [min, min.wrapping_sub(1), max, max + 1]);
+        hints
+            .chain([low.midpoint(high)])
+            .find(|&at| low < at && at < high)
     }
 
     fn floor(self, versions: &[Version]) -> Option<Floor> {
         let last = self.accepted.checked_ilog2()? as usize;
         let min = versions[self.accepted.trailing_zeros() as usize];
-        Some(Floor { min, max: (last + 1 < versions.len()).then(|| versions[last]) })
+        Some(Floor {
+            min,
+            max: (last + 1 < versions.len()).then(|| versions[last]),
+        })
     }
 }
 
@@ -75,16 +87,34 @@ impl Column {
     pub fn measure(job: &Measurement<'_>, target: Target) -> Result<Self, ToolError> {
         let (manual, newest) = (job.manual, job.assembler.max_version);
         let since = manual.targets.get(target).map_or(newest, |info| info.since);
-        let mut versions = manual.versions().filter(|version| (since..=newest).contains(version)).collect_vec();
+        let mut versions = manual
+            .versions()
+            .filter(|version| (since..=newest).contains(version))
+            .collect_vec();
         versions.drain(..versions.len().saturating_sub(u128::BITS as usize));
-        let Some(arch) = job.ptxas.architecture(target, &manual.targets).filter(|_| !versions.is_empty()) else {
+        let Some(arch) = job
+            .ptxas
+            .architecture(target, &manual.targets)
+            .filter(|_| !versions.is_empty())
+        else {
             return Ok(Self::default());
         };
         let span = |floor: Floor| {
-            let first = versions.iter().position(|&version| floor.contains(version))?;
-            Some((first, versions.iter().rposition(|&version| floor.contains(version))?))
+            let first = versions
+                .iter()
+                .position(|&version| floor.contains(version))?;
+            Some((
+                first,
+                versions
+                    .iter()
+                    .rposition(|&version| floor.contains(version))?,
+            ))
         };
-        let hints = job.forms.iter().map(|form| form.documented.get(target).and_then(span)).collect_vec();
+        let hints = job
+            .forms
+            .iter()
+            .map(|form| form.documented.get(target).and_then(span))
+            .collect_vec();
 
         let (mut rows, mut messages) = (vec![Row::default(); job.forms.len()], BTreeMap::new());
         let mut open = (0..rows.len()).collect_vec();
@@ -92,25 +122,46 @@ impl Column {
             // Those that should pass go together, so that one run settles them. A sink can stop ptxas, so it goes apart.
             let mut batches: BTreeMap<_, Vec<usize>> = BTreeMap::new();
             open.retain(|&place| {
-                let Line { has_sink, setting, .. } = &job.lines[place];
+                let Line {
+                    has_sink, setting, ..
+                } = &job.lines[place];
                 let may_be_old = job.first_versions[place].is_none_or(|first| first <= versions[0]);
-                let Some(at) = rows[place].next(versions.len(), hints[place], may_be_old) else { return false };
+                let Some(at) = rows[place].next(versions.len(), hints[place], may_be_old) else {
+                    return false;
+                };
                 let expected = hints[place].is_some_and(|(min, max)| (min..=max).contains(&at));
-                batches.entry((at, expected, has_sink, setting.option)).or_default().push(place);
+                batches
+                    .entry((at, expected, has_sink, setting.option))
+                    .or_default()
+                    .push(place);
                 true
             });
             for ((at, expected, ..), places) in batches {
-                let header = Header { target, version: versions[at] };
+                let header = Header {
+                    target,
+                    version: versions[at],
+                };
                 for places in places.chunks(LINES_IN_A_MODULE) {
                     let module = |some: &[&usize]| {
-                        checking_module(header, &some.iter().map(|&&place| &job.lines[place]).collect::<Vec<&Line>>())
+                        checking_module(
+                            header,
+                            &some
+                                .iter()
+                                .map(|&&place| &job.lines[place])
+                                .collect::<Vec<&Line>>(),
+                        )
                     };
-                    let refusals = job.ptxas.sift(places, Arch::Virtual(arch), module, |_, _| Ok(()))?;
+                    let refusals =
+                        job.ptxas
+                            .sift(places, Arch::Virtual(arch), module, |_, _| Ok(()))?;
                     for &place in places {
                         rows[place].tried |= 1 << at;
                         rows[place].accepted |= 1 << at;
                     }
-                    for (place, message) in refusals.into_iter().map(|(index, message)| (places[index], message)) {
+                    for (place, message) in refusals
+                        .into_iter()
+                        .map(|(index, message)| (places[index], message))
+                    {
                         rows[place].accepted &= !(1 << at);
                         if expected || job.forms[place].documented.is_empty() {
                             messages.entry(place).or_insert(message);
@@ -120,12 +171,23 @@ impl Column {
             }
         }
         messages.retain(|&place, _| rows[place].accepted == 0);
-        let runs = rows.iter().map(|row| row.floor(&versions)).enumerate().dedup_by(|a, b| a.1 == b.1).collect();
+        let runs = rows
+            .iter()
+            .map(|row| row.floor(&versions))
+            .enumerate()
+            .dedup_by(|a, b| a.1 == b.1)
+            .collect();
         Ok(Self { runs, messages })
     }
 
     pub fn floor(&self, place: usize) -> Option<Floor> {
-        self.runs.get(self.runs.partition_point(|&(first, _)| first <= place).checked_sub(1)?)?.1
+        self.runs
+            .get(
+                self.runs
+                    .partition_point(|&(first, _)| first <= place)
+                    .checked_sub(1)?,
+            )?
+            .1
     }
 
     pub fn message(&self, place: usize) -> Option<&str> {
@@ -141,14 +203,19 @@ mod tests {
     fn any_span_is_found_that_reaches_an_end_or_starts_no_sooner_than_the_manual_says() {
         let versions = (0..9).map(|minor| Version::new(1, minor)).collect_vec();
         let spans = || (0..9usize).flat_map(|min| (min..9).map(move |max| (min, max)));
-        for ((min, max), hint) in spans().cartesian_product(spans().map(Some).chain([None]).collect_vec()) {
+        for ((min, max), hint) in
+            spans().cartesian_product(spans().map(Some).chain([None]).collect_vec())
+        {
             let mut row = Row::default();
             while let Some(at) = row.next(9, hint, true) {
                 row.tried |= 1 << at;
                 row.accepted |= u128::from((min..=max).contains(&at)) << at;
             }
             if min == 0 || max == 8 || hint.is_some_and(|(first, _)| first <= min) {
-                let floor = Floor { min: versions[min], max: (max < 8).then(|| versions[max]) };
+                let floor = Floor {
+                    min: versions[min],
+                    max: (max < 8).then(|| versions[max]),
+                };
                 assert_eq!(row.floor(&versions), Some(floor), "{hint:?}");
             }
         }

@@ -14,12 +14,21 @@ pub fn run_fixture(
     fixture: &Fixture,
     text: &str,
 ) -> Result<Option<Vec<String>>, ToolError> {
-    let Some(arch) = ptxas.architecture(fixture.target, targets).map(Arch::Virtual) else { return Ok(None) };
+    let Some(arch) = ptxas
+        .architecture(fixture.target, targets)
+        .map(Arch::Virtual)
+    else {
+        return Ok(None);
+    };
     let mut lines: Vec<&str> = text.lines().collect();
     let mut open: BTreeSet<usize> = fixture.cases.iter().map(|case| case.line).collect();
     let name = |line: usize| {
         let case = fixture.cases.iter().find(|case| case.line == line);
-        format!("line {line}{}", case.map(|case| format!(", {}", case.spelling)).unwrap_or_default())
+        format!(
+            "line {line}{}",
+            case.map(|case| format!(", {}", case.spelling))
+                .unwrap_or_default()
+        )
     };
     // One error can hide another, so the cases that drew none go in again without those that did.
     loop {
@@ -27,9 +36,9 @@ pub fn run_fixture(
         if report.log.contains("Unsupported .version") {
             return Ok(None);
         }
-        let stray = report
-            .errors()
-            .filter(|error| fixture.expect == Expect::Accept || !error.line.is_some_and(|line| open.contains(&line)));
+        let stray = report.errors().filter(|error| {
+            fixture.expect == Expect::Accept || !error.line.is_some_and(|line| open.contains(&line))
+        });
         let stray = stray.map(|error| match error.line {
             Some(line) => format!("{}: {}", name(line), error.message),
             None => error.message.to_owned(),
@@ -39,7 +48,11 @@ pub fn run_fixture(
         match fixture.expect {
             Expect::Accept if report.is_success() => return Ok(Some(Vec::new())),
             Expect::Refuse if report.is_success() => {
-                return Ok(Some(open.into_iter().map(|line| format!("{}: accepted", name(line))).collect()));
+                return Ok(Some(
+                    open.into_iter()
+                        .map(|line| format!("{}: accepted", name(line)))
+                        .collect(),
+                ));
             }
             _ if !stray.is_empty() => return Ok(Some(stray)),
             _ if refused.is_empty() => return Ok(Some(vec![report.failure()])),

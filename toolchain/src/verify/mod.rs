@@ -24,11 +24,27 @@ use ptxgen_ptxas::{Ptxas, ToolError};
 pub fn assembler(ptxas: &Ptxas, manual: &Manual) -> Result<Assembler, ToolError> {
     let max_version = ptxas.newest_version(manual)?;
     let targets = manual.targets.iter().map(|info| info.target).collect_vec();
-    let known = targets
-        .par_iter()
-        .map(|&target| Ok(ptxas.takes(Header { target, version: max_version }, &manual.targets)?.then_some(target)));
-    let targets = known.collect::<Result<Vec<_>, ToolError>>()?.into_iter().flatten().collect();
-    Ok(Assembler { release: ptxas.release().to_owned(), max_version, targets })
+    let known = targets.par_iter().map(|&target| {
+        Ok(ptxas
+            .takes(
+                Header {
+                    target,
+                    version: max_version,
+                },
+                &manual.targets,
+            )?
+            .then_some(target))
+    });
+    let targets = known
+        .collect::<Result<Vec<_>, ToolError>>()?
+        .into_iter()
+        .flatten()
+        .collect();
+    Ok(Assembler {
+        release: ptxas.release().to_owned(),
+        max_version,
+        targets,
+    })
 }
 
 /// Some candidates, ready to be measured by one ptxas.
@@ -54,20 +70,46 @@ impl<'a> Measurement<'a> {
     ) -> Self {
         let lines: Vec<Line> = forms.par_iter().map(|form| Line::new(form)).collect();
         let about = format!("verify {assembler:?} {}", manual.source.sha256);
-        let journal = Journal::new(cache, lines.iter().map(|line| &line.text).chain([&about]), progress);
-        let first_versions = forms.iter().map(|form| form.documented.first_version()).collect();
-        Self { first_versions, ptxas, assembler: Arc::new(assembler), manual, forms, lines, journal }
+        let journal = Journal::new(
+            cache,
+            lines.iter().map(|line| &line.text).chain([&about]),
+            progress,
+        );
+        let first_versions = forms
+            .iter()
+            .map(|form| form.documented.first_version())
+            .collect();
+        Self {
+            first_versions,
+            ptxas,
+            assembler: Arc::new(assembler),
+            manual,
+            forms,
+            lines,
+            journal,
+        }
     }
 
     /// The candidates, each with its new verdict and the floors that follow.
     pub fn run(&self) -> Result<Vec<Form>, ToolError> {
-        let columns = self.journal.stage("floors", &self.assembler.targets, |&target| Column::measure(self, target))?;
+        let columns = self
+            .journal
+            .stage("floors", &self.assembler.targets, |&target| {
+                Column::measure(self, target)
+            })?;
         let mut patterns = FxHashMap::default();
         let mut floors_of = |place: usize| -> Arc<Floors> {
-            let cells = columns.iter().map(|column| column.floor(place)).collect_vec();
+            let cells = columns
+                .iter()
+                .map(|column| column.floor(place))
+                .collect_vec();
             let pattern = patterns.entry(cells).or_insert_with_key(|cells| {
                 let cells = self.assembler.targets.iter().zip(cells);
-                Arc::new(cells.filter_map(|(&target, &floor)| Some((target, floor?))).collect::<Floors>())
+                Arc::new(
+                    cells
+                        .filter_map(|(&target, &floor)| Some((target, floor?)))
+                        .collect::<Floors>(),
+                )
             });
             Arc::clone(pattern)
         };
@@ -78,17 +120,46 @@ impl<'a> Measurement<'a> {
         let mut settled: FxHashMap<_, Arc<Floors>> = FxHashMap::default();
         let judged = |(place, (&form, floors)): (usize, (&&Form, Arc<Floors>))| {
             // The target with the least to say against a candidate shows best what is wrong with it everywhere.
-            let refusal = || columns.iter().rev().filter_map(|column| column.message(place)).min_by_key(|it| it.len());
-            let message = if floors.is_empty() { refusal() } else { failures.get(&place).map(String::as_str) };
+            let refusal = || {
+                columns
+                    .iter()
+                    .rev()
+                    .filter_map(|column| column.message(place))
+                    .min_by_key(|it| it.len())
+            };
+            let message = if floors.is_empty() {
+                refusal()
+            } else {
+                failures.get(&place).map(String::as_str)
+            };
             let assembles = !floors.is_empty() && message.is_none();
-            let verdict =
-                Verdict { assembler: self.assembler.clone(), floors, assembles, message: message.map(Into::into) };
-            let verdict = verdicts.get(&verdict).cloned().unwrap_or_else(|| Arc::new(verdict));
+            let verdict = Verdict {
+                assembler: self.assembler.clone(),
+                floors,
+                assembles,
+                message: message.map(Into::into),
+            };
+            let verdict = verdicts
+                .get(&verdict)
+                .cloned()
+                .unwrap_or_else(|| Arc::new(verdict));
             verdicts.insert(verdict.clone());
             let key = (Arc::as_ptr(&verdict), Arc::as_ptr(&form.documented));
-            let floors = settled.entry(key).or_insert_with(|| Arc::new(verdict.settle(&form.documented, self.manual)));
-            Form { floors: floors.clone(), verdict: Some(verdict), ..form.clone() }
+            let floors = settled
+                .entry(key)
+                .or_insert_with(|| Arc::new(verdict.settle(&form.documented, self.manual)));
+            Form {
+                floors: floors.clone(),
+                verdict: Some(verdict),
+                ..form.clone()
+            }
         };
-        Ok(self.forms.iter().zip(floors).enumerate().map(judged).collect())
+        Ok(self
+            .forms
+            .iter()
+            .zip(floors)
+            .enumerate()
+            .map(judged)
+            .collect())
     }
 }

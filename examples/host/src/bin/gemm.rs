@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use cudarc::cublas::{CudaBlas, result::gemm_ex, sys as blas};
-use cudarc::driver::{CudaFunction, CudaSlice, CudaStream, DevicePtr, DeviceRepr, LaunchConfig, PushKernelArg, sys};
+use cudarc::driver::{
+    CudaFunction, CudaSlice, CudaStream, DevicePtr, DeviceRepr, LaunchConfig, PushKernelArg, sys,
+};
 use half::bf16;
 use ptxgen_examples::{launch, load};
 
@@ -28,25 +30,53 @@ fn main() -> Result<()> {
         SHARED_BYTES as i32,
     )?;
     println!("{}", stream.context().name()?);
-    [[2304, 768, 320], [4096; 3], [8192; 3]].into_iter().try_for_each(|sizes| compare(&stream, &kernel, sizes))
+    [[2304, 768, 320], [4096; 3], [8192; 3]]
+        .into_iter()
+        .try_for_each(|sizes| compare(&stream, &kernel, sizes))
 }
 
 fn compare(stream: &Arc<CudaStream>, kernel: &CudaFunction, [m, n, k]: [usize; 3]) -> Result<()> {
     let mut random = fastrand::Rng::with_seed(1);
-    let [a, b] = [m, n]
-        .map(|rows| (0..rows * k).map(|_| bf16::from_f32(2.0 * random.f32() - 1.0).to_bits()).collect::<Vec<u16>>());
-    let there =
-        [stream.clone_htod(&a)?, stream.clone_htod(&b)?, stream.alloc_zeros(m * n)?, stream.alloc_zeros(m * n)?];
-    let [a_at, b_at, ours_at, theirs_at] =
-        there.each_ref().map(|own: &CudaSlice<u16>| own.device_ptr(stream).0 as *mut c_void);
-    let maps = [tensor_map(a_at, m, k, 128)?, tensor_map(b_at, n, k, 128)?, tensor_map(ours_at, m, n, 64)?];
-    let blocks =
-        stream.context().attribute(sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as u32 / 2 * 2;
-    let (config, sizes) =
-        (LaunchConfig { shared_mem_bytes: SHARED_BYTES, ..launch(blocks, 384) }, [m, n, k].map(|size| size as i32));
+    let [a, b] = [m, n].map(|rows| {
+        (0..rows * k)
+            .map(|_| bf16::from_f32(2.0 * random.f32() - 1.0).to_bits())
+            .collect::<Vec<u16>>()
+    });
+    let there = [
+        stream.clone_htod(&a)?,
+        stream.clone_htod(&b)?,
+        stream.alloc_zeros(m * n)?,
+        stream.alloc_zeros(m * n)?,
+    ];
+    let [a_at, b_at, ours_at, theirs_at] = there
+        .each_ref()
+        .map(|own: &CudaSlice<u16>| own.device_ptr(stream).0 as *mut c_void);
+    let maps = [
+        tensor_map(a_at, m, k, 128)?,
+        tensor_map(b_at, n, k, 128)?,
+        tensor_map(ours_at, m, n, 64)?,
+    ];
+    let blocks = stream
+        .context()
+        .attribute(sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?
+        as u32
+        / 2
+        * 2;
+    let (config, sizes) = (
+        LaunchConfig {
+            shared_mem_bytes: SHARED_BYTES,
+            ..launch(blocks, 384)
+        },
+        [m, n, k].map(|size| size as i32),
+    );
     let ours = || -> Result<()> {
         let mut call = stream.launch_builder(kernel);
-        call.arg(&maps[0]).arg(&maps[1]).arg(&maps[2]).arg(&sizes[0]).arg(&sizes[1]).arg(&sizes[2]);
+        call.arg(&maps[0])
+            .arg(&maps[1])
+            .arg(&maps[2])
+            .arg(&sizes[0])
+            .arg(&sizes[1])
+            .arg(&sizes[2]);
         // SAFETY: the arguments are the kernel's.
         Ok(unsafe { call.launch(config) }.map(drop)?)
     };
@@ -54,8 +84,10 @@ fn compare(stream: &Arc<CudaStream>, kernel: &CudaFunction, [m, n, k]: [usize; 3
     let theirs = || -> Result<()> {
         use blas::cublasOperation_t::{CUBLAS_OP_N, CUBLAS_OP_T};
         let ([m, n, k], bf16, (one, zero)) = (sizes, blas::cudaDataType::CUDA_R_16BF, (1f32, 0f32));
-        let (sums, algorithm) =
-            (blas::cublasComputeType_t::CUBLAS_COMPUTE_32F, blas::cublasGemmAlgo_t::CUBLAS_GEMM_DEFAULT);
+        let (sums, algorithm) = (
+            blas::cublasComputeType_t::CUBLAS_COMPUTE_32F,
+            blas::cublasGemmAlgo_t::CUBLAS_GEMM_DEFAULT,
+        );
         let (one, zero) = ((&raw const one).cast(), (&raw const zero).cast());
         // SAFETY: the sizes are those of the buffers. cuBLAS is column-major, so it computes the transpose.
         Ok(unsafe {
@@ -93,18 +125,28 @@ fn compare(stream: &Arc<CudaStream>, kernel: &CudaFunction, [m, n, k]: [usize; 3
     // One step of bf16, and a little for sums that cancel.
     let is_near = |got: u16, wanted: f64| (real(got) - wanted).abs() <= wanted.abs() / 128.0 + 0.01;
     ensure!(
-        got.iter().zip(&reference).all(|(&got, &wanted)| is_near(got, real(wanted))),
+        got.iter()
+            .zip(&reference)
+            .all(|(&got, &wanted)| is_near(got, real(wanted))),
         "the product differs from cuBLAS's"
     );
     for (row, column) in (0..256).map(|_| (random.usize(..m), random.usize(..n))) {
-        let wanted = (0..k).map(|at| real(a[row * k + at]) * real(b[column * k + at])).sum();
-        ensure!(is_near(got[row * n + column], wanted), "the product differs from the CPU's at {row}, {column}");
+        let wanted = (0..k)
+            .map(|at| real(a[row * k + at]) * real(b[column * k + at]))
+            .sum();
+        ensure!(
+            is_near(got[row * n + column], wanted),
+            "the product differs from the CPU's at {row}, {column}"
+        );
     }
     let [ours, theirs] = times.map(|mut times| {
         times.sort();
         2.0 * (m * n * k) as f64 / times[ROUNDS / 2].as_secs_f64() / 1e12
     });
-    println!("{m} x {n} x {k}: right; {ours:.0} TFLOP/s, cuBLAS {theirs:.0}, ratio {:.3}", ours / theirs);
+    println!(
+        "{m} x {n} x {k}: right; {ours:.0} TFLOP/s, cuBLAS {theirs:.0}, ratio {:.3}",
+        ours / theirs
+    );
     Ok(())
 }
 
@@ -118,7 +160,12 @@ fn time(stream: &CudaStream, run: impl Fn() -> Result<()>) -> Result<Duration> {
 }
 
 /// For a row-major matrix of bf16, in boxes of 64 columns.
-fn tensor_map(address: *mut c_void, rows: usize, columns: usize, box_rows: u32) -> Result<TensorMap> {
+fn tensor_map(
+    address: *mut c_void,
+    rows: usize,
+    columns: usize,
+    box_rows: u32,
+) -> Result<TensorMap> {
     // SAFETY: a map is plain bytes, and each list has the length that two dimensions need.
     unsafe {
         let mut map = std::mem::zeroed();

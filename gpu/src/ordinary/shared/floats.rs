@@ -1,7 +1,10 @@
 //! Arithmetic, comparisons and casts of floats.
 
 #![allow(clippy::unnecessary_cast, reason = "one macro casts from both types")]
-#![allow(clippy::neg_cmp_op_on_partial_ord, reason = "the answer for a NaN is the point")]
+#![allow(
+    clippy::neg_cmp_op_on_partial_ord,
+    reason = "the answer for a NaN is the point"
+)]
 
 use core::hint::black_box;
 

@@ -22,7 +22,10 @@ impl Shape {
         match bits % 5 {
             0 => Self::Empty,
             1 => Self::Dot((bits >> 3) as u8),
-            2 => Self::Line { from: bits as i16, to: (bits >> 16) as i64 },
+            2 => Self::Line {
+                from: bits as i16,
+                to: (bits >> 16) as i64,
+            },
             3 => Self::Flagged(bits & 8 == 0, NonZeroU16::new((bits >> 4) as u16)),
             _ => Self::Huge(bits),
         }
@@ -65,7 +68,10 @@ trait Step {
     fn apply(&self, value: i64) -> i64;
 
     fn narrow(&self, value: i8, negate: bool) -> (i8, f32) {
-        (if negate { value.wrapping_neg() } else { value }, self.apply(value.into()) as f32)
+        (
+            if negate { value.wrapping_neg() } else { value },
+            self.apply(value.into()) as f32,
+        )
     }
 }
 
@@ -106,9 +112,17 @@ fn twice(function: &mut dyn FnMut(u16) -> u16, value: u16) -> u16 {
 }
 
 pub fn closures_and_trait_objects(left: u128, right: u128, observer: &mut impl Observer) {
-    let steps: [&dyn Step; 3] = [&Doubling, &Adding(right as i64), &Picking([1, 2, right as u8, 4, 5])];
+    let steps: [&dyn Step; 3] = [
+        &Doubling,
+        &Adding(right as i64),
+        &Picking([1, 2, right as u8, 4, 5]),
+    ];
     let step = black_box(steps)[(left % 3) as usize];
-    let pointers: [fn(u128, u8) -> u128; 3] = [|a, b| a >> (b % 128), |a, b| a ^ u128::from(b), |a, _| a.swap_bytes()];
+    let pointers: [fn(u128, u8) -> u128; 3] = [
+        |a, b| a >> (b % 128),
+        |a, b| a ^ u128::from(b),
+        |a, _| a.swap_bytes(),
+    ];
     let mut calls = 0u16;
     let mut counting = |value: u16| {
         calls += 1;
@@ -140,7 +154,8 @@ pub fn slices(left: u128, right: u128, observer: &mut impl Observer) {
         edit(&mut bytes);
         u128::from_le_bytes(bytes)
     };
-    let words: [u32; 40] = core::array::from_fn(|i| (left >> i) as u32 ^ (right as u32).rotate_left(i as u32));
+    let words: [u32; 40] =
+        core::array::from_fn(|i| (left >> i) as u32 ^ (right as u32).rotate_left(i as u32));
     let mut moved = black_box(words);
     moved.copy_within(start..start + 3 * length, length);
     observe!(observer:
@@ -179,14 +194,33 @@ union Bits {
 static PRIMES: [u16; 8] = [2, 3, 5, 7, 11, 13, 17, 19];
 static VIEWS: [&[u16]; 3] = [&PRIMES, PRIMES.split_at(3).1, &[]];
 static RECORDS: [Packed; 2] = [
-    Packed { tag: 1, wide: u64::MAX - 1, name: "first", short: -2 },
-    Packed { tag: 2, wide: 1 << 40, name: "second one", short: 300 },
+    Packed {
+        tag: 1,
+        wide: u64::MAX - 1,
+        name: "first",
+        short: -2,
+    },
+    Packed {
+        tag: 2,
+        wide: 1 << 40,
+        name: "second one",
+        short: 300,
+    },
 ];
-static HUGE: [(bool, i128, f32); 2] = [(true, i128::MIN + 5, -0.0), (false, 1 << 100, f32::MIN_POSITIVE / 4.0)];
+static HUGE: [(bool, i128, f32); 2] = [
+    (true, i128::MIN + 5, -0.0),
+    (false, 1 << 100, f32::MIN_POSITIVE / 4.0),
+];
 
 #[inline(never)]
 fn passed_by_value(record: Packed, bytes: [u8; 3], aligned: Aligned) -> ([u16; 3], Packed) {
-    (bytes.map(|byte| u16::from(byte) + u16::from(aligned.0)), Packed { wide: !record.wide, ..record })
+    (
+        bytes.map(|byte| u16::from(byte) + u16::from(aligned.0)),
+        Packed {
+            wide: !record.wide,
+            ..record
+        },
+    )
 }
 
 pub fn statics_and_layouts(left: u128, right: u128, observer: &mut impl Observer) {
@@ -195,8 +229,12 @@ pub fn statics_and_layouts(left: u128, right: u128, observer: &mut impl Observer
     let aligned = Aligned(bytes[3]);
     let (sums, returned) = passed_by_value(record, [bytes[0], bytes[1], bytes[2]], aligned);
     // SAFETY: the bytes go on for 8 after any of these offsets, and any bits are a value of either field.
-    let (unaligned, halves) =
-        unsafe { (bytes.as_ptr().add(index % 8).cast::<u64>().read_unaligned(), Bits { float: left as f64 }.halves) };
+    let (unaligned, halves) = unsafe {
+        (
+            bytes.as_ptr().add(index % 8).cast::<u64>().read_unaligned(),
+            Bits { float: left as f64 }.halves,
+        )
+    };
     observe!(observer:
         VIEWS[index % 3].get(left as usize % 8).copied(), PRIMES.binary_search(&(left as u16)).ok(),
         record.tag, record.wide, { record.name }.as_bytes()[index % 5], record.short, huge.0, huge.1, huge.2,
@@ -212,7 +250,10 @@ struct Line {
 
 impl Line {
     fn of(arguments: fmt::Arguments<'_>) -> Self {
-        let mut line = Self { bytes: [0; 96], length: 0 };
+        let mut line = Self {
+            bytes: [0; 96],
+            length: 0,
+        };
         // A long line is cut short, at the same place on both sides.
         let _ = line.write_fmt(arguments);
         line
@@ -223,13 +264,18 @@ impl Line {
     }
 
     fn hash(&self) -> u64 {
-        self.text().bytes().fold(0, |hash: u64, byte| hash.wrapping_mul(131).wrapping_add(byte.into()))
+        self.text().bytes().fold(0, |hash: u64, byte| {
+            hash.wrapping_mul(131).wrapping_add(byte.into())
+        })
     }
 }
 
 impl Write for Line {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        let room = self.bytes.get_mut(self.length..self.length + text.len()).ok_or(fmt::Error)?;
+        let room = self
+            .bytes
+            .get_mut(self.length..self.length + text.len())
+            .ok_or(fmt::Error)?;
         room.copy_from_slice(text.as_bytes());
         self.length += text.len();
         Ok(())
@@ -251,11 +297,16 @@ pub fn text(left: u128, right: u128, observer: &mut impl Observer) {
 
 #[inline(never)]
 fn fibonacci(n: u32) -> u32 {
-    if n < 2 { n } else { fibonacci(n - 1) + fibonacci(n - 2) }
+    if n < 2 {
+        n
+    } else {
+        fibonacci(n - 1) + fibonacci(n - 2)
+    }
 }
 
 pub fn recursion(left: u128, right: u128, observer: &mut impl Observer) {
-    let mut words: [u32; 64] = core::array::from_fn(|i| (left >> i) as u32 ^ (right as u32).rotate_left(i as u32));
+    let mut words: [u32; 64] =
+        core::array::from_fn(|i| (left >> i) as u32 ^ (right as u32).rotate_left(i as u32));
     words.sort_unstable();
     observe!(observer: fibonacci(left as u32 % 12), words.iter().fold(0u32, |hash, &word| hash.rotate_left(5) ^ word));
 }

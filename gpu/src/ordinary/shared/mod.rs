@@ -41,7 +41,9 @@ macro_rules! observable_by_cast {
         }
     )*};
 }
-observable_by_cast!(bool, char, Ordering, u8, i8, u16, i16, u32, i32, u64, i64, u128, i128, usize, isize);
+observable_by_cast!(
+    bool, char, Ordering, u8, i8, u16, i16, u32, i32, u64, i64, u128, i128, usize, isize
+);
 
 macro_rules! observable_float {
     ($($type:ident),*) => {$(

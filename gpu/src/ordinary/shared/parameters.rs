@@ -70,8 +70,27 @@ macro_rules! declare {
 with_parameters!(declare, bits);
 
 pub fn show(parameters: Parameters, observer: &mut impl Observer) {
-    let Parameters { byte, flag, three, short, padded, letter, huge, pair, packed, .. } = parameters;
-    let Parameters { double, aligned, optional, nested, tagged, table, .. } = parameters;
+    let Parameters {
+        byte,
+        flag,
+        three,
+        short,
+        padded,
+        letter,
+        huge,
+        pair,
+        packed,
+        ..
+    } = parameters;
+    let Parameters {
+        double,
+        aligned,
+        optional,
+        nested,
+        tagged,
+        table,
+        ..
+    } = parameters;
     let payload = match tagged {
         Tagged::Byte(value) => f64::from(value) + 0.5,
         Tagged::Float(value) => value,

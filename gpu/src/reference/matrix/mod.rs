@@ -24,12 +24,20 @@ struct Matrix {
 
 impl Matrix {
     fn new(rows: usize, columns: usize, mut value: impl FnMut(usize, usize) -> i32) -> Self {
-        Self { rows, columns, values: (0..rows * columns).map(|at| value(at / columns, at % columns)).collect() }
+        Self {
+            rows,
+            columns,
+            values: (0..rows * columns)
+                .map(|at| value(at / columns, at % columns))
+                .collect(),
+        }
     }
 
     fn random(rows: usize, columns: usize, own: Type, random: &mut Rng) -> Self {
         let least = if own.kind == Kind::Unsigned { 0 } else { -3 };
-        Self::new(rows, columns, |_, _| random.i32(least..=if own.bits == 1 { 1 } else { 3 }))
+        Self::new(rows, columns, |_, _| {
+            random.i32(least..=if own.bits == 1 { 1 } else { 3 })
+        })
     }
 
     fn at(&self, row: usize, column: usize) -> i32 {
@@ -40,27 +48,48 @@ impl Matrix {
     fn product(&self, form: &Form<'_>, sign: i32, b: &Self, c: &Self) -> Self {
         let differs = form.has("xor");
         Self::new(c.rows, c.columns, |row, column| {
-            let pairs = self.values[row * self.columns..][..self.columns].iter().zip(&b.values[column * b.columns..]);
-            sign * pairs.map(|(a, b)| if differs { a ^ b } else { a * b }).sum::<i32>() + c.at(row, column)
+            let pairs = self.values[row * self.columns..][..self.columns]
+                .iter()
+                .zip(&b.values[column * b.columns..]);
+            sign * pairs
+                .map(|(a, b)| if differs { a ^ b } else { a * b })
+                .sum::<i32>()
+                + c.at(row, column)
         })
     }
 
     /// The registers of a fragment. `place` gives the row and the column of each of the `count` elements.
-    fn fragment(&self, own: Type, count: usize, place: impl Fn(usize) -> (usize, usize)) -> Vec<u64> {
-        let register = Type { lanes: (32 / own.bits).max(1), ..own };
+    fn fragment(
+        &self,
+        own: Type,
+        count: usize,
+        place: impl Fn(usize) -> (usize, usize),
+    ) -> Vec<u64> {
+        let register = Type {
+            lanes: (32 / own.bits).max(1),
+            ..own
+        };
         let element = |index: usize| encode(own, self.at(place(index).0, place(index).1));
         let lanes = register.lanes as usize;
-        (0..count / lanes).map(|index| register.pack(|lane| element(index * lanes + lane as usize))).collect()
+        (0..count / lanes)
+            .map(|index| register.pack(|lane| element(index * lanes + lane as usize)))
+            .collect()
     }
 
     /// Writes each element at the place that `place` gives for its row and column, counted in elements.
     fn write(&self, own: Type, bytes: &mut [u8], place: impl Fn(usize, usize) -> usize) {
         for (index, &value) in self.values.iter().enumerate() {
-            let (bit, word) =
-                (place(index / self.columns, index % self.columns) * own.bits as usize, encode(own, value));
+            let (bit, word) = (
+                place(index / self.columns, index % self.columns) * own.bits as usize,
+                encode(own, value),
+            );
             match own.bits {
-                8.. => bytes[bit / 8..][..own.bytes()].copy_from_slice(&word.to_le_bytes()[..own.bytes()]),
-                _ => bytes[bit / 8] = bytes[bit / 8] & !((own.mask() as u8) << (bit % 8)) | (word as u8) << (bit % 8),
+                8.. => bytes[bit / 8..][..own.bytes()]
+                    .copy_from_slice(&word.to_le_bytes()[..own.bytes()]),
+                _ => {
+                    bytes[bit / 8] = bytes[bit / 8] & !((own.mask() as u8) << (bit % 8))
+                        | (word as u8) << (bit % 8)
+                }
             }
         }
     }
@@ -76,16 +105,26 @@ fn encode(own: Type, value: i32) -> u64 {
 
 /// The words of a result, with each negative zero made positive: its sign depends on the order of the sum.
 fn without_negative_zeros(own: Type, words: &[u64]) -> Vec<u64> {
-    let register = Type { lanes: (32 / own.bits).max(1), ..own };
-    let lane =
-        |word: u64, lane: u32| Some(own.lane(word, lane)).filter(|&bits| !own.is_float() || bits != own.sign_bit());
-    words.iter().map(|&word| register.pack(|index| lane(word, index).unwrap_or(0))).collect()
+    let register = Type {
+        lanes: (32 / own.bits).max(1),
+        ..own
+    };
+    let lane = |word: u64, lane: u32| {
+        Some(own.lane(word, lane)).filter(|&bits| !own.is_float() || bits != own.sign_bit())
+    };
+    words
+        .iter()
+        .map(|&word| register.pack(|index| lane(word, index).unwrap_or(0)))
+        .collect()
 }
 
 /// Element `index` of a lane's part of a matrix of 8 or 16 `rows`, whose registers hold `run` elements of a row each.
 fn place(rows: usize, run: usize, lane: usize, index: usize) -> (usize, usize) {
     let (register, halves) = (index / run, rows / 8);
-    (lane / 4 + 8 * (register % halves), (register / halves * 4 + lane % 4) * run + index % run)
+    (
+        lane / 4 + 8 * (register % halves),
+        (register / halves * 4 + lane % 4) * run + index % run,
+    )
 }
 
 fn run_of(own: Type) -> usize {
@@ -94,11 +133,17 @@ fn run_of(own: Type) -> usize {
 
 /// The metadata for a sparse `stored` that keeps the same places of every group, and the dense matrix that it means.
 fn spread(stored: &Matrix, own: Type, random: &mut Rng) -> (u64, Matrix) {
-    let patterns: &[u64] =
-        if own.bits == 32 { &[0b0100, 0b1110] } else { &[0b0100, 0b1000, 0b1100, 0b1001, 0b1101, 0b1110] };
+    let patterns: &[u64] = if own.bits == 32 {
+        &[0b0100, 0b1110]
+    } else {
+        &[0b0100, 0b1000, 0b1100, 0b1001, 0b1101, 0b1110]
+    };
     let pattern = patterns[random.usize(..patterns.len())];
     // An index counts halves of a tf32, and pairs of 4-bit elements.
-    let (unit, kept) = (if own.bits == 4 { 2 } else { 1 }, [pattern & 3, pattern >> 2].map(|index| index as usize));
+    let (unit, kept) = (
+        if own.bits == 4 { 2 } else { 1 },
+        [pattern & 3, pattern >> 2].map(|index| index as usize),
+    );
     let dense = Matrix::new(stored.rows, 2 * stored.columns, |row, column| {
         let source = match own.bits {
             32 => (column % 2 == kept[0] / 2).then_some(column / 2),
@@ -118,9 +163,16 @@ mod tests {
 
     #[test]
     fn the_lanes_hold_each_element_of_a_fragment_once() {
-        for (rows, columns, run) in [(16, 16, 2), (16, 8, 1), (8, 32, 8), (16, 256, 32), (16, 24, 2)] {
-            let places =
-                (0..32).flat_map(|lane| (0..rows * columns / 32).map(move |index| place(rows, run, lane, index)));
+        for (rows, columns, run) in [
+            (16, 16, 2),
+            (16, 8, 1),
+            (8, 32, 8),
+            (16, 256, 32),
+            (16, 24, 2),
+        ] {
+            let places = (0..32).flat_map(|lane| {
+                (0..rows * columns / 32).map(move |index| place(rows, run, lane, index))
+            });
             let mut places: Vec<_> = places.map(|(row, column)| row * columns + column).collect();
             places.sort();
             assert_eq!(places, (0..rows * columns).collect::<Vec<_>>());

@@ -12,9 +12,22 @@ const ROLES: [&str; 4] = ["a", "b", "c", "d"];
 
 /// The type of each of [`ROLES`] in a product, and whether its rows must lie together.
 fn roles(product: &Form<'_>) -> [(Type, Option<bool>); 4] {
-    let mut layouts = product.qualifiers.iter().filter(|own| matches!(**own, "row" | "col")).map(|own| *own == "row");
-    let [a, b] = if product.types.len() == 2 { [Type::F16; 2] } else { [product.type_at(1), product.type_at(2)] };
-    [(a, layouts.next()), (b, layouts.next()), (product.last_type(), None), (product.type_at(0), None)]
+    let mut layouts = product
+        .qualifiers
+        .iter()
+        .filter(|own| matches!(**own, "row" | "col"))
+        .map(|own| *own == "row");
+    let [a, b] = if product.types.len() == 2 {
+        [Type::F16; 2]
+    } else {
+        [product.type_at(1), product.type_at(2)]
+    };
+    [
+        (a, layouts.next()),
+        (b, layouts.next()),
+        (product.last_type(), None),
+        (product.type_at(0), None),
+    ]
 }
 
 fn fills(access: &Form<'_>, role: usize, product: &Form<'_>) -> bool {
@@ -26,18 +39,31 @@ fn fills(access: &Form<'_>, role: usize, product: &Form<'_>) -> bool {
 }
 
 pub fn wmma(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
-    let family = trial.others.iter().filter(|own| own.skip.is_none() && own.subject.spelling.starts_with("wmma."));
-    let family: Vec<(&Case, Form<'_>)> =
-        [trial.case].into_iter().chain(family).map(|own| (own, Form::new(&own.subject.spelling))).collect();
-    let is_own = |product: &Form<'_>| form.has("mma") || (0..4).any(|role| fills(form, role, product));
+    let family = trial
+        .others
+        .iter()
+        .filter(|own| own.skip.is_none() && own.subject.spelling.starts_with("wmma."));
+    let family: Vec<(&Case, Form<'_>)> = [trial.case]
+        .into_iter()
+        .chain(family)
+        .map(|own| (own, Form::new(&own.subject.spelling)))
+        .collect();
+    let is_own =
+        |product: &Form<'_>| form.has("mma") || (0..4).any(|role| fills(form, role, product));
     // The case itself is first in the family, so it is chosen wherever it fits.
-    let chain = family.iter().find(|(_, own)| own.has("mma") && is_own(own)).and_then(|product| {
-        let accesses: Option<Vec<_>> =
-            (0..4).map(|role| family.iter().find(|(_, own)| fills(own, role, &product.1))).collect();
-        Some((product, accesses?))
-    });
+    let chain = family
+        .iter()
+        .find(|(_, own)| own.has("mma") && is_own(own))
+        .and_then(|product| {
+            let accesses: Option<Vec<_>> = (0..4)
+                .map(|role| family.iter().find(|(_, own)| fills(own, role, &product.1)))
+                .collect();
+            Some((product, accesses?))
+        });
     let Some(((product_case, product), accesses)) = chain else {
-        return Ok(Outcome::Skipped("The bundle lacks the other forms of its chain.".to_owned()));
+        return Ok(Outcome::Skipped(
+            "The bundle lacks the other forms of its chain.".to_owned(),
+        ));
     };
 
     let ([m, n, k], types) = (form.shape(), roles(product).map(|(own, _)| own));
@@ -54,7 +80,11 @@ pub fn wmma(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
                 .zip(&fragments)
                 .try_for_each(|(name, fragment)| step.set(name, |lane| fragment[lane].clone()))?;
             step.run()?;
-            fragments = vec![(0..32).map(|lane| without_negative_zeros(types[3], step.results(lane))).collect()];
+            fragments = vec![
+                (0..32)
+                    .map(|lane| without_negative_zeros(types[3], step.results(lane)))
+                    .collect(),
+            ];
         }
         let mut step = Trial::new(case, trial.others, trial.device)?;
         step.prepare(32, BYTES);
@@ -62,10 +92,19 @@ pub fn wmma(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         // B is held with K along its rows, so its layout is the other way round.
         let by_rows = access.has("row") != (role == 1);
         let least = if by_rows { matrix.columns } else { matrix.rows };
-        let stride = least + if step.takes("stride") { 256 / types[role].bits as usize } else { 0 };
+        let stride = least
+            + if step.takes("stride") {
+                256 / types[role].bits as usize
+            } else {
+                0
+            };
         let mut wanted = step.memory.clone();
         matrix.write(types[role], place.bytes(&mut wanted), |row, column| {
-            if by_rows { row * stride + column } else { column * stride + row }
+            if by_rows {
+                row * stride + column
+            } else {
+                column * stride + row
+            }
         });
         step.offer("p", place.start(&step.at, access.space()))?;
         step.offer("stride", stride as u64)?;

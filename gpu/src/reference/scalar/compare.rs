@@ -8,7 +8,9 @@ use super::{Form, Inputs, Kind, Type};
 
 pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<u64>> {
     let (own, result) = (form.last_type(), form.type_at(0));
-    let value = |name: &str, lane: u32| own.exact(own.flush(own.lane(inputs.get(name), lane), form.has("ftz")));
+    let value = |name: &str, lane: u32| {
+        own.exact(own.flush(own.lane(inputs.get(name), lane), form.has("ftz")))
+    };
     let choose = |first: bool| Some(vec![inputs.get(if first { "a" } else { "b" })]);
     let compared = |lane: u32| holds(form, value("a", lane).partial_cmp(&value("b", lane)));
     let combined = |truth: bool| match (form.pick(&["and", "or", "xor"]), inputs.get("c") == 1) {
@@ -34,15 +36,35 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<u64>>
             Some(vec![truth.into()])
         }
         "setp" => {
-            let second = if own.lanes == 2 { compared(1)? } else { !compared(0)? };
-            Some([compared(0)?, second].map(|truth| combined(truth).into())[..inputs.result_words].to_vec())
+            let second = if own.lanes == 2 {
+                compared(1)?
+            } else {
+                !compared(0)?
+            };
+            Some(
+                [compared(0)?, second].map(|truth| combined(truth).into())[..inputs.result_words]
+                    .to_vec(),
+            )
         }
         _ => {
-            let result = Type { bits: result.bits * result.lanes / own.lanes, lanes: own.lanes, ..result };
-            let truth =
-                if matches!(result.kind, Kind::Signed | Kind::Unsigned) { result.mask() } else { result.nearest(1.0) };
+            let result = Type {
+                bits: result.bits * result.lanes / own.lanes,
+                lanes: own.lanes,
+                ..result
+            };
+            let truth = if matches!(result.kind, Kind::Signed | Kind::Unsigned) {
+                result.mask()
+            } else {
+                result.nearest(1.0)
+            };
             compared(0)?;
-            Some(vec![result.pack(|lane| if compared(lane).is_some_and(combined) { truth } else { 0 })])
+            Some(vec![result.pack(|lane| {
+                if compared(lane).is_some_and(combined) {
+                    truth
+                } else {
+                    0
+                }
+            })])
         }
     }
 }
@@ -50,7 +72,9 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<u64>>
 /// Whether the form's comparison holds of an order, which is `None` if a value is NaN.
 pub(super) fn holds(form: &Form<'_>, order: Option<Ordering>) -> Option<bool> {
     form.qualifiers.iter().find_map(|&name| {
-        let (ordered, when_unordered) = name.strip_suffix('u').map_or((name, name == "nan"), |name| (name, true));
+        let (ordered, when_unordered) = name
+            .strip_suffix('u')
+            .map_or((name, name == "nan"), |name| (name, true));
         let orders: &[Ordering] = match ordered {
             "eq" => &[Equal],
             "ne" => &[Less, Greater],

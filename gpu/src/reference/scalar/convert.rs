@@ -8,14 +8,18 @@ use super::{Form, Inputs, Kind, Type, Want};
 
 pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Want> {
     let (to, from) = (form.type_at(0), form.type_at(1));
-    let is_known =
-        form.types.len() >= 2 && !form.has("rs") && !form.qualifiers.iter().any(|own| own.starts_with("scaled"));
+    let is_known = form.types.len() >= 2
+        && !form.has("rs")
+        && !form.qualifiers.iter().any(|own| own.starts_with("scaled"));
     if !is_known || to.kind == Kind::Ue8m0 || from.kind == Kind::Ue8m0 {
         return None;
     }
     if form.has("pack") {
-        let [a, b] = ["a", "b"].map(|name| to.saturate(from.integer(inputs.get(name))) as u64 & to.mask());
-        return Some(Want::Exact(((inputs.get("c") << to.bits | a) << to.bits | b) & Type::WORD.mask()));
+        let [a, b] =
+            ["a", "b"].map(|name| to.saturate(from.integer(inputs.get(name))) as u64 & to.mask());
+        return Some(Want::Exact(
+            ((inputs.get("c") << to.bits | a) << to.bits | b) & Type::WORD.mask(),
+        ));
     }
     // Of two inputs, the first goes to the high lane.
     let source = |lane: u32| match inputs.find("b") {
@@ -26,9 +30,17 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Want> {
     let flushes = |own: Type| form.has("ftz") && own.kind == Kind::F32;
     let word = to.pack(|lane| {
         let source = from.flush(source(lane), flushes(from));
-        if to.is_float() { to.flush(to_float(form, from.exact(source)), flushes(to)) } else { to_integer(form, source) }
+        if to.is_float() {
+            to.flush(to_float(form, from.exact(source)), flushes(to))
+        } else {
+            to_integer(form, source)
+        }
     });
-    Some(if to.is_float() { Want::Float(to, word) } else { Want::Exact(word) })
+    Some(if to.is_float() {
+        Want::Float(to, word)
+    } else {
+        Want::Exact(word)
+    })
 }
 
 fn to_integer(form: &Form<'_>, source: u64) -> u64 {
@@ -43,7 +55,11 @@ fn to_integer(form: &Form<'_>, source: u64) -> u64 {
                 0
             }
         }
-        true => to.saturate(from.exact(source).to_i128_r(128, rounding(form), &mut false).value) as u64,
+        true => to.saturate(
+            from.exact(source)
+                .to_i128_r(128, rounding(form), &mut false)
+                .value,
+        ) as u64,
     }
 }
 
@@ -52,12 +68,24 @@ fn to_float(form: &Form<'_>, mut value: Quad) -> u64 {
     if !form.pick(&["rni", "rzi", "rmi", "rpi"]).is_empty() {
         value = value.round_to_integral(mode).value;
     }
-    let largest = if to.kind == Kind::Tf32 { to.largest() & !TF32_SPARE } else { to.largest() };
+    let largest = if to.kind == Kind::Tf32 {
+        to.largest() & !TF32_SPARE
+    } else {
+        to.largest()
+    };
     if form.has("satfinite") && value.abs() > to.exact(largest) {
         value = to.exact(largest).copy_sign(value);
     }
     let lane = to.round(value, mode);
-    clamp(form, to, if to.kind == Kind::Tf32 && !value.is_nan() { to_tf32(lane, mode) } else { lane })
+    clamp(
+        form,
+        to,
+        if to.kind == Kind::Tf32 && !value.is_nan() {
+            to_tf32(lane, mode)
+        } else {
+            lane
+        },
+    )
 }
 
 /// The bits of an f32 that a tf32 leaves zero.

@@ -25,18 +25,27 @@ pub fn add(own: Type, a: u64, b: u64) -> u64 {
 
 pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Want> {
     let own = form.last_type();
-    let lane = |name: &str, index: u32| own.flush(own.lane(inputs.get(name), index), form.has("ftz"));
+    let lane =
+        |name: &str, index: u32| own.flush(own.lane(inputs.get(name), index), form.has("ftz"));
     if form.has("approx") || form.has("full") {
-        let near = |index| approximate(form, own.real(lane("a", index)), own.real(lane("b", index)));
-        return Some(Want::Near(own, (0..own.lanes).map(near).collect::<Option<_>>()?));
+        let near =
+            |index| approximate(form, own.real(lane("a", index)), own.real(lane("b", index)));
+        return Some(Want::Near(
+            own,
+            (0..own.lanes).map(near).collect::<Option<_>>()?,
+        ));
     }
     // Mixed precision and three-way minima are on later chips.
-    if form.types.len() > 1 || (matches!(form.opcode, "min" | "max") && inputs.find("c").is_some()) {
+    if form.types.len() > 1 || (matches!(form.opcode, "min" | "max") && inputs.find("c").is_some())
+    {
         return None;
     }
     let result = |index| exact(form, ["a", "b", "c"].map(|name| lane(name, index)));
     let lanes: Vec<u64> = (0..own.lanes).map(result).collect::<Option<_>>()?;
-    Some(Want::Float(own, own.pack(|index| clamp(form, own, own.flush(lanes[index as usize], form.has("ftz"))))))
+    Some(Want::Float(
+        own,
+        own.pack(|index| clamp(form, own, own.flush(lanes[index as usize], form.has("ftz")))),
+    ))
 }
 
 /// Applies `.sat` and `.relu`.
@@ -77,8 +86,18 @@ fn exact(form: &Form<'_>, [a, b, c]: [u64; 3]) -> Option<u64> {
 
 fn extreme(form: &Form<'_>, a: u64, b: u64) -> u64 {
     let own = form.last_type();
-    let sign = if form.has("xorsign") { (a ^ b) & own.sign_bit() } else { 0 };
-    let [a, b] = [a, b].map(|lane| if form.has("abs") { lane & !own.sign_bit() } else { lane });
+    let sign = if form.has("xorsign") {
+        (a ^ b) & own.sign_bit()
+    } else {
+        0
+    };
+    let [a, b] = [a, b].map(|lane| {
+        if form.has("abs") {
+            lane & !own.sign_bit()
+        } else {
+            lane
+        }
+    });
     let chosen = match (own.is_nan(a), own.is_nan(b)) {
         (true, _) if form.has("NaN") => a,
         (_, true) if form.has("NaN") => b,
@@ -100,7 +119,9 @@ fn square_root(value: Quad) -> Quad {
     let half = (124 - value.ilogb()).div_euclid(2);
     let whole = value.scalbn(2 * half).to_u128(128).value;
     let root = whole.isqrt();
-    Quad::from_u128(root | u128::from(root * root != whole)).value.scalbn(-half)
+    Quad::from_u128(root | u128::from(root * root != whole))
+        .value
+        .scalbn(-half)
 }
 
 /// The true value, and the manual's bound on the error.
@@ -119,7 +140,8 @@ fn approximate(form: &Form<'_>, a: f64, b: f64) -> Option<(f64, f64)> {
         _ => return None,
     };
     let (rounded, normal) = (own.nearest(value.abs()), own.real(own.smallest_normal()));
-    let ulp = own.real(rounded.min(own.largest() - 1) + 1) - own.real(rounded.min(own.largest() - 1));
+    let ulp =
+        own.real(rounded.min(own.largest() - 1) + 1) - own.real(rounded.min(own.largest() - 1));
     let relative = |exponent: f64| value.abs() * exponent.exp2();
     let is_open = match form.opcode {
         "div" => form.has("approx") && !(normal..=normal.recip()).contains(&b.abs()),

@@ -10,7 +10,14 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<u64>>
     if matches!(form.opcode, "dp4a" | "dp2a") {
         return Some(vec![dot_product(form, inputs)]);
     }
-    let result = if form.has("wide") { Type { bits: 2 * own.bits, ..own } } else { own };
+    let result = if form.has("wide") {
+        Type {
+            bits: 2 * own.bits,
+            ..own
+        }
+    } else {
+        own
+    };
     let lane = |index: u32| {
         let [a, b] = ["a", "b"].map(|name| own.integer(own.lane(inputs.get(name), index)));
         let c = result.integer(inputs.get("c"));
@@ -28,8 +35,16 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<u64>>
             "max" => a.max(b),
             _ => return None,
         };
-        let value = if form.has("relu") { value.max(0) } else { value };
-        Some(if form.has("sat") { own.saturate(value) } else { value } as u64)
+        let value = if form.has("relu") {
+            value.max(0)
+        } else {
+            value
+        };
+        Some(if form.has("sat") {
+            own.saturate(value)
+        } else {
+            value
+        } as u64)
     };
     let lanes: Vec<u64> = (0..own.lanes).map(lane).collect::<Option<_>>()?;
     Some(vec![result.pack(|index| lanes[index as usize])])
@@ -38,27 +53,54 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<u64>>
 /// The half that the form asks for. That of two large unsigned numbers is right in its low 64 bits.
 fn product(form: &Form<'_>, a: i128, b: i128) -> i128 {
     let own = form.last_type();
-    let (factors, shift) = if form.opcode.ends_with("24") { (Type { bits: 24, ..own }, 16) } else { (own, own.bits) };
-    factors.integer(a as u64).wrapping_mul(factors.integer(b as u64)) >> if form.has("hi") { shift } else { 0 }
+    let (factors, shift) = if form.opcode.ends_with("24") {
+        (Type { bits: 24, ..own }, 16)
+    } else {
+        (own, own.bits)
+    };
+    factors
+        .integer(a as u64)
+        .wrapping_mul(factors.integer(b as u64))
+        >> if form.has("hi") { shift } else { 0 }
 }
 
 fn with_carry(form: &Form<'_>, inputs: &Inputs<'_>) -> Vec<u64> {
     let own = form.last_type();
-    let unsigned = Type { kind: Kind::Unsigned, ..own };
+    let unsigned = Type {
+        kind: Kind::Unsigned,
+        ..own
+    };
     let [a, b, c, carry] = ["a", "b", "c", "carry"].map(|name| unsigned.integer(inputs.get(name)));
     let value = match form.opcode {
         "add" | "addc" => a + b + carry,
         "sub" | "subc" => a - b - carry,
         _ => unsigned.integer(product(form, a, b) as u64) + c + carry,
     };
-    let carry = form.has("cc").then_some(u64::from(value != unsigned.saturate(value)));
-    [value as u64 & own.mask()].into_iter().chain(carry).collect()
+    let carry = form
+        .has("cc")
+        .then_some(u64::from(value != unsigned.saturate(value)));
+    [value as u64 & own.mask()]
+        .into_iter()
+        .chain(carry)
+        .collect()
 }
 
 fn dot_product(form: &Form<'_>, inputs: &Inputs<'_>) -> u64 {
     let count = if form.opcode == "dp4a" { 4 } else { 2 };
-    let (a, b) = (Type { bits: 32 / count, ..form.type_at(0) }, Type { bits: 8, ..form.type_at(1) });
+    let (a, b) = (
+        Type {
+            bits: 32 / count,
+            ..form.type_at(0)
+        },
+        Type {
+            bits: 8,
+            ..form.type_at(1)
+        },
+    );
     let first = if form.has("hi") { 2 } else { 0 };
-    let term = |index| a.integer(a.lane(inputs.get("a"), index)) * b.integer(b.lane(inputs.get("b"), first + index));
+    let term = |index| {
+        a.integer(a.lane(inputs.get("a"), index))
+            * b.integer(b.lane(inputs.get("b"), first + index))
+    };
     ((0..count).map(term).sum::<i128>() + i128::from(inputs.get("c"))) as u64 & Type::WORD.mask()
 }

@@ -41,7 +41,10 @@ struct Inputs<'a> {
 
 impl Inputs<'_> {
     fn find(&self, name: &str) -> Option<u64> {
-        self.words.iter().find(|(own, _)| *own == name).map(|(_, words)| words[0])
+        self.words
+            .iter()
+            .find(|(own, _)| *own == name)
+            .map(|(_, words)| words[0])
     }
 
     fn get(&self, name: &str) -> u64 {
@@ -49,7 +52,10 @@ impl Inputs<'_> {
     }
 
     fn constant(&self, name: &str) -> &str {
-        self.constants.iter().find(|(own, _)| own == name).map_or("", |(_, text)| text)
+        self.constants
+            .iter()
+            .find(|(own, _)| own == name)
+            .map_or("", |(_, text)| text)
     }
 }
 
@@ -74,23 +80,41 @@ impl Want {
 
 pub fn compute(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     let is_tame = trial.is_tame;
-    let restrict =
-        |name: &str, word: u64| if is_tame { tame(form, name, word) } else { within_domain(form, name, word) };
+    let restrict = |name: &str, word: u64| {
+        if is_tame {
+            tame(form, name, word)
+        } else {
+            within_domain(form, name, word)
+        }
+    };
     let case = trial.case;
     let mut draw = |_| {
         let mut words: Vec<(&str, Vec<u64>)> = Vec::new();
         for (name, count) in &case.inputs {
             let own = input_type(form, name, *count);
-            let twin =
-                words.first().filter(|(first, _)| input_type(form, first, *count) == own && trial.random.u8(..8) == 0);
+            let twin = words.first().filter(|(first, _)| {
+                input_type(form, first, *count) == own && trial.random.u8(..8) == 0
+            });
             let twin = twin.map(|(_, words)| words.clone());
-            let drawn = twin.unwrap_or_else(|| (0..*count).map(|_| own.sample(&mut trial.random)).collect());
-            words.push((name, drawn.into_iter().map(|word| restrict(name, word)).collect()));
+            let drawn = twin
+                .unwrap_or_else(|| (0..*count).map(|_| own.sample(&mut trial.random)).collect());
+            words.push((
+                name,
+                drawn.into_iter().map(|word| restrict(name, word)).collect(),
+            ));
         }
-        Inputs { words, constants: &case.constants, result_words: case.result_words }
+        Inputs {
+            words,
+            constants: &case.constants,
+            result_words: case.result_words,
+        }
     };
     let inputs: Vec<Inputs<'_>> = (0..THREADS).map(&mut draw).collect();
-    let Some(wanted) = inputs.iter().map(|own| evaluate(form, own)).collect::<Option<Vec<_>>>() else {
+    let Some(wanted) = inputs
+        .iter()
+        .map(|own| evaluate(form, own))
+        .collect::<Option<Vec<_>>>()
+    else {
         return no_reference();
     };
     trial.prepare(THREADS, 0);
@@ -100,8 +124,17 @@ pub fn compute(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     trial.run()?;
     for (thread, wanted) in wanted.iter().enumerate() {
         let got = trial.results(thread);
-        let agrees = got.len() == wanted.len() && wanted.iter().zip(got).all(|(wanted, &got)| wanted.admits(got));
-        ensure!(agrees, "{:x?} {:?} gave {got:x?}, not {wanted:x?}", inputs[thread].words, case.constants);
+        let agrees = got.len() == wanted.len()
+            && wanted
+                .iter()
+                .zip(got)
+                .all(|(wanted, &got)| wanted.admits(got));
+        ensure!(
+            agrees,
+            "{:x?} {:?} gave {got:x?}, not {wanted:x?}",
+            inputs[thread].words,
+            case.constants
+        );
     }
     Ok(Outcome::Validated)
 }
@@ -112,9 +145,13 @@ fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<Want>> {
         "set" | "setp" | "selp" | "slct" | "testp" => compare::evaluate(form, inputs).map(exact),
         "cvt" => convert::evaluate(form, inputs).map(|want| vec![want]),
         "mov" => Some(exact(bits::moved(form, inputs))),
-        _ if form.opcode.starts_with('v') => video::evaluate(form, inputs).map(|word| vec![Want::Exact(word)]),
+        _ if form.opcode.starts_with('v') => {
+            video::evaluate(form, inputs).map(|word| vec![Want::Exact(word)])
+        }
         _ if form.last_type().is_float() => float::evaluate(form, inputs).map(|want| vec![want]),
-        _ => integer::evaluate(form, inputs).or_else(|| bits::evaluate(form, inputs)).map(exact),
+        _ => integer::evaluate(form, inputs)
+            .or_else(|| bits::evaluate(form, inputs))
+            .map(exact),
     }
 }
 
@@ -124,12 +161,20 @@ fn input_type(form: &Form<'_>, name: &str, count: usize) -> Type {
     match (form.opcode, name) {
         (_, "carry") | ("set" | "setp" | "selp", "c") | ("lop3", "q") => Type::PREDICATE,
         ("slct", "a" | "b") => form.type_at(0),
-        ("mad", "c") if form.has("wide") => Type { bits: 2 * last.bits, ..last },
+        ("mad", "c") if form.has("wide") => Type {
+            bits: 2 * last.bits,
+            ..last
+        },
         ("shl" | "shr", "b") | ("bfe", "b" | "c") | ("bfi", "c" | "d") => Type::WORD,
         ("cvt", "a" | "b") if form.has("pack") => form.type_at(1),
         ("mov", _) if last.bits == 128 && count == 4 => Type::WORD,
-        ("mov", "halves" | "quarters") if last.bits < 128 => Type::scalar(Kind::Unsigned, last.bits / count as u32),
-        _ => Type { bits: last.bits.min(64), ..last },
+        ("mov", "halves" | "quarters") if last.bits < 128 => {
+            Type::scalar(Kind::Unsigned, last.bits / count as u32)
+        }
+        _ => Type {
+            bits: last.bits.min(64),
+            ..last
+        },
     }
 }
 
@@ -142,9 +187,11 @@ fn within_domain(form: &Form<'_>, name: &str, word: u64) -> u64 {
         ("fns", "base") => word % 32,
         ("fns", "offset") => ((word % 17) as i32 - 8) as u32 as u64,
         ("bfe", "b" | "c") | ("bfi", "c" | "d") => word % 256,
-        ("fma", _) if form.has("oob") => {
-            own.pack(|lane| Some(own.lane(word, lane)).filter(|&lane| !own.is_nan(lane)).unwrap_or(0))
-        }
+        ("fma", _) if form.has("oob") => own.pack(|lane| {
+            Some(own.lane(word, lane))
+                .filter(|&lane| !own.is_nan(lane))
+                .unwrap_or(0)
+        }),
         _ => word,
     }
 }
@@ -156,5 +203,6 @@ fn tame(form: &Form<'_>, name: &str, word: u64) -> u64 {
         "b" => word % 3,
         _ => word % 64,
     };
-    form.last_type().pack(|_| form.last_type().nearest(value as f64))
+    form.last_type()
+        .pack(|_| form.last_type().nearest(value as f64))
 }

@@ -12,9 +12,16 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<u64> {
         [d, a, b] => [d, a, b],
         _ => return None,
     }
-    .map(|own| Type { bits: 32 / lanes, lanes, ..own });
+    .map(|own| Type {
+        bits: 32 / lanes,
+        lanes,
+        ..own
+    });
     let lane = |index: u32| {
-        let (x, y) = (a.integer(a.lane(inputs.get("a"), index)), b.integer(b.lane(inputs.get("b"), index)));
+        let (x, y) = (
+            a.integer(a.lane(inputs.get("a"), index)),
+            b.integer(b.lane(inputs.get("b"), index)),
+        );
         let shift = if form.has("clamp") { y.min(32) } else { y & 31 };
         Some(match operation {
             "vadd" => x + y,
@@ -31,22 +38,36 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<u64> {
         })
     };
     let values: Vec<i128> = (0..lanes).map(lane).collect::<Option<_>>()?;
-    let saturated = |own: Type, value: i128| if form.has("sat") { own.saturate(value) } else { value };
+    let saturated = |own: Type, value: i128| {
+        if form.has("sat") {
+            own.saturate(value)
+        } else {
+            value
+        }
+    };
     let c = inputs.get("c");
     let value = match (operation, lanes, inputs.constant("d").as_bytes()) {
         ("vmad", ..) => {
             let sum = if a.kind == Kind::Signed { a } else { b };
             saturated(
                 sum,
-                (values[0] + sum.integer(c) + i128::from(form.has("po"))) >> form.number("shr", "").unwrap_or(0),
+                (values[0] + sum.integer(c) + i128::from(form.has("po")))
+                    >> form.number("shr", "").unwrap_or(0),
             )
         }
         (_, 2.., _) if form.has("add") => i128::from(c) + values.iter().sum::<i128>(),
-        (_, 2.., _) => d.pack(|index| saturated(d, values[index as usize]) as u64).into(),
+        (_, 2.., _) => d
+            .pack(|index| saturated(d, values[index as usize]) as u64)
+            .into(),
         (.., &[b'.', size, place]) => {
-            let part = Type { bits: if size == b'b' { 8 } else { 16 }, ..d };
+            let part = Type {
+                bits: if size == b'b' { 8 } else { 16 },
+                ..d
+            };
             let shift = part.bits * u32::from(place - b'0');
-            (c & !(part.mask() << shift) | (saturated(part, values[0]) as u64 & part.mask()) << shift).into()
+            (c & !(part.mask() << shift)
+                | (saturated(part, values[0]) as u64 & part.mask()) << shift)
+                .into()
         }
         _ => match (form.pick(&["add", "min", "max"]), saturated(d, values[0])) {
             ("add", value) => value + d.integer(c),

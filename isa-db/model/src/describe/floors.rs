@@ -31,31 +31,60 @@ const NO_TARGET: &str = "no target";
 /// Such as `sm_90 and later from PTX 7.8; sm_89 from 8.1`.
 pub fn floors(floors: &Floors, manual: &Manual) -> String {
     let phrases = phrases(floors, &manual.targets);
-    let mut clauses = phrases.chunk_by(|a, b| a.floor == b.floor).enumerate().map(|(index, same)| {
-        let Floor { min, max } = same[0].floor;
-        let last = max.map(|max| format!(" to {max}")).unwrap_or_default();
-        format!("{} from {}{min}{last}", list(same), if index == 0 { "PTX " } else { "" })
-    });
-    if floors.is_empty() { NO_TARGET.to_owned() } else { clauses.join("; ") }
+    let mut clauses =
+        phrases
+            .chunk_by(|a, b| a.floor == b.floor)
+            .enumerate()
+            .map(|(index, same)| {
+                let Floor { min, max } = same[0].floor;
+                let last = max.map(|max| format!(" to {max}")).unwrap_or_default();
+                format!(
+                    "{} from {}{min}{last}",
+                    list(same),
+                    if index == 0 { "PTX " } else { "" }
+                )
+            });
+    if floors.is_empty() {
+        NO_TARGET.to_owned()
+    } else {
+        clauses.join("; ")
+    }
 }
 
 /// The CUDA release of each version that [`floors`] names: `11.8 for PTX 7.8; 12.1 for 8.1`.
 pub fn cuda(floors: &Floors, manual: &Manual) -> String {
-    let versions = phrases(floors, &manual.targets).into_iter().map(|phrase| phrase.floor.min).dedup();
-    let releases = versions.filter_map(|version| Some((manual.first_cuda(version)?, version))).enumerate();
-    releases.map(|(n, (cuda, version))| format!("{cuda} for {}{version}", if n == 0 { "PTX " } else { "" })).join("; ")
+    let versions = phrases(floors, &manual.targets)
+        .into_iter()
+        .map(|phrase| phrase.floor.min)
+        .dedup();
+    let releases = versions
+        .filter_map(|version| Some((manual.first_cuda(version)?, version)))
+        .enumerate();
+    releases
+        .map(|(n, (cuda, version))| {
+            format!("{cuda} for {}{version}", if n == 0 { "PTX " } else { "" })
+        })
+        .join("; ")
 }
 
 /// Some targets with no versions: `sm_90a, sm_100f and later in its family`.
 pub fn targets(targets: impl IntoIterator<Item = Target>, manual: &Manual) -> String {
     let same = Floor::since(manual.version);
-    let phrases = phrases(&targets.into_iter().map(|target| (target, same)).collect(), &manual.targets);
-    if phrases.is_empty() { NO_TARGET.to_owned() } else { list(&phrases) }
+    let phrases = phrases(
+        &targets.into_iter().map(|target| (target, same)).collect(),
+        &manual.targets,
+    );
+    if phrases.is_empty() {
+        NO_TARGET.to_owned()
+    } else {
+        list(&phrases)
+    }
 }
 
 fn list(phrases: &[Phrase]) -> String {
-    let (families, others): (Vec<&Phrase>, Vec<_>) =
-        phrases.iter().partition(|phrase| phrase.extent == Extent::LaterInFamily);
+    let (families, others): (Vec<&Phrase>, Vec<_>) = phrases
+        .iter()
+        .partition(|phrase| phrase.extent == Extent::LaterInFamily);
     let mut items = others
         .iter()
         .map(|Phrase { first, extent, .. }| match extent {
@@ -64,40 +93,71 @@ fn list(phrases: &[Phrase]) -> String {
             _ => first.to_string(),
         })
         .collect_vec();
-    items.extend(families.iter().map(|phrase| format!("{} and later in its family", phrase.first)));
+    items.extend(
+        families
+            .iter()
+            .map(|phrase| format!("{} and later in its family", phrase.first)),
+    );
     items.join(", ")
 }
 
 /// Takes the phrase that explains the most targets, until all are explained.
 fn phrases(floors: &Floors, targets: &Targets) -> Vec<Phrase> {
-    let wide = floors.iter().filter_map(|(first, floor)| widest(first, floor, floors, targets)).collect_vec();
+    let wide = floors
+        .iter()
+        .filter_map(|(first, floor)| widest(first, floor, floors, targets))
+        .collect_vec();
     let mut left: BTreeSet<Target> = floors.iter().map(|(target, _)| target).collect();
     let mut phrases = Vec::new();
     loop {
-        let gain = |explained: &[Target]| explained.iter().filter(|target| left.contains(target)).count();
-        let best = wide.iter().max_by_key(|(phrase, explained)| (gain(explained), Reverse(phrase.first)));
-        let Some((phrase, explained)) = best.filter(|(_, explained)| gain(explained) > 1) else { break };
+        let gain = |explained: &[Target]| {
+            explained
+                .iter()
+                .filter(|target| left.contains(target))
+                .count()
+        };
+        let best = wide
+            .iter()
+            .max_by_key(|(phrase, explained)| (gain(explained), Reverse(phrase.first)));
+        let Some((phrase, explained)) = best.filter(|(_, explained)| gain(explained) > 1) else {
+            break;
+        };
         left.retain(|target| !explained.contains(target));
         phrases.push(*phrase);
     }
     let alone = floors.iter().filter(|(target, _)| left.contains(target));
-    phrases.extend(alone.map(|(first, floor)| Phrase { floor, first, extent: Extent::Alone }));
+    phrases.extend(alone.map(|(first, floor)| Phrase {
+        floor,
+        first,
+        extent: Extent::Alone,
+    }));
     phrases.sort_unstable();
     phrases
 }
 
 /// The widest true phrase that starts at `first`, and the targets whose floors it gives exactly.
-fn widest(first: Target, floor: Floor, floors: &Floors, targets: &Targets) -> Option<(Phrase, Vec<Target>)> {
+fn widest(
+    first: Target,
+    floor: Floor,
+    floors: &Floors,
+    targets: &Targets,
+) -> Option<(Phrase, Vec<Target>)> {
     // A family's old and new names are told apart, since a reader knows a family by its name.
     let is_old = |target| targets.current_name(target) != target;
     let follows = |target: Target| match first.flavor {
         Flavor::Plain => target >= first,
         _ => target >= first && targets.includes(target, first) && is_old(target) == is_old(first),
     };
-    let claims =
-        targets.iter().filter(|info| follows(info.target)).map(|info| (info.target, floor.min.max(info.since)));
+    let claims = targets
+        .iter()
+        .filter(|info| follows(info.target))
+        .map(|info| (info.target, floor.min.max(info.since)));
     let claims = claims.collect_vec();
-    let holds = |&&(target, min): &&_| floors.get(target).is_some_and(|own| own.min <= min && own.max == floor.max);
+    let holds = |&&(target, min): &&_| {
+        floors
+            .get(target)
+            .is_some_and(|own| own.min <= min && own.max == floor.max)
+    };
     let run = claims.iter().take_while(holds).collect_vec();
     let extent = match first.flavor {
         Flavor::Plain if run.len() == claims.len() => Extent::Later,
@@ -105,6 +165,15 @@ fn widest(first: Target, floor: Floor, floors: &Floors, targets: &Targets) -> Op
         Flavor::Family if run.len() == claims.len() => Extent::LaterInFamily,
         _ => return None,
     };
-    let exact = run.iter().filter(|&&&(target, min)| floors.get(target).is_some_and(|own| own.min == min));
-    Some((Phrase { floor, first, extent }, exact.map(|&&(target, _)| target).collect()))
+    let exact = run
+        .iter()
+        .filter(|&&&(target, min)| floors.get(target).is_some_and(|own| own.min == min));
+    Some((
+        Phrase {
+            floor,
+            first,
+            extent,
+        },
+        exact.map(|&&(target, _)| target).collect(),
+    ))
 }

@@ -26,23 +26,44 @@ pub fn contract(contract: &Contract) -> String {
         (true, true) => "safe",
         (true, false) => "unsafe",
     };
-    format!("{}; {safety}", traits.iter().filter(|(holds, _)| *holds).map(|(_, words)| words).join(", "))
+    format!(
+        "{}; {safety}",
+        traits
+            .iter()
+            .filter(|(holds, _)| *holds)
+            .map(|(_, words)| words)
+            .join(", ")
+    )
 }
 
 /// Such as `sequence, 2 instructions (FMUL.RZ MUFU.SIN)`.
-pub fn lowering(Lowering { class, count, opcodes, slow_path }: &Lowering) -> String {
+pub fn lowering(
+    Lowering {
+        class,
+        count,
+        opcodes,
+        slow_path,
+    }: &Lowering,
+) -> String {
     let slow_path = if *slow_path { " and a slow path" } else { "" };
     match count {
         0 => format!("{class}, with no instruction of its own"),
         1 => format!("{class}, 1 instruction ({}){slow_path}", opcodes.join(" ")),
-        _ => format!("{class}, {count} instructions ({}){slow_path}", opcodes.join(" ")),
+        _ => format!(
+            "{class}, {count} instructions ({}){slow_path}",
+            opcodes.join(" ")
+        ),
     }
 }
 
 /// What an operand takes, such as `4 x f32, may be _`.
 pub fn operand(operand: &Operand) -> String {
     let value_type = &operand.value_type;
-    let range = operand.range.as_ref().map(|range| format!(" in {range}")).unwrap_or_default();
+    let range = operand
+        .range
+        .as_ref()
+        .map(|range| format!(" in {range}"))
+        .unwrap_or_default();
     let mut facts = vec![match (operand.symbol, operand.space) {
         _ if operand.sink == Usage::Must => "the sink _".to_owned(),
         (Some(symbol), _) => format!("the name of a {}", symbol.as_str().replace('-', " ")),
@@ -51,11 +72,24 @@ pub fn operand(operand: &Operand) -> String {
         _ if operand.vector => format!("{} x {value_type}", operand.count),
         _ => value_type.clone(),
     }];
-    facts.extend((operand.immediate == Usage::May).then(|| format!("register or immediate{range}")));
+    facts
+        .extend((operand.immediate == Usage::May).then(|| format!("register or immediate{range}")));
     facts.extend((operand.sink == Usage::May).then(|| "may be _".to_owned()));
-    facts.extend(operand.negation.map(|sign| format!("may be negated with {sign}")));
+    facts.extend(
+        operand
+            .negation
+            .map(|sign| format!("may be negated with {sign}")),
+    );
     facts.extend(operand.selector.as_ref().map(|selector| {
-        format!("{} selector {}", if selector.required { "with a" } else { "optional" }, selector.values.join(" "))
+        format!(
+            "{} selector {}",
+            if selector.required {
+                "with a"
+            } else {
+                "optional"
+            },
+            selector.values.join(" ")
+        )
     }));
     facts.join(", ")
 }

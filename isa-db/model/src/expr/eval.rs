@@ -19,13 +19,25 @@ impl<'a> Candidate<'a> {
     pub fn spelled(spelling: &'a str) -> Self {
         let mut parts = spelling.split('.');
         let opcode = parts.next().unwrap_or_default();
-        Self { opcode, qualifiers: parts.map(|qualifier| ("", qualifier)).collect(), operands: Vec::new() }
+        Self {
+            opcode,
+            qualifiers: parts.map(|qualifier| ("", qualifier)).collect(),
+            operands: Vec::new(),
+        }
     }
 
     /// A form. `slot(…)` sees nothing of it.
     pub fn of(form: &'a Form) -> Self {
-        let operands = form.signature.operands.iter().map(|operand| operand.name.as_str()).collect();
-        Self { operands, ..Self::spelled(form.spelling.as_str()) }
+        let operands = form
+            .signature
+            .operands
+            .iter()
+            .map(|operand| operand.name.as_str())
+            .collect();
+        Self {
+            operands,
+            ..Self::spelled(form.spelling.as_str())
+        }
     }
 
     fn tokens(&self) -> impl DoubleEndedIterator<Item = &'a str> + '_ {
@@ -75,11 +87,21 @@ impl From<bool> for Value {
 }
 
 impl Expr {
-    pub fn eval(&self, candidate: &Candidate<'_>, vocabulary: &Vocabulary) -> Result<Value, EvalError> {
-        self.root.eval(candidate, vocabulary).map_err(|EvalError(why)| EvalError(format!("in `{self}`: {why}")))
+    pub fn eval(
+        &self,
+        candidate: &Candidate<'_>,
+        vocabulary: &Vocabulary,
+    ) -> Result<Value, EvalError> {
+        self.root
+            .eval(candidate, vocabulary)
+            .map_err(|EvalError(why)| EvalError(format!("in `{self}`: {why}")))
     }
 
-    pub fn holds(&self, candidate: &Candidate<'_>, vocabulary: &Vocabulary) -> Result<bool, EvalError> {
+    pub fn holds(
+        &self,
+        candidate: &Candidate<'_>,
+        vocabulary: &Vocabulary,
+    ) -> Result<bool, EvalError> {
         Ok(self.eval(candidate, vocabulary)?.is_true())
     }
 
@@ -97,7 +119,10 @@ impl Node {
             Self::Word(word) => Value::Word(word.clone()),
             Self::Qualifiers(patterns) => {
                 let mut tokens = candidate.tokens();
-                patterns.iter().all(|pattern| tokens.any(|token| glob(pattern, token))).into()
+                patterns
+                    .iter()
+                    .all(|pattern| tokens.any(|token| glob(pattern, token)))
+                    .into()
             }
             Self::Variable(variable) => variable.eval(candidate, vocabulary),
             Self::Has(name) => candidate.operands.contains(&name.as_str()).into(),
@@ -105,9 +130,10 @@ impl Node {
                 let token = candidate.qualifiers.iter().find(|(slot, _)| slot == name);
                 Value::Word(token.map_or("", |&(_, token)| token).to_owned())
             }
-            Self::Call(function, arguments) => {
-                function.eval(arguments.iter().map(eval).collect::<Result<_, _>>()?, vocabulary)?
-            }
+            Self::Call(function, arguments) => function.eval(
+                arguments.iter().map(eval).collect::<Result<_, _>>()?,
+                vocabulary,
+            )?,
             Self::In(node, patterns) => {
                 let word = match eval(node)? {
                     Value::Word(word) => word,
@@ -116,14 +142,22 @@ impl Node {
                 patterns.iter().any(|pattern| glob(pattern, &word)).into()
             }
             Self::Not(node) => (!eval(node)?.is_true()).into(),
-            Self::Binary(Operator::Or, left, right) => (eval(left)?.is_true() || eval(right)?.is_true()).into(),
-            Self::Binary(Operator::And, left, right) => (eval(left)?.is_true() && eval(right)?.is_true()).into(),
+            Self::Binary(Operator::Or, left, right) => {
+                (eval(left)?.is_true() || eval(right)?.is_true()).into()
+            }
+            Self::Binary(Operator::And, left, right) => {
+                (eval(left)?.is_true() && eval(right)?.is_true()).into()
+            }
             Self::Binary(Operator::Equal, left, right) => (eval(left)? == eval(right)?).into(),
             Self::Binary(Operator::NotEqual, left, right) => (eval(left)? != eval(right)?).into(),
             Self::Binary(operator, left, right) => {
                 operator.on_numbers(eval(left)?.number()?, eval(right)?.number()?)?
             }
-            Self::If(condition, then, otherwise) => eval(if eval(condition)?.is_true() { then } else { otherwise })?,
+            Self::If(condition, then, otherwise) => eval(if eval(condition)?.is_true() {
+                then
+            } else {
+                otherwise
+            })?,
         })
     }
 
@@ -131,14 +165,16 @@ impl Node {
         let observes = |node: &Node| node.observes(part, vocabulary);
         match self {
             Self::Number(_) | Self::Word(_) => false,
-            Self::Qualifiers(patterns) => {
-                part.tokens().any(|token| patterns.iter().any(|pattern| glob(pattern, token)))
-            }
+            Self::Qualifiers(patterns) => part
+                .tokens()
+                .any(|token| patterns.iter().any(|pattern| glob(pattern, token))),
             Self::Variable(Variable::Opcode) => !part.opcode.is_empty(),
             Self::Variable(Variable::LastType | Variable::Type(_)) => {
                 part.tokens().any(|token| vocabulary.is_type(token))
             }
-            Self::Variable(Variable::Space(_)) => part.tokens().any(|token| vocabulary.space(token).is_some()),
+            Self::Variable(Variable::Space(_)) => {
+                part.tokens().any(|token| vocabulary.space(token).is_some())
+            }
             Self::Variable(Variable::Number { pattern, .. }) => {
                 part.tokens().any(|token| numbers(pattern, token).is_some())
             }
@@ -147,7 +183,9 @@ impl Node {
             Self::Call(_, arguments) => arguments.iter().any(observes),
             Self::In(node, _) | Self::Not(node) => observes(node),
             Self::Binary(_, left, right) => observes(left) || observes(right),
-            Self::If(condition, then, otherwise) => observes(condition) || observes(then) || observes(otherwise),
+            Self::If(condition, then, otherwise) => {
+                observes(condition) || observes(then) || observes(otherwise)
+            }
         }
     }
 }
@@ -165,7 +203,11 @@ impl Variable {
                 .nth(index)
                 .unwrap_or(Space::Generic)
                 .as_str(),
-            Self::Number { pattern, index, default } => {
+            Self::Number {
+                pattern,
+                index,
+                default,
+            } => {
                 let found = candidate.tokens().find_map(|token| numbers(pattern, token));
                 return Value::Number(found.map_or(default, |numbers| numbers[index]));
             }
@@ -179,9 +221,11 @@ impl Function {
         let bits = |name: &str| vocabulary.value_type(name).map(|info| i64::from(info.bits));
         match (self, &arguments[..]) {
             (Self::Bits, [Value::Word(name)]) => bits(name).map(Value::Number),
-            (Self::Wide, [Value::Word(name)]) => {
-                Ok(Value::Word(format!("{}{}", name.trim_end_matches(|c: char| c.is_ascii_digit()), 2 * bits(name)?)))
-            }
+            (Self::Wide, [Value::Word(name)]) => Ok(Value::Word(format!(
+                "{}{}",
+                name.trim_end_matches(|c: char| c.is_ascii_digit()),
+                2 * bits(name)?
+            ))),
             (Self::Pack, [Value::Word(name)]) => {
                 let packed = vocabulary.value_type(name)?.packed.as_ref();
                 Ok(Value::Word(packed.unwrap_or(name).clone()))
@@ -208,17 +252,25 @@ impl Operator {
             Self::Divide => left.checked_div(right),
             Self::Or | Self::And | Self::Equal | Self::NotEqual => None,
         };
-        result.map(Value::Number).ok_or_else(|| EvalError(format!("cannot {self:?} {left} and {right}")))
+        result
+            .map(Value::Number)
+            .ok_or_else(|| EvalError(format!("cannot {self:?} {left} and {right}")))
     }
 }
 
 /// Whether `text` fits `pattern`, in which `*` is any text.
 pub fn glob(pattern: &str, text: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else { return pattern == text };
-    let Some(mut rest) = text.strip_prefix(head) else { return false };
+    let Some((head, tail)) = pattern.split_once('*') else {
+        return pattern == text;
+    };
+    let Some(mut rest) = text.strip_prefix(head) else {
+        return false;
+    };
     let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
     for part in middle.split('*') {
-        let Some((_, after)) = rest.split_once(part) else { return false };
+        let Some((_, after)) = rest.split_once(part) else {
+            return false;
+        };
         rest = after;
     }
     rest.ends_with(last)
@@ -230,7 +282,10 @@ fn numbers(pattern: &str, token: &str) -> Option<Vec<i64>> {
     let mut rest = token.strip_prefix(literals.next()?)?;
     let mut found = Vec::new();
     for literal in literals {
-        let (digits, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
+        let (digits, after) = rest.split_at(
+            rest.find(|c: char| !c.is_ascii_digit())
+                .unwrap_or(rest.len()),
+        );
         found.push(digits.parse().ok()?);
         rest = after.strip_prefix(literal)?;
     }

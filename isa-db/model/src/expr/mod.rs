@@ -87,7 +87,9 @@ impl Expr {
         let mut pending = vec![&*self.root];
         while let Some(node) = pending.pop() {
             match node {
-                Node::Qualifiers(qualifiers) => subjects.extend(qualifiers.iter().map(String::as_str)),
+                Node::Qualifiers(qualifiers) => {
+                    subjects.extend(qualifiers.iter().map(String::as_str))
+                }
                 Node::Has(operand) => subjects.push(operand),
                 Node::Call(_, arguments) => pending.extend(arguments),
                 Node::In(inner, _) | Node::Not(inner) => pending.push(inner),
@@ -104,8 +106,12 @@ impl FromStr for Expr {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let root = parse::parse(text).map_err(|why| ParseError::new(text, format!("an expression: {why}")))?;
-        Ok(Self { text: text.into(), root: Arc::new(root) })
+        let root = parse::parse(text)
+            .map_err(|why| ParseError::new(text, format!("an expression: {why}")))?;
+        Ok(Self {
+            text: text.into(),
+            root: Arc::new(root),
+        })
     }
 }
 

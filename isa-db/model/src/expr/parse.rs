@@ -22,7 +22,10 @@ const LEVELS: [&[(&str, Operator)]; 5] = [
 const MAX_TERMS: usize = 500;
 
 pub(super) fn parse(text: &str) -> Result<Node, String> {
-    let mut parser = Parser { rest: text, terms: 0 };
+    let mut parser = Parser {
+        rest: text,
+        terms: 0,
+    };
     let node = parser.conditional()?;
     match parser.rest.trim() {
         "" => Ok(node),
@@ -37,11 +40,19 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn eat(&mut self, sign: &str) -> bool {
-        self.rest.trim_start().strip_prefix(sign).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .trim_start()
+            .strip_prefix(sign)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn expect(&mut self, sign: &str) -> Result<(), String> {
-        if self.eat(sign) { Ok(()) } else { Err(format!("expected `{sign}` before `{}`", self.rest.trim())) }
+        if self.eat(sign) {
+            Ok(())
+        } else {
+            Err(format!("expected `{sign}` before `{}`", self.rest.trim()))
+        }
     }
 
     /// A word or a run of qualifiers. A lone `:` ends it unless a digit follows, as in `.sp::2:4`.
@@ -60,10 +71,17 @@ impl<'a> Parser<'a> {
         }
         let (word, rest) = text.split_at(end);
         self.rest = rest;
-        if word.is_empty() { Err(format!("expected a term before `{rest}`")) } else { Ok(word) }
+        if word.is_empty() {
+            Err(format!("expected a term before `{rest}`"))
+        } else {
+            Ok(word)
+        }
     }
 
-    fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T, String>) -> Result<Vec<T>, String> {
+    fn list<T>(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> Result<T, String>,
+    ) -> Result<Vec<T>, String> {
         let mut items = vec![item(self)?];
         while self.eat(",") {
             items.push(item(self)?);
@@ -78,11 +96,17 @@ impl<'a> Parser<'a> {
         }
         let then = self.conditional()?;
         self.expect(":")?;
-        Ok(Node::If(condition.into(), then.into(), self.conditional()?.into()))
+        Ok(Node::If(
+            condition.into(),
+            then.into(),
+            self.conditional()?.into(),
+        ))
     }
 
     fn binary(&mut self, level: usize) -> Result<Node, String> {
-        let Some(operators) = LEVELS.get(level) else { return self.unary() };
+        let Some(operators) = LEVELS.get(level) else {
+            return self.unary();
+        };
         let mut left = self.binary(level + 1)?;
         while let Some(&(_, operator)) = operators.iter().find(|(sign, _)| self.eat(sign)) {
             left = Node::Binary(operator, left.into(), self.binary(level + 1)?.into());
@@ -113,7 +137,9 @@ impl<'a> Parser<'a> {
         }
         let word = self.word()?;
         if let Some(qualifiers) = word.strip_prefix('.') {
-            return Ok(Node::Qualifiers(qualifiers.split('.').map(str::to_owned).collect()));
+            return Ok(Node::Qualifiers(
+                qualifiers.split('.').map(str::to_owned).collect(),
+            ));
         }
         if self.eat("(") {
             return self.call(word);
@@ -130,7 +156,11 @@ impl<'a> Parser<'a> {
             "has" | "slot" => {
                 let argument = self.word()?.to_owned();
                 self.expect(")")?;
-                return Ok(if name == "has" { Node::Has(argument) } else { Node::Slot(argument) });
+                return Ok(if name == "has" {
+                    Node::Has(argument)
+                } else {
+                    Node::Slot(argument)
+                });
             }
             "bits" => (Function::Bits, 1),
             "wide" => (Function::Wide, 1),
@@ -148,8 +178,17 @@ impl<'a> Parser<'a> {
 }
 
 fn variable(word: &str) -> Option<Variable> {
-    let number = |pattern: &'static str, index: usize, default: i64| Variable::Number { pattern, index, default };
-    let position = |prefix: &str| word.strip_prefix(prefix)?.parse::<usize>().ok()?.checked_sub(1);
+    let number = |pattern: &'static str, index: usize, default: i64| Variable::Number {
+        pattern,
+        index,
+        default,
+    };
+    let position = |prefix: &str| {
+        word.strip_prefix(prefix)?
+            .parse::<usize>()
+            .ok()?
+            .checked_sub(1)
+    };
     Some(match word {
         "opcode" => Variable::Opcode,
         "type" => Variable::LastType,
@@ -162,6 +201,8 @@ fn variable(word: &str) -> Option<Variable> {
         "k" => number("m#n#k#", 2, 0),
         "kept" => number("sp::#:#", 0, 0),
         "among" => number("sp::#:#", 1, 0),
-        _ => position("type").map(Variable::Type).or_else(|| position("space").map(Variable::Space))?,
+        _ => position("type")
+            .map(Variable::Type)
+            .or_else(|| position("space").map(Variable::Space))?,
     })
 }

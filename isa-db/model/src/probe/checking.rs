@@ -27,18 +27,44 @@ impl Line {
     }
 
     fn build(form: &Form, variation: Option<&Variation>) -> Self {
-        let Statement { text, mut counts, declaration, label, .. } = Statement::new(form, variation);
+        let Statement {
+            text,
+            mut counts,
+            declaration,
+            label,
+            ..
+        } = Statement::new(form, variation);
         // The widest registers have a floor of their own, which must fall on this line alone.
         let mut widest = Counts::default();
-        std::mem::swap(&mut widest[CLASSES.len() - 1], &mut counts[CLASSES.len() - 1]);
+        std::mem::swap(
+            &mut widest[CLASSES.len() - 1],
+            &mut counts[CLASSES.len() - 1],
+        );
         let before = declarations(widest).chain(declaration).collect_vec();
         let text = match (&before[..], label) {
             ([], None) => text,
-            _ => format!("{{ {} }}", before.iter().map(String::as_str).chain([text.as_str()]).chain(label).join(" ")),
+            _ => format!(
+                "{{ {} }}",
+                before
+                    .iter()
+                    .map(String::as_str)
+                    .chain([text.as_str()])
+                    .chain(label)
+                    .join(" ")
+            ),
         };
         let has_sink = variation.is_some_and(|variation| variation.change == Change::Sink)
-            || form.signature.operands.iter().any(|operand| operand.sink == Usage::Must);
-        Self { text, setting: Setting::of(form), has_sink, counts }
+            || form
+                .signature
+                .operands
+                .iter()
+                .any(|operand| operand.sink == Usage::Must);
+        Self {
+            text,
+            setting: Setting::of(form),
+            has_sink,
+            counts,
+        }
     }
 }
 
@@ -49,9 +75,13 @@ pub fn checking_module(header: Header, lines: &[&Line]) -> Module {
     let mut module = Module::new(header, lines.iter().map(|line| &line.setting));
     for (index, run) in lines.chunk_by(|a, b| a.setting == b.setting).enumerate() {
         module.open(&format!("probe{index}"), &run[0].setting, &[]);
-        let most = |most: Counts, line: &&Line| std::array::from_fn(|class| most[class].max(line.counts[class]));
-        declarations(run.iter().fold(Counts::default(), most)).for_each(|declaration| module.line(&declaration));
-        run.iter().for_each(|line| module.form([line.text.as_str()]));
+        let most = |most: Counts, line: &&Line| {
+            std::array::from_fn(|class| most[class].max(line.counts[class]))
+        };
+        declarations(run.iter().fold(Counts::default(), most))
+            .for_each(|declaration| module.line(&declaration));
+        run.iter()
+            .for_each(|line| module.form([line.text.as_str()]));
         module.line("}");
     }
     module

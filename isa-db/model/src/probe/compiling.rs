@@ -28,7 +28,11 @@ pub struct Kernel<'a> {
 
 impl<'a> Kernel<'a> {
     pub fn single(name: impl Into<String>, form: &'a Form) -> Self {
-        Self { name: name.into(), setting: Setting::of(form), forms: vec![form] }
+        Self {
+            name: name.into(),
+            setting: Setting::of(form),
+            forms: vec![form],
+        }
     }
 
     /// Kernels `probe0`, `probe1` and so on, of up to `most` forms each, which keep their order.
@@ -38,7 +42,11 @@ impl<'a> Kernel<'a> {
         for form in forms {
             let next = Self::single(format!("probe{}", kernels.len()), form);
             match kernels.last_mut() {
-                Some(last) if last.forms.len() < most && last.setting == next.setting && last.goes_on() => {
+                Some(last)
+                    if last.forms.len() < most
+                        && last.setting == next.setting
+                        && last.goes_on() =>
+                {
                     last.forms.push(form);
                 }
                 _ => kernels.push(next),
@@ -56,7 +64,11 @@ impl<'a> Kernel<'a> {
 pub fn compiling_module(header: Header, kernels: &[Kernel<'_>]) -> Module {
     let mut module = Module::new(header, kernels.iter().map(|kernel| &kernel.setting));
     for kernel in kernels {
-        module.open(&kernel.name, &kernel.setting, &[".param .u64 input", ".param .u64 output"]);
+        module.open(
+            &kernel.name,
+            &kernel.setting,
+            &[".param .u64 input", ".param .u64 output"],
+        );
         module.line(".reg .b64 %common, %in, %out;");
         module.line("ld.param.u64 %common, [input];");
         module.line("{ .reg .b32 %low, %high; mov.b64 {%low, %high}, %common; mov.u32 %low, %tid.z; mov.b64 %in, {%low, %high}; }");
@@ -82,14 +94,30 @@ struct Body {
 
 impl Body {
     fn block(&mut self, form: &Form) {
-        let Statement { text, registers, counts, declaration, label } = Statement::new(form, None);
+        let Statement {
+            text,
+            registers,
+            counts,
+            declaration,
+            label,
+        } = Statement::new(form, None);
         let needs = needs(form).collect_vec();
         self.lines = vec!["{".to_owned(), ".reg .b32 %t;".to_owned()];
         self.lines.extend(declarations(counts).chain(declaration));
-        for Register { name, bits, operand, .. } in
-            registers.iter().filter(|register| register.direction != Direction::Out)
+        for Register {
+            name,
+            bits,
+            operand,
+            ..
+        } in registers
+            .iter()
+            .filter(|register| register.direction != Direction::Out)
         {
-            let base = if is_uniform(form, *operand) { "%common" } else { "%in" };
+            let base = if is_uniform(form, *operand) {
+                "%common"
+            } else {
+                "%in"
+            };
             if *bits == 1 {
                 self.load("%t", 32, base);
                 self.lines.push(format!("setp.eq.b32 {name}, %t, {MARK};"));
@@ -101,15 +129,20 @@ impl Body {
             self.load("%t", 32, "%in");
             self.lines.push(format!("add.cc.u32 %t, %t, {MARK};"));
         }
-        self.lines.extend(needs.iter().flat_map(|need| &need.before).cloned());
+        self.lines
+            .extend(needs.iter().flat_map(|need| &need.before).cloned());
         self.lines.push(text);
         self.lines.extend(label.map(str::to_owned));
-        self.lines.extend(needs.iter().flat_map(|need| &need.after).cloned());
+        self.lines
+            .extend(needs.iter().flat_map(|need| &need.after).cloned());
         if form.contract.carry_out {
             self.lines.push(format!("addc.u32 %t, {MARK}, 0;"));
             self.store("%t", 32);
         }
-        for Register { name, bits, .. } in registers.iter().filter(|register| register.direction != Direction::In) {
+        for Register { name, bits, .. } in registers
+            .iter()
+            .filter(|register| register.direction != Direction::In)
+        {
             if *bits == 1 {
                 self.lines.push(format!("selp.b32 %t, {MARK}, 0, {name};"));
                 self.store("%t", 32);
@@ -130,7 +163,10 @@ impl Body {
     }
 
     fn store(&mut self, register: &str, bits: u16) {
-        self.lines.push(format!("st.global.b{bits} [%out+{}], {register};", SLOTS_START + SLOT_BYTES * self.stores));
+        self.lines.push(format!(
+            "st.global.b{bits} [%out+{}], {register};",
+            SLOTS_START + SLOT_BYTES * self.stores
+        ));
         self.stores += 1;
     }
 }

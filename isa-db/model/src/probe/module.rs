@@ -43,14 +43,32 @@ impl Module {
     /// The index of the form that a line belongs to.
     pub fn form_at(&self, line: usize) -> Option<usize> {
         let index = self.spans.partition_point(|span| span.end <= line);
-        self.spans.get(index).filter(|span| span.contains(&line)).map(|_| index)
+        self.spans
+            .get(index)
+            .filter(|span| span.contains(&line))
+            .map(|_| index)
     }
 
-    pub(super) fn new<'a>(header: Header, mut settings: impl Iterator<Item = &'a Setting> + Clone) -> Self {
-        let mut module = Self { text: String::new(), spans: Vec::new(), header, next_line: 1 };
-        let option = settings.clone().find_map(|setting| setting.option).map(|option| format!(", {option}"));
+    pub(super) fn new<'a>(
+        header: Header,
+        mut settings: impl Iterator<Item = &'a Setting> + Clone,
+    ) -> Self {
+        let mut module = Self {
+            text: String::new(),
+            spans: Vec::new(),
+            header,
+            next_line: 1,
+        };
+        let option = settings
+            .clone()
+            .find_map(|setting| setting.option)
+            .map(|option| format!(", {option}"));
         module.line(&format!(".version {}", header.version));
-        module.line(&format!(".target {}{}", header.target, option.unwrap_or_default()));
+        module.line(&format!(
+            ".target {}{}",
+            header.target,
+            option.unwrap_or_default()
+        ));
         if header.version >= FIRST_WITH_ADDRESS_SIZE {
             module.line(".address_size 64");
         }
@@ -81,11 +99,21 @@ impl Module {
         };
         let mut parameters = parameters.iter().copied().chain(own).peekable();
         let listed = setting.function || self.header.version >= FIRST_WITH_PARAMETER_LISTS;
-        let list =
-            if listed && parameters.peek().is_some() { format!("({})", parameters.join(", ")) } else { String::new() };
-        let kind = if setting.function { ".visible .func (.param .align 32 .b8 result[128])" } else { ".entry" };
+        let list = if listed && parameters.peek().is_some() {
+            format!("({})", parameters.join(", "))
+        } else {
+            String::new()
+        };
+        let kind = if setting.function {
+            ".visible .func (.param .align 32 .b8 result[128])"
+        } else {
+            ".entry"
+        };
         self.line(&format!("{kind} {name}{list}"));
-        setting.directives.iter().for_each(|directive| self.line(directive));
+        setting
+            .directives
+            .iter()
+            .for_each(|directive| self.line(directive));
         self.line("{");
         parameters.for_each(|parameter| self.line(&format!("{parameter};")));
         if setting.names {

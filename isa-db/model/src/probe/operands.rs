@@ -6,14 +6,23 @@ use super::needs::special_register;
 use crate::{Direction, Form, Operand, Space, Symbol, Usage, Values};
 
 /// The widths of registers, each with its type and the start of its names.
-pub(super) const CLASSES: [(u16, &str, &str); 6] =
-    [(1, "pred", "%p"), (8, "b8", "%c"), (16, "b16", "%h"), (32, "b32", "%r"), (64, "b64", "%d"), (128, "b128", "%q")];
+pub(super) const CLASSES: [(u16, &str, &str); 6] = [
+    (1, "pred", "%p"),
+    (8, "b8", "%c"),
+    (16, "b16", "%h"),
+    (32, "b32", "%r"),
+    (64, "b64", "%d"),
+    (128, "b128", "%q"),
+];
 
 /// How many registers of each of [`CLASSES`] are in use.
 pub(super) type Counts = [u16; CLASSES.len()];
 
 pub(super) fn declarations(counts: Counts) -> impl Iterator<Item = String> {
-    let used = CLASSES.into_iter().zip(counts).filter(|&(_, count)| count > 0);
+    let used = CLASSES
+        .into_iter()
+        .zip(counts)
+        .filter(|&(_, count)| count > 0);
     used.map(|((_, kind, prefix), count)| format!(".reg .{kind} {prefix}<{count}>;"))
 }
 
@@ -40,13 +49,17 @@ impl Variation {
     /// range, sinks, negations and every selector.
     pub fn all(form: &Form) -> Vec<Self> {
         let changes = |operand: &Operand| {
-            let ends = |&(first, last, step): &(i64, i64, i64)| [first, last - (last - first) % step];
+            let ends =
+                |&(first, last, step): &(i64, i64, i64)| [first, last - (last - first) % step];
             let immediates = match &operand.range {
                 _ if operand.immediate == Usage::Never => Vec::new(),
                 Some(range) => range.runs().iter().flat_map(ends).dedup().collect(),
                 None => vec![ANY_IMMEDIATE],
             };
-            let selectors = operand.selector.iter().flat_map(|selector| selector.suffixes());
+            let selectors = operand
+                .selector
+                .iter()
+                .flat_map(|selector| selector.suffixes());
             (immediates.into_iter().map(Change::Immediate))
                 .chain((operand.sink == Usage::May).then_some(Change::Sink))
                 .chain(operand.negation.map(|_| Change::Negation))
@@ -55,7 +68,11 @@ impl Variation {
         };
         let operands = form.signature.operands.iter().enumerate();
         operands
-            .flat_map(|(operand, own)| changes(own).into_iter().map(move |change| Self { operand, change }))
+            .flat_map(|(operand, own)| {
+                changes(own)
+                    .into_iter()
+                    .map(move |change| Self { operand, change })
+            })
             .collect()
     }
 }
@@ -87,22 +104,26 @@ impl Statement {
     pub fn new(form: &Form, variation: Option<&Variation>) -> Self {
         let mut statement = Self::default();
         let text = form.statement(|index, operand, element| {
-            let change = variation.filter(|variation| variation.operand == index).map(|variation| &variation.change);
+            let change = variation
+                .filter(|variation| variation.operand == index)
+                .map(|variation| &variation.change);
             match (change, operand.symbol) {
                 (Some(Change::Sink), _) if element == 0 => "_".to_owned(),
                 (Some(&Change::Immediate(value)), _) => constant(operand, value),
                 (_, Some(symbol)) => statement.name(form, operand, symbol),
-                _ if operand.immediate == Usage::Must => {
-                    constant(operand, operand.range.as_ref().map_or(ANY_IMMEDIATE, Values::first))
-                }
+                _ if operand.immediate == Usage::Must => constant(
+                    operand,
+                    operand.range.as_ref().map_or(ANY_IMMEDIATE, Values::first),
+                ),
                 _ => decorated(statement.register(index, operand), operand, change),
             }
         });
         // An address's selector follows its bracket.
         let text = match variation {
-            Some(Variation { operand, change: Change::Selector(suffix) })
-                if form.signature.is_dereferenced(*operand) =>
-            {
+            Some(Variation {
+                operand,
+                change: Change::Selector(suffix),
+            }) if form.signature.is_dereferenced(*operand) => {
                 text.replace(&format!("{suffix}]"), &format!("]{suffix}"))
             }
             _ => text,
@@ -111,23 +132,40 @@ impl Statement {
     }
 
     fn register(&mut self, index: usize, operand: &Operand) -> String {
-        let class = CLASSES.iter().position(|&(bits, ..)| bits >= operand.bits).unwrap_or(CLASSES.len() - 1);
+        let class = CLASSES
+            .iter()
+            .position(|&(bits, ..)| bits >= operand.bits)
+            .unwrap_or(CLASSES.len() - 1);
         let (bits, _, prefix) = CLASSES[class];
         let name = format!("{prefix}{}", self.counts[class]);
         self.counts[class] = self.counts[class].saturating_add(1);
-        self.registers.push(Register { name: name.clone(), operand: index, bits, direction: operand.direction });
+        self.registers.push(Register {
+            name: name.clone(),
+            operand: index,
+            bits,
+            direction: operand.direction,
+        });
         name
     }
 
     fn name(&mut self, form: &Form, operand: &Operand, symbol: Symbol) -> String {
         // A call's result and arguments are the operands in parentheses.
         let layout = &form.signature.layout;
-        let (gives, takes) = (layout.starts_with('('), layout.rfind('(').is_some_and(|at| at > 0));
+        let (gives, takes) = (
+            layout.starts_with('('),
+            layout.rfind('(').is_some_and(|at| at > 0),
+        );
         let when = |condition: bool, text: &'static str| if condition { text } else { "" };
         let callee = format!("callee{}{}", when(gives, "_giving"), when(takes, "_taking"));
         // A call can pass a register, as it could in every version.
         if symbol == Symbol::FunctionParameter && layout.contains('(') {
-            return self.register(0, &Operand { bits: 32, ..operand.clone() });
+            return self.register(
+                0,
+                &Operand {
+                    bits: 32,
+                    ..operand.clone()
+                },
+            );
         }
         let mut declare = |declaration: String| {
             self.declaration = Some(format!("targets: {declaration};"));
@@ -144,9 +182,11 @@ impl Statement {
             Symbol::Label => "onward",
             Symbol::LabelList => declare(".branchtargets onward".to_owned()),
             Symbol::FunctionList => declare(format!(".calltargets {callee}")),
-            Symbol::Prototype => {
-                declare(format!(".callprototype {}_{}", when(gives, "(.reg .b32 _) "), when(takes, " (.reg .b32 _)")))
-            }
+            Symbol::Prototype => declare(format!(
+                ".callprototype {}_{}",
+                when(gives, "(.reg .b32 _) "),
+                when(takes, " (.reg .b32 _)")
+            )),
         };
         if matches!(symbol, Symbol::Label | Symbol::LabelList) {
             self.label = Some("onward:");
@@ -156,7 +196,10 @@ impl Statement {
 }
 
 fn results(form: &Form) -> impl Iterator<Item = &Operand> {
-    form.signature.operands.iter().filter(|operand| operand.direction != Direction::In)
+    form.signature
+        .operands
+        .iter()
+        .filter(|operand| operand.direction != Direction::In)
 }
 
 fn variable(form: &Form, operand: &Operand) -> &'static str {
@@ -182,7 +225,9 @@ fn constant(operand: &Operand, value: i64) -> String {
 fn decorated(mut register: String, operand: &Operand, change: Option<&Change>) -> String {
     match (change, &operand.selector) {
         (Some(Change::Selector(suffix)), _) => register += suffix,
-        (_, Some(selector)) if selector.required => register.extend(selector.suffixes().into_iter().take(1)),
+        (_, Some(selector)) if selector.required => {
+            register.extend(selector.suffixes().into_iter().take(1))
+        }
         _ => {}
     }
     if let (Some(Change::Negation), Some(sign)) = (change, operand.negation) {

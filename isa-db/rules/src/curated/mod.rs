@@ -3,7 +3,9 @@
 mod rules;
 
 pub use ptxgen_isa_model::{CuratedError, TypeInfo, Vocabulary};
-pub use rules::{Block, ContractRule, DispositionRule, Entry, Erratum, OperandRule, Phrase, Reasoned, Trait};
+pub use rules::{
+    Block, ContractRule, DispositionRule, Entry, Erratum, OperandRule, Phrase, Reasoned, Trait,
+};
 
 use ptxgen_isa_model::expr::glob;
 use ptxgen_isa_model::{Manual, Version, read_curated_file};
@@ -35,8 +37,13 @@ impl<'a> Curation<'a> {
 
 impl Curated {
     /// Takes each file's name and text, and passes over those that are not TOML.
-    pub fn parse<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self, CuratedError> {
-        let mut files: Vec<_> = files.into_iter().filter(|(name, _)| name.ends_with(".toml")).collect();
+    pub fn parse<'a>(
+        files: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Self, CuratedError> {
+        let mut files: Vec<_> = files
+            .into_iter()
+            .filter(|(name, _)| name.ends_with(".toml"))
+            .collect();
         files.sort_unstable();
         let (mut vocabulary, mut blocks, mut summaries) = (None, Vec::new(), Vec::new());
         for (name, text) in files {
@@ -46,14 +53,22 @@ impl Curated {
             }
             let file: File = read_curated_file(name, text)?;
             let anchor = |short: &str| format!("{}{short}", file.prefix);
-            summaries.extend(file.summaries.into_iter().map(|(short, summary)| (anchor(&short), summary)));
+            summaries.extend(
+                file.summaries
+                    .into_iter()
+                    .map(|(short, summary)| (anchor(&short), summary)),
+            );
             blocks.extend(file.block.into_iter().map(|block| Block {
                 file: name.to_owned(),
                 sections: block.sections.iter().map(|short| anchor(short)).collect(),
                 ..block
             }));
         }
-        Ok(Self { vocabulary: vocabulary.ok_or(CuratedError::NoVocabulary)?, blocks, summaries })
+        Ok(Self {
+            vocabulary: vocabulary.ok_or(CuratedError::NoVocabulary)?,
+            blocks,
+            summaries,
+        })
     }
 
     pub fn of(&self, anchor: &str, version: Version) -> Curation<'_> {
@@ -72,18 +87,31 @@ impl Curated {
     /// The rules that have matched nothing so far, and the section names that `manual` lacks,
     /// among the blocks whose `until` is the one given.
     pub fn dead_rules(&self, manual: &Manual, until: Option<Version>) -> Vec<String> {
-        let exists = |pattern: &str| manual.sections.iter().any(|section| glob(pattern, &section.anchor));
+        let exists = |pattern: &str| {
+            manual
+                .sections
+                .iter()
+                .any(|section| glob(pattern, &section.anchor))
+        };
         let mut dead = Vec::new();
         for block in self.blocks.iter().filter(|block| block.until == until) {
-            let missing =
-                block.sections.iter().filter(|pattern| !exists(pattern)).map(|pattern| format!("section {pattern}"));
-            dead.extend(
-                missing
-                    .chain(block.unused())
-                    .map(|what| format!("{}, block of {}: {what}", block.file, block.sections.join(" "))),
-            );
+            let missing = block
+                .sections
+                .iter()
+                .filter(|pattern| !exists(pattern))
+                .map(|pattern| format!("section {pattern}"));
+            dead.extend(missing.chain(block.unused()).map(|what| {
+                format!(
+                    "{}, block of {}: {what}",
+                    block.file,
+                    block.sections.join(" ")
+                )
+            }));
         }
-        let summaries = self.summaries.iter().filter(|(anchor, _)| until.is_none() && !exists(anchor));
+        let summaries = self
+            .summaries
+            .iter()
+            .filter(|(anchor, _)| until.is_none() && !exists(anchor));
         dead.extend(summaries.map(|(anchor, _)| format!("summary of {anchor}")));
         dead
     }

@@ -41,8 +41,13 @@ pub struct Block {
 impl Block {
     pub(super) fn unused(&self) -> Vec<String> {
         fn of<T>(kind: &str, entries: &[Entry<T>]) -> Vec<String> {
-            let unused = entries.iter().enumerate().filter(|(_, entry)| !entry.used.load(Ordering::Relaxed));
-            unused.map(|(index, _)| format!("entry {} of `{kind}`", index + 1)).collect()
+            let unused = entries
+                .iter()
+                .enumerate()
+                .filter(|(_, entry)| !entry.used.load(Ordering::Relaxed));
+            unused
+                .map(|(index, _)| format!("entry {} of `{kind}`", index + 1))
+                .collect()
         }
         [
             of("errata", &self.errata),

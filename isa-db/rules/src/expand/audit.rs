@@ -15,9 +15,19 @@ type RuleOrQualifier<'a> = Result<usize, &'a str>;
 /// which no curated rule says why. What a `forbid` rule prunes has that rule's reason.
 pub fn unexplained_losses(isa: &Isa, curated: &Curated) -> Vec<String> {
     let manual = &isa.manual;
-    let judged = isa.forms.iter().chain(&isa.registers).filter(|form| form.verdict.is_some());
-    let accepted: FxHashSet<_> = judged.map(|form| (form.spelling.as_str(), form.signature.shape())).collect();
-    let curations: Vec<_> = manual.sections.iter().map(|section| curated.of(&section.anchor, manual.version)).collect();
+    let judged = isa
+        .forms
+        .iter()
+        .chain(&isa.registers)
+        .filter(|form| form.verdict.is_some());
+    let accepted: FxHashSet<_> = judged
+        .map(|form| (form.spelling.as_str(), form.signature.shape()))
+        .collect();
+    let curations: Vec<_> = manual
+        .sections
+        .iter()
+        .map(|section| curated.of(&section.anchor, manual.version))
+        .collect();
 
     // For each rule and each qualifier of a section: whether any candidate is accepted, and whether all are excused.
     let mut fates: BTreeMap<(usize, RuleOrQualifier), (bool, bool)> = BTreeMap::new();
@@ -26,7 +36,9 @@ pub fn unexplained_losses(isa: &Isa, curated: &Curated) -> Vec<String> {
         let is_accepted = accepted.contains(&(form.spelling.as_str(), shape.to_string()));
         let is_excused = || {
             let mut excuses = curations[form.rule.section].all(|block| &block.refused);
-            excuses.retain(|excuse| excuse.when.holds(&Candidate::of(form), &curated.vocabulary) == Ok(true));
+            excuses.retain(|excuse| {
+                excuse.when.holds(&Candidate::of(form), &curated.vocabulary) == Ok(true)
+            });
             for excuse in &excuses {
                 excuse.used();
             }
@@ -35,7 +47,9 @@ pub fn unexplained_losses(isa: &Isa, curated: &Curated) -> Vec<String> {
         let is_excused = !is_accepted && is_excused();
         let parts = std::iter::once(form.spelling.opcode()).chain(form.spelling.qualifiers());
         for subject in std::iter::once(Ok(form.rule.rule)).chain(parts.map(Err)) {
-            let (any_accepted, all_excused) = fates.entry((form.rule.section, subject)).or_insert((false, true));
+            let (any_accepted, all_excused) = fates
+                .entry((form.rule.section, subject))
+                .or_insert((false, true));
             *any_accepted |= is_accepted;
             *all_excused &= is_excused;
         }
@@ -43,15 +57,27 @@ pub fn unexplained_losses(isa: &Isa, curated: &Curated) -> Vec<String> {
 
     let mut losses = Vec::new();
     for (index, section) in manual.sections.iter().enumerate() {
-        let has_candidates = fates.range((index, Ok(0))..(index + 1, Ok(0))).next().is_some();
-        if !has_candidates && section.kind != SectionKind::Directive && !curations[index].is_notation() {
+        let has_candidates = fates
+            .range((index, Ok(0))..(index + 1, Ok(0)))
+            .next()
+            .is_some();
+        if !has_candidates
+            && section.kind != SectionKind::Directive
+            && !curations[index].is_notation()
+        {
             losses.push(format!("{} has no candidates", section.anchor));
         }
     }
-    for ((index, subject), _) in fates.into_iter().filter(|&(_, fate)| fate == (false, false)) {
+    for ((index, subject), _) in fates
+        .into_iter()
+        .filter(|&(_, fate)| fate == (false, false))
+    {
         let section = &manual.sections[index];
         let subject = subject.map_or_else(str::to_owned, |rule| section.rules[rule].to_string());
-        losses.push(format!("{}: no form of `{subject}` is accepted", section.anchor));
+        losses.push(format!(
+            "{}: no form of `{subject}` is accepted",
+            section.anchor
+        ));
     }
     losses
 }

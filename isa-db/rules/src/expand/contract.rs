@@ -20,7 +20,9 @@ impl Treatment {
         Self {
             contract: Arc::new(Contract::most_cautious()),
             disposition: Disposition::RawOnly,
-            reason: Some("Unreviewed: no curated rule gives its contract and all its operands.".into()),
+            reason: Some(
+                "Unreviewed: no curated rule gives its contract and all its operands.".into(),
+            ),
         }
     }
 }
@@ -44,16 +46,26 @@ pub(super) fn treatment(
         diverges: is(Trait::Diverges),
         carry_in: is(Trait::CarryIn),
         carry_out: is(Trait::CarryOut),
-        safety: rules.iter().filter_map(|rule| rule.safety.clone()).unique().collect(),
+        safety: rules
+            .iter()
+            .filter_map(|rule| rule.safety.clone())
+            .unique()
+            .collect(),
         reviewed: true,
     };
     if contract.is_pure() != is(Trait::Pure) {
         if is(Trait::Pure) {
-            report(EvalError("curated contracts conflict: one says `pure`, and another gives an effect".to_owned()));
+            report(EvalError(
+                "curated contracts conflict: one says `pure`, and another gives an effect"
+                    .to_owned(),
+            ));
         }
         return Treatment::unreviewed();
     }
-    let furthest = matching(dispositions, of_dispositions).into_iter().rev().max_by_key(|rule| rule.is);
+    let furthest = matching(dispositions, of_dispositions)
+        .into_iter()
+        .rev()
+        .max_by_key(|rule| rule.is);
     Treatment {
         contract: Arc::new(contract),
         disposition: furthest.map_or(Disposition::Strict, |rule| rule.is),
@@ -62,5 +74,10 @@ pub(super) fn treatment(
 }
 
 fn matching<'a, T>(rules: &[&'a Entry<T>], truths: &[bool]) -> Vec<&'a T> {
-    rules.iter().zip(truths).filter(|&(_, &truth)| truth).map(|(rule, _)| rule.used()).collect()
+    rules
+        .iter()
+        .zip(truths)
+        .filter(|&(_, &truth)| truth)
+        .map(|(rule, _)| rule.used())
+        .collect()
 }

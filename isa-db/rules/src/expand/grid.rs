@@ -29,30 +29,55 @@ impl<'a> Grid<'a> {
             let choice = |text: &'a String| {
                 let mut part = Candidate::spelled(text);
                 // In `{.sem.scope}` each qualifier has a name of its own.
-                part.qualifiers.iter_mut().zip(slot.name.split('.').cycle()).for_each(|((name, _), own)| *name = own);
-                Choice { text, pieces: Vec::new(), part }
+                part.qualifiers
+                    .iter_mut()
+                    .zip(slot.name.split('.').cycle())
+                    .for_each(|((name, _), own)| *name = own);
+                Choice {
+                    text,
+                    pieces: Vec::new(),
+                    part,
+                }
             };
             slot.values.iter().map(choice).collect()
         });
         let operands = rule.operands.iter().map(|pattern| {
             let choice = |pieces: Vec<&'a Pattern>| {
-                let operands =
-                    pieces.iter().flat_map(|piece| piece.operands()).map(|operand| operand.name.as_str()).collect();
-                Choice { text: "", pieces, part: Candidate { operands, ..Candidate::default() } }
+                let operands = pieces
+                    .iter()
+                    .flat_map(|piece| piece.operands())
+                    .map(|operand| operand.name.as_str())
+                    .collect();
+                Choice {
+                    text: "",
+                    pieces,
+                    part: Candidate {
+                        operands,
+                        ..Candidate::default()
+                    },
+                }
             };
             variants(pattern).into_iter().map(choice).collect()
         });
         let axes: Vec<Vec<Choice<'a>>> = slots.chain(operands).collect();
-        match axes.iter().try_fold(1usize, |size, axis| size.checked_mul(axis.len())) {
+        match axes
+            .iter()
+            .try_fold(1usize, |size, axis| size.checked_mul(axis.len()))
+        {
             Some(1..=MAX_CANDIDATES) => Ok(Self { axes }),
             Some(0) => Err("a slot has no values".to_owned()),
-            _ => Err(format!("the grid has more than {MAX_CANDIDATES} candidates")),
+            _ => Err(format!(
+                "the grid has more than {MAX_CANDIDATES} candidates"
+            )),
         }
     }
 
     /// The axes that vary and have a choice that `matters`.
     pub fn axes_where(&self, matters: impl Fn(&Candidate<'a>) -> bool) -> Vec<usize> {
-        self.axes.iter().positions(|axis| axis.len() > 1 && axis.iter().any(|choice| matters(&choice.part))).collect()
+        self.axes
+            .iter()
+            .positions(|axis| axis.len() > 1 && axis.iter().any(|choice| matters(&choice.part)))
+            .collect()
     }
 
     pub fn axes_of(&self, expr: &Expr, vocabulary: &Vocabulary) -> Vec<usize> {
@@ -72,7 +97,9 @@ impl<'a> Grid<'a> {
             }
             while point[axis] + 1 == self.axes[axis].len() {
                 point[axis] = 0;
-                let Some(previous) = axis.checked_sub(1) else { return };
+                let Some(previous) = axis.checked_sub(1) else {
+                    return;
+                };
                 axis = previous;
             }
             point[axis] += 1;
@@ -80,17 +107,23 @@ impl<'a> Grid<'a> {
     }
 
     fn choices<'s>(&'s self, point: &'s [usize]) -> impl Iterator<Item = &'s Choice<'a>> {
-        self.axes.iter().zip(point).map(|(axis, &index)| &axis[index])
+        self.axes
+            .iter()
+            .zip(point)
+            .map(|(axis, &index)| &axis[index])
     }
 
     pub fn spelling(&self, point: &[usize]) -> String {
-        let mut spelling = String::with_capacity(self.choices(point).map(|choice| choice.text.len()).sum());
+        let mut spelling =
+            String::with_capacity(self.choices(point).map(|choice| choice.text.len()).sum());
         spelling.extend(self.choices(point).map(|choice| choice.text));
         spelling
     }
 
     pub fn pieces(&self, point: &[usize]) -> Vec<&'a Pattern> {
-        self.choices(point).flat_map(|choice| choice.pieces.iter().copied()).collect()
+        self.choices(point)
+            .flat_map(|choice| choice.pieces.iter().copied())
+            .collect()
     }
 
     pub fn candidate(&self, point: &[usize]) -> Candidate<'a> {
@@ -107,8 +140,14 @@ impl<'a> Grid<'a> {
 }
 
 fn variants(pattern: &Pattern) -> Vec<Vec<&Pattern>> {
-    let Pattern::Optional(pieces) = pattern else { return vec![vec![pattern]] };
-    let present = pieces.iter().map(variants).multi_cartesian_product().map(|parts| parts.concat());
+    let Pattern::Optional(pieces) = pattern else {
+        return vec![vec![pattern]];
+    };
+    let present = pieces
+        .iter()
+        .map(variants)
+        .multi_cartesian_product()
+        .map(|parts| parts.concat());
     std::iter::once(Vec::new()).chain(present).collect()
 }
 
@@ -121,9 +160,17 @@ pub(super) struct Memo<T> {
 
 impl<T> Memo<T> {
     pub fn new(grid: &Grid<'_>, axes: impl IntoIterator<Item = usize>) -> Self {
-        let axes: Vec<_> = axes.into_iter().sorted().dedup().map(|axis| (axis, grid.axes[axis].len())).collect();
+        let axes: Vec<_> = axes
+            .into_iter()
+            .sorted()
+            .dedup()
+            .map(|axis| (axis, grid.axes[axis].len()))
+            .collect();
         let size = axes.iter().map(|&(_, length)| length).product();
-        Self { axes, values: std::iter::repeat_with(|| None).take(size).collect() }
+        Self {
+            axes,
+            values: std::iter::repeat_with(|| None).take(size).collect(),
+        }
     }
 
     /// The axis after which the value is known.
@@ -132,7 +179,10 @@ impl<T> Memo<T> {
     }
 
     pub fn get(&mut self, point: &[usize], compute: impl FnOnce() -> T) -> &T {
-        let index = self.axes.iter().fold(0, |index, &(axis, length)| index * length + point[axis]);
+        let index = self
+            .axes
+            .iter()
+            .fold(0, |index, &(axis, length)| index * length + point[axis]);
         self.values[index].get_or_insert_with(compute)
     }
 }

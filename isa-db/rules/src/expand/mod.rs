@@ -34,9 +34,16 @@ pub fn expand(manual: Manual, curated: &Curated) -> (Isa, Vec<Problem>) {
     let (candidates, problems) = candidates(&manual, curated);
     let is_first: Vec<bool> = {
         let mut seen = FxHashSet::with_capacity_and_hasher(candidates.len(), Default::default());
-        candidates.iter().map(|(form, shape)| seen.insert((&form.spelling, shape))).collect()
+        candidates
+            .iter()
+            .map(|(form, shape)| seen.insert((&form.spelling, shape)))
+            .collect()
     };
-    let forms = candidates.into_iter().zip(is_first).filter_map(|((form, _), first)| first.then_some(form)).collect();
+    let forms = candidates
+        .into_iter()
+        .zip(is_first)
+        .filter_map(|((form, _), first)| first.then_some(form))
+        .collect();
     (Isa::new(manual, forms), problems)
 }
 
@@ -50,6 +57,9 @@ fn candidates(manual: &Manual, curated: &Curated) -> (Vec<(Form, Arc<str>)>, Vec
         }
         expander.finish()
     };
-    let (forms, problems): (Vec<_>, Vec<_>) = (0..manual.sections.len()).into_par_iter().map(expand_section).unzip();
+    let (forms, problems): (Vec<_>, Vec<_>) = (0..manual.sections.len())
+        .into_par_iter()
+        .map(expand_section)
+        .unzip();
     (forms.into_iter().flatten().collect(), problems.concat())
 }

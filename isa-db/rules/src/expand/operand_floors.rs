@@ -43,8 +43,13 @@ pub fn operand_floors(form: &Form, manual: &Manual, vocabulary: &Vocabulary) -> 
         if operand.immediate != Usage::Must && operand.selector.is_none() {
             continue;
         }
-        let subjects = clauses.iter().flat_map(|clause| &clause.when).flat_map(|condition| condition.subjects());
-        for (subject, written) in subjects.filter_map(|subject| Some((subject, written_as(operand, subject)?))).unique()
+        let subjects = clauses
+            .iter()
+            .flat_map(|clause| &clause.when)
+            .flat_map(|condition| condition.subjects());
+        for (subject, written) in subjects
+            .filter_map(|subject| Some((subject, written_as(operand, subject)?)))
+            .unique()
         {
             let plain = Candidate::of(form);
             let mut marked = plain.clone();
@@ -53,13 +58,21 @@ pub fn operand_floors(form: &Form, manual: &Manual, vocabulary: &Vocabulary) -> 
                 Written::Selector(_) => marked.qualifiers.push(("", subject)),
             }
             let holds = |clause: &Clause, candidate: &Candidate<'_>| {
-                clause.when.as_ref().is_some_and(|condition| condition.holds(candidate, vocabulary).unwrap_or(false))
+                clause.when.as_ref().is_some_and(|condition| {
+                    condition.holds(candidate, vocabulary).unwrap_or(false)
+                })
             };
-            let added = clauses.iter().filter(|clause| holds(clause, &marked) && !holds(clause, &plain));
+            let added = clauses
+                .iter()
+                .filter(|clause| holds(clause, &marked) && !holds(clause, &plain));
             let added = added.cloned().collect_vec();
             if !added.is_empty() {
                 let floors = documented_floors(&added, &marked, manual, vocabulary);
-                found.push(OperandFloors { operand: index, written, floors });
+                found.push(OperandFloors {
+                    operand: index,
+                    written,
+                    floors,
+                });
             }
         }
     }
@@ -70,9 +83,15 @@ pub fn operand_floors(form: &Form, manual: &Manual, vocabulary: &Vocabulary) -> 
 /// The way of writing `operand` that a note means by `subject`, if it means one.
 fn written_as(operand: &Operand, subject: &str) -> Option<Written> {
     if let Ok(value) = subject.parse() {
-        let is_allowed = operand.immediate == Usage::Must && operand.range.as_ref()?.contains(value);
+        let is_allowed =
+            operand.immediate == Usage::Must && operand.range.as_ref()?.contains(value);
         return is_allowed.then_some(Written::Constant(value));
     }
-    let suffix = operand.selector.as_ref()?.values.iter().find(|suffix| suffix.strip_prefix('.') == Some(subject))?;
+    let suffix = operand
+        .selector
+        .as_ref()?
+        .values
+        .iter()
+        .find(|suffix| suffix.strip_prefix('.') == Some(subject))?;
     Some(Written::Selector(suffix.clone()))
 }

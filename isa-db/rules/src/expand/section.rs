@@ -12,7 +12,9 @@ use super::contract::{Treatment, treatment};
 use super::documented::{conditions, floors_given};
 use super::grid::{Grid, Memo};
 use super::signature::{Typed, signature};
-use crate::curated::{ContractRule, Curated, DispositionRule, Entry, OperandRule, Reasoned, Vocabulary};
+use crate::curated::{
+    ContractRule, Curated, DispositionRule, Entry, OperandRule, Reasoned, Vocabulary,
+};
 use ptxgen_isa_model::expr::{Candidate, EvalError, Expr};
 use ptxgen_isa_model::{Floors, Form, Manual, Problem, RuleId, Section, Spelling};
 
@@ -55,7 +57,10 @@ enum Restriction<'a> {
 impl<'a> Scope<'a> {
     fn test(&self, expr: Option<&'a Expr>) -> Test<'a> {
         let axes = expr.map(|expr| self.grid.axes_of(expr, self.vocabulary));
-        Test { expr, memo: Memo::new(&self.grid, axes.unwrap_or_default()) }
+        Test {
+            expr,
+            memo: Memo::new(&self.grid, axes.unwrap_or_default()),
+        }
     }
 
     fn note(&self, EvalError(message): EvalError) {
@@ -64,19 +69,25 @@ impl<'a> Scope<'a> {
 
     fn holds(&self, expr: Option<&Expr>, candidate: &Candidate<'_>) -> bool {
         expr.is_none_or(|expr| {
-            expr.holds(candidate, self.vocabulary).map_err(|error| self.note(error)).unwrap_or(false)
+            expr.holds(candidate, self.vocabulary)
+                .map_err(|error| self.note(error))
+                .unwrap_or(false)
         })
     }
 
     fn truths(&self, tests: &mut [Test<'_>], point: &[usize], truths: &mut Vec<bool>) {
         truths.clear();
-        let truth =
-            |Test { expr, memo }: &mut Test<'_>| *memo.get(point, || self.holds(*expr, &self.grid.candidate(point)));
+        let truth = |Test { expr, memo }: &mut Test<'_>| {
+            *memo.get(point, || self.holds(*expr, &self.grid.candidate(point)))
+        };
         truths.extend(tests.iter_mut().map(truth));
     }
 
     fn axes_of<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> Vec<usize> {
-        exprs.into_iter().flat_map(|expr| self.grid.axes_of(expr, self.vocabulary)).collect()
+        exprs
+            .into_iter()
+            .flat_map(|expr| self.grid.axes_of(expr, self.vocabulary))
+            .collect()
     }
 }
 
@@ -93,10 +104,16 @@ impl Restriction<'_> {
 
     fn rules_out(&self, scope: &Scope<'_>, candidate: &Candidate<'_>) -> bool {
         match *self {
-            Self::Forbid(rule) => scope.holds(Some(&rule.when), candidate).then(|| rule.used()).is_some(),
+            Self::Forbid(rule) => scope
+                .holds(Some(&rule.when), candidate)
+                .then(|| rule.used())
+                .is_some(),
             Self::Presence(rule, name, present) => {
-                let wrong = || scope.holds(Some(present), candidate) != candidate.operands.contains(&name);
-                (scope.holds(rule.when.as_ref(), candidate) && wrong()).then(|| rule.used()).is_some()
+                let wrong =
+                    || scope.holds(Some(present), candidate) != candidate.operands.contains(&name);
+                (scope.holds(rule.when.as_ref(), candidate) && wrong())
+                    .then(|| rule.used())
+                    .is_some()
             }
         }
     }
@@ -129,60 +146,111 @@ impl<'a> SectionExpander<'a> {
         let rule = self.manual.rule(id);
         let messages = match Grid::new(rule) {
             Ok(grid) => {
-                let scope = Scope { grid, vocabulary: self.vocabulary, errors: RefCell::default() };
+                let scope = Scope {
+                    grid,
+                    vocabulary: self.vocabulary,
+                    errors: RefCell::default(),
+                };
                 let before = self.forms.len();
-                self.walk(id, &scope, before + MAX_FORMS.saturating_sub(total.load(Ordering::Relaxed)));
+                self.walk(
+                    id,
+                    &scope,
+                    before + MAX_FORMS.saturating_sub(total.load(Ordering::Relaxed)),
+                );
                 let added = self.forms.len() - before;
                 if total.fetch_add(added, Ordering::Relaxed) + added > MAX_FORMS {
                     total.fetch_sub(added, Ordering::Relaxed);
                     self.forms.truncate(before);
-                    scope.note(EvalError(format!("with this line the manual has over {MAX_FORMS} forms")));
+                    scope.note(EvalError(format!(
+                        "with this line the manual has over {MAX_FORMS} forms"
+                    )));
                 }
                 scope.errors.into_inner()
             }
             Err(message) => BTreeSet::from([message]),
         };
-        self.problems
-            .extend(messages.into_iter().map(|message| Problem::new(self.section, "Syntax", rule.line, message)));
+        self.problems.extend(
+            messages
+                .into_iter()
+                .map(|message| Problem::new(self.section, "Syntax", rule.line, message)),
+        );
     }
 
     fn restrictions(&self, id: RuleId) -> Vec<Restriction<'a>> {
-        let presence = self.manual.rule(id).operand_patterns().into_iter().flat_map(|operand| {
-            let rules = self.operands.iter().filter(|rule| rule.speaks_of(&operand.name));
-            rules.filter_map(|&rule| Some(Restriction::Presence(rule, &operand.name, rule.present.as_ref()?)))
-        });
-        self.forbid.iter().map(|&rule| Restriction::Forbid(rule)).chain(presence).collect()
+        let presence = self
+            .manual
+            .rule(id)
+            .operand_patterns()
+            .into_iter()
+            .flat_map(|operand| {
+                let rules = self
+                    .operands
+                    .iter()
+                    .filter(|rule| rule.speaks_of(&operand.name));
+                rules.filter_map(|&rule| {
+                    Some(Restriction::Presence(
+                        rule,
+                        &operand.name,
+                        rule.present.as_ref()?,
+                    ))
+                })
+            });
+        self.forbid
+            .iter()
+            .map(|&rule| Restriction::Forbid(rule))
+            .chain(presence)
+            .collect()
     }
 
     /// The axes that a signature depends on.
     fn signature_axes(&self, scope: &Scope<'_>) -> Vec<usize> {
-        let exprs = self
-            .operands
-            .iter()
-            .flat_map(|rule| [&rule.when, &rule.value_type, &rule.count, &rule.vector, &rule.space]);
-        let is_type =
-            |&(_, token): &(&str, &str)| self.vocabulary.is_type(token) || self.vocabulary.is_unknown_type(token);
-        let always = scope.grid.axes_where(|part| !part.operands.is_empty() || part.qualifiers.iter().any(is_type));
+        let exprs = self.operands.iter().flat_map(|rule| {
+            [
+                &rule.when,
+                &rule.value_type,
+                &rule.count,
+                &rule.vector,
+                &rule.space,
+            ]
+        });
+        let is_type = |&(_, token): &(&str, &str)| {
+            self.vocabulary.is_type(token) || self.vocabulary.is_unknown_type(token)
+        };
+        let always = scope
+            .grid
+            .axes_where(|part| !part.operands.is_empty() || part.qualifiers.iter().any(is_type));
         [always, scope.axes_of(exprs.flatten())].concat()
     }
 
     /// Stops once the section has more than `most` candidates.
     fn walk(&mut self, id: RuleId, scope: &Scope<'a>, most: usize) {
         let grid = &scope.grid;
-        let mut restrictions: Vec<_> =
-            self.restrictions(id).into_iter().map(|rule| (Memo::new(grid, rule.axes(scope)), rule)).collect();
+        let mut restrictions: Vec<_> = self
+            .restrictions(id)
+            .into_iter()
+            .map(|rule| (Memo::new(grid, rule.axes(scope)), rule))
+            .collect();
         let mut signatures: Memo<Typed> = Memo::new(grid, self.signature_axes(scope));
-        let mut note_tests: Vec<_> = conditions(&self.section.clauses).map(|expr| scope.test(expr)).collect();
-        let whens =
-            self.contracts.iter().map(|&rule| &rule.when).chain(self.dispositions.iter().map(|&rule| &rule.when));
+        let mut note_tests: Vec<_> = conditions(&self.section.clauses)
+            .map(|expr| scope.test(expr))
+            .collect();
+        let whens = self
+            .contracts
+            .iter()
+            .map(|&rule| &rule.when)
+            .chain(self.dispositions.iter().map(|&rule| &rule.when));
         let mut treatment_tests: Vec<_> = whens.map(|when| scope.test(when.as_ref())).collect();
         let unreviewed = Treatment::unreviewed();
         let mut truths = Vec::new();
 
         grid.walk(|point, axis, complete| {
-            let mut due = restrictions.iter_mut().filter(|(memo, _)| memo.last_axis() == axis);
+            let mut due = restrictions
+                .iter_mut()
+                .filter(|(memo, _)| memo.last_axis() == axis);
             if self.forms.len() > most
-                || due.any(|(memo, rule)| *memo.get(point, || rule.rules_out(scope, &grid.candidate(point))))
+                || due.any(|(memo, rule)| {
+                    *memo.get(point, || rule.rules_out(scope, &grid.candidate(point)))
+                })
             {
                 return false;
             }
@@ -190,9 +258,13 @@ impl<'a> SectionExpander<'a> {
                 return true;
             }
             let typed = signatures.get(point, || {
-                signature(&grid.pieces(point), &grid.candidate(point), &self.operands, self.vocabulary, |error| {
-                    scope.note(error)
-                })
+                signature(
+                    &grid.pieces(point),
+                    &grid.candidate(point),
+                    &self.operands,
+                    self.vocabulary,
+                    |error| scope.note(error),
+                )
             });
 
             scope.truths(&mut note_tests, point, &mut truths);
@@ -202,10 +274,19 @@ impl<'a> SectionExpander<'a> {
 
             scope.truths(&mut treatment_tests, point, &mut truths);
             let treatment = cached(&mut self.treatments, &truths, || {
-                treatment(&self.contracts, &self.dispositions, &truths, |error| scope.note(error))
+                treatment(&self.contracts, &self.dispositions, &truths, |error| {
+                    scope.note(error)
+                })
             });
-            let Treatment { contract, disposition, reason } =
-                if typed.guessed { unreviewed.clone() } else { treatment };
+            let Treatment {
+                contract,
+                disposition,
+                reason,
+            } = if typed.guessed {
+                unreviewed.clone()
+            } else {
+                treatment
+            };
 
             let form = Form {
                 spelling: Spelling::new(grid.spelling(point)),
@@ -226,6 +307,13 @@ impl<'a> SectionExpander<'a> {
     }
 }
 
-fn cached<T: Clone>(cache: &mut FxHashMap<Vec<bool>, T>, truths: &[bool], compute: impl FnOnce() -> T) -> T {
-    cache.get(truths).cloned().unwrap_or_else(|| cache.entry(truths.to_vec()).or_insert_with(compute).clone())
+fn cached<T: Clone>(
+    cache: &mut FxHashMap<Vec<bool>, T>,
+    truths: &[bool],
+    compute: impl FnOnce() -> T,
+) -> T {
+    cache
+        .get(truths)
+        .cloned()
+        .unwrap_or_else(|| cache.entry(truths.to_vec()).or_insert_with(compute).clone())
 }

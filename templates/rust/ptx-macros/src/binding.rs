@@ -32,17 +32,46 @@ pub struct Slot {
 impl Binding {
     pub fn read(line: &'static str) -> Option<Self> {
         let fields: Vec<_> = line.split('\t').collect();
-        let [words, safety, slots, generics, parameters, result_type, result, run] = fields[..] else { return None };
+        let [
+            words,
+            safety,
+            slots,
+            generics,
+            parameters,
+            result_type,
+            result,
+            run,
+        ] = fields[..]
+        else {
+            return None;
+        };
         let mut slots: Vec<_> = slots.split(',').filter_map(Slot::read).collect();
-        let mask = slots.iter().position(|slot| slot.kind == "result").map(|index| slots.remove(index));
+        let mask = slots
+            .iter()
+            .position(|slot| slot.kind == "result")
+            .map(|index| slots.remove(index));
         let words = words.split_whitespace().collect();
-        Some(Self { words, is_unsafe: safety == "unsafe", mask, slots, generics, parameters, result_type, run, result })
+        Some(Self {
+            words,
+            is_unsafe: safety == "unsafe",
+            mask,
+            slots,
+            generics,
+            parameters,
+            result_type,
+            run,
+            result,
+        })
     }
 
     /// How to call it: `ptx!("bar.sync +count", a, b)`.
     pub fn usage(&self, spelling: &str) -> String {
         let words: String = self.words.iter().map(|word| format!(" +{word}")).collect();
-        let operands: String = self.slots.iter().map(|slot| format!(", {}", slot.name)).collect();
+        let operands: String = self
+            .slots
+            .iter()
+            .map(|slot| format!(", {}", slot.name))
+            .collect();
         format!("ptx!(\"{spelling}{words}\"{operands})")
     }
 }
@@ -50,10 +79,23 @@ impl Binding {
 impl Slot {
     fn read(text: &'static str) -> Option<Self> {
         let words: Vec<_> = text.split(' ').collect();
-        let [kind, name, place, ref takes @ ..] = words[..] else { return None };
-        let selectors = takes.iter().copied().filter(|word| word.starts_with('.')).collect();
+        let [kind, name, place, ref takes @ ..] = words[..] else {
+            return None;
+        };
+        let selectors = takes
+            .iter()
+            .copied()
+            .filter(|word| word.starts_with('.'))
+            .collect();
         let (takes_minus, needs_selector) = (takes.contains(&"-"), takes.contains(&"required"));
-        Some(Self { kind, name, place, takes_minus, needs_selector, selectors })
+        Some(Self {
+            kind,
+            name,
+            place,
+            takes_minus,
+            needs_selector,
+            selectors,
+        })
     }
 
     pub fn takes(&self, selector: &str) -> bool {
@@ -62,10 +104,14 @@ impl Slot {
                 ([b'[', low, b'-', high, b']', pattern @ ..], [digit, text @ ..]) => {
                     (low..=high).contains(&digit) && matches(pattern, text)
                 }
-                ([expected, pattern @ ..], [found, text @ ..]) => expected == found && matches(pattern, text),
+                ([expected, pattern @ ..], [found, text @ ..]) => {
+                    expected == found && matches(pattern, text)
+                }
                 _ => pattern.is_empty() && text.is_empty(),
             }
         }
-        self.selectors.iter().any(|pattern| matches(pattern.as_bytes(), selector.as_bytes()))
+        self.selectors
+            .iter()
+            .any(|pattern| matches(pattern.as_bytes(), selector.as_bytes()))
     }
 }

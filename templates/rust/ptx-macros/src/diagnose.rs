@@ -7,7 +7,8 @@ const MOST_PARTS: usize = 32;
 
 pub fn diagnose(spelling: &str) -> String {
     if spelling.contains(|c: char| c.is_whitespace() || c == ';') {
-        return "give the spelling alone, and the operands after it: `ptx!(\"add.s32\", a, b)`".to_owned();
+        return "give the spelling alone, and the operands after it: `ptx!(\"add.s32\", a, b)`"
+            .to_owned();
     }
     let parts: Vec<_> = spelling.split('.').collect();
     let Some(table) = Table::of(parts[0]) else {
@@ -20,17 +21,30 @@ pub fn diagnose(spelling: &str) -> String {
             names.join("`, `")
         );
     };
-    format!("`{spelling}` is not a form that `ptx!` takes: {}", fault(table, &parts[..parts.len().min(MOST_PARTS)]))
+    format!(
+        "`{spelling}` is not a form that `ptx!` takes: {}",
+        fault(table, &parts[..parts.len().min(MOST_PARTS)])
+    )
 }
 
 fn fault(table: &Table, parts: &[&str]) -> String {
     let qualifiers = table.qualifiers();
     let unknown = (1..parts.len()).find(|&place| !qualifiers.contains(&parts[place]));
-    let suspects: Vec<_> = unknown.map_or_else(|| (1..parts.len()).rev().collect(), |place| vec![place]);
-    let mut cures: Vec<_> = suspects.into_iter().filter_map(|place| cure(table, parts, place, &qualifiers)).collect();
-    let fits =
-        |qualifier: &&str| (1..=parts.len()).any(|at| table.has(&[&parts[..at], &[qualifier], &parts[at..]].concat()));
-    let missing: Vec<_> = qualifiers.iter().copied().filter(|_| unknown.is_none()).filter(fits).collect();
+    let suspects: Vec<_> =
+        unknown.map_or_else(|| (1..parts.len()).rev().collect(), |place| vec![place]);
+    let mut cures: Vec<_> = suspects
+        .into_iter()
+        .filter_map(|place| cure(table, parts, place, &qualifiers))
+        .collect();
+    let fits = |qualifier: &&str| {
+        (1..=parts.len()).any(|at| table.has(&[&parts[..at], &[qualifier], &parts[at..]].concat()))
+    };
+    let missing: Vec<_> = qualifiers
+        .iter()
+        .copied()
+        .filter(|_| unknown.is_none())
+        .filter(fits)
+        .collect();
     if !missing.is_empty() {
         cures.insert(0, format!("a qualifier is missing: add {}", list(&missing)));
     }
@@ -44,16 +58,30 @@ fn fault(table: &Table, parts: &[&str]) -> String {
         Some(wrong) if next.is_empty() => {
             format!("`.{wrong}` cannot follow `{start}`, and nor can any other qualifier")
         }
-        Some(wrong) => format!("`.{wrong}` cannot follow `{start}`; what can is {}", list(&next)),
-        None => format!("qualifiers are missing; `{start}` goes on with {}", list(&next)),
+        Some(wrong) => format!(
+            "`.{wrong}` cannot follow `{start}`; what can is {}",
+            list(&next)
+        ),
+        None => format!(
+            "qualifiers are missing; `{start}` goes on with {}",
+            list(&next)
+        ),
     }
 }
 
 /// The changes to one qualifier that give a form, if there are any.
-fn cure(table: &Table, parts: &[&str], place: usize, qualifiers: &[&'static str]) -> Option<String> {
+fn cure(
+    table: &Table,
+    parts: &[&str],
+    place: usize,
+    qualifiers: &[&'static str],
+) -> Option<String> {
     let (before, wrong, after) = (&parts[..place], parts[place], &parts[place + 1..]);
-    let mut others: Vec<_> =
-        qualifiers.iter().copied().filter(|&q| table.has(&[before, &[q], after].concat())).collect();
+    let mut others: Vec<_> = qualifiers
+        .iter()
+        .copied()
+        .filter(|&q| table.has(&[before, &[q], after].concat()))
+        .collect();
     others.sort_by_cached_key(|other| distance(other, wrong));
     let cure = match (others.is_empty(), table.has(&[before, after].concat())) {
         (true, false) => return None,

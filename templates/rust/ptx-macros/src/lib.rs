@@ -21,7 +21,9 @@ use tokens::Error;
 #[doc(hidden)]
 #[proc_macro]
 pub fn form(input: TokenStream) -> TokenStream {
-    call::Call::parse(input).and_then(expand::expand).unwrap_or_else(Error::into_tokens)
+    call::Call::parse(input)
+        .and_then(expand::expand)
+        .unwrap_or_else(Error::into_tokens)
 }
 
 /// Expands `ptx_raw!`.

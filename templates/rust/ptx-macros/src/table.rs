@@ -51,7 +51,11 @@ pub struct OwnFloor {
 impl OwnFloor {
     fn read(text: &'static str) -> Option<Self> {
         let mut fields = text.split(',');
-        Some(Self { operand: fields.next()?, value: fields.next()?, needs: fields.next()? })
+        Some(Self {
+            operand: fields.next()?,
+            value: fields.next()?,
+            needs: fields.next()?,
+        })
     }
 }
 
@@ -66,8 +70,18 @@ impl Table {
 
     /// Every opcode, or every special register.
     pub fn names(registers: bool) -> Vec<&'static str> {
-        let opcodes = TABLES.iter().filter(|&&(opcode, _)| (opcode == "%") == registers);
-        opcodes.flat_map(|&(opcode, text)| if registers { Self::read(text).opcodes() } else { vec![opcode] }).collect()
+        let opcodes = TABLES
+            .iter()
+            .filter(|&&(opcode, _)| (opcode == "%") == registers);
+        opcodes
+            .flat_map(|&(opcode, text)| {
+                if registers {
+                    Self::read(text).opcodes()
+                } else {
+                    vec![opcode]
+                }
+            })
+            .collect()
     }
 
     fn read(text: &'static str) -> Self {
@@ -79,7 +93,11 @@ impl Table {
                 "binding" => table.bindings.push(fields),
                 _ => {
                     let (forms, ways) = fields.split_once('\t').unwrap_or((fields, ""));
-                    table.nodes.push(Node { forms, ways, parsed: OnceLock::new() });
+                    table.nodes.push(Node {
+                        forms,
+                        ways,
+                        parsed: OnceLock::new(),
+                    });
                 }
             }
         }
@@ -91,12 +109,20 @@ impl Table {
     }
 
     fn ways(&self, node: usize) -> &[(&'static str, usize)] {
-        let way = |way: &'static str| way.split_once('=').and_then(|(part, next)| Some((part, next.parse().ok()?)));
-        self.nodes[node].parsed.get_or_init(|| self.nodes[node].ways.split(' ').filter_map(way).collect())
+        let way = |way: &'static str| {
+            way.split_once('=')
+                .and_then(|(part, next)| Some((part, next.parse().ok()?)))
+        };
+        self.nodes[node]
+            .parsed
+            .get_or_init(|| self.nodes[node].ways.split(' ').filter_map(way).collect())
     }
 
     fn opcodes(&self) -> Vec<&'static str> {
-        self.ways(self.root()).iter().map(|&(opcode, _)| opcode).collect()
+        self.ways(self.root())
+            .iter()
+            .map(|&(opcode, _)| opcode)
+            .collect()
     }
 
     /// Every qualifier, without its dot.
@@ -111,10 +137,17 @@ impl Table {
     /// How many of the parts, as they stand, start a spelling; and what can follow those.
     pub fn longest_start(&self, parts: &[&str]) -> (usize, Vec<&'static str>) {
         let (mut node, mut length) = (self.root(), 0);
-        while let Some(&(_, next)) = self.ways(node).iter().find(|(part, _)| parts.get(length) == Some(part)) {
+        while let Some(&(_, next)) = self
+            .ways(node)
+            .iter()
+            .find(|(part, _)| parts.get(length) == Some(part))
+        {
             (node, length) = (next, length + 1);
         }
-        (length, self.ways(node).iter().map(|&(part, _)| part).collect())
+        (
+            length,
+            self.ways(node).iter().map(|&(part, _)| part).collect(),
+        )
     }
 
     /// Takes the opcode and the qualifiers, without dots, in any order that means the same.
@@ -126,9 +159,16 @@ impl Table {
         let form = |form: &'static str| {
             let mut fields = form.split(':');
             let binding = Binding::read(self.bindings[fields.next()?.parse::<usize>().ok()?])?;
-            Some(Form { binding, needs: fields.next()?, own_floors: fields.filter_map(OwnFloor::read).collect() })
+            Some(Form {
+                binding,
+                needs: fields.next()?,
+                own_floors: fields.filter_map(OwnFloor::read).collect(),
+            })
         };
-        Some(Found { spelling, forms: self.nodes[node].forms.split(' ').filter_map(form).collect() })
+        Some(Found {
+            spelling,
+            forms: self.nodes[node].forms.split(' ').filter_map(form).collect(),
+        })
     }
 
     pub fn has(&self, parts: &[&str]) -> bool {
@@ -137,19 +177,37 @@ impl Table {
 
     fn paths(&self, parts: &[&str]) -> Vec<(String, usize)> {
         let mut paths = Vec::new();
-        self.walk(self.root(), &mut parts.to_vec(), &mut Vec::new(), &mut paths);
+        self.walk(
+            self.root(),
+            &mut parts.to_vec(),
+            &mut Vec::new(),
+            &mut paths,
+        );
         paths.retain(|(spelling, _)| self.mnemonic(spelling) == self.mnemonic(&parts.join(".")));
         paths
     }
 
-    fn walk(&self, node: usize, left: &mut Vec<&str>, path: &mut Vec<&'static str>, ends: &mut Vec<(String, usize)>) {
+    fn walk(
+        &self,
+        node: usize,
+        left: &mut Vec<&str>,
+        path: &mut Vec<&'static str>,
+        ends: &mut Vec<(String, usize)>,
+    ) {
         if left.is_empty() && !self.nodes[node].forms.is_empty() {
             ends.push((path.join("."), node));
         }
         for &(part, next) in self.ways(node) {
-            let Some(place) = left.iter().position(|&own| own == part) else { continue };
-            let class = self.ordered.iter().find(|class| place > 0 && class.contains(&part));
-            if class.is_some_and(|class| left[..place].iter().any(|earlier| class.contains(earlier))) {
+            let Some(place) = left.iter().position(|&own| own == part) else {
+                continue;
+            };
+            let class = self
+                .ordered
+                .iter()
+                .find(|class| place > 0 && class.contains(&part));
+            if class
+                .is_some_and(|class| left[..place].iter().any(|earlier| class.contains(earlier)))
+            {
                 continue;
             }
             left.remove(place);
@@ -161,8 +219,15 @@ impl Table {
     }
 
     fn mnemonic(&self, spelling: &str) -> Option<&'static str> {
-        let starts =
-            |name: &&str| spelling.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-        self.mnemonics.iter().copied().filter(starts).max_by_key(|name| name.len())
+        let starts = |name: &&str| {
+            spelling
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        self.mnemonics
+            .iter()
+            .copied()
+            .filter(starts)
+            .max_by_key(|name| name.len())
     }
 }

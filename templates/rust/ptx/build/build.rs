@@ -36,7 +36,10 @@ impl Build {
         };
         let target = find_target(&name).ok_or_else(|| {
             let names: Vec<_> = TARGETS.iter().map(|target| target.name).collect();
-            format!("{source} is {name:?}, which is not a target of this ISA: use one of {}", names.join(", "))
+            format!(
+                "{source} is {name:?}, which is not a target of this ISA: use one of {}",
+                names.join(", ")
+            )
         })?;
         let first = first_version(target);
         let version = match variable("PTX_VERSION") {
@@ -44,10 +47,20 @@ impl Build {
             None => flags.version().map_or(first, |version| version.max(first)),
         };
         if version < first {
-            return Err(format!("{} needs PTX {} or later: raise PTX_VERSION", target.name, target.since));
+            return Err(format!(
+                "{} needs PTX {} or later: raise PTX_VERSION",
+                target.name, target.since
+            ));
         }
-        let protects_helpers = flags.values("llvm-args").any(|given| given.contains(HELPER_FLAG));
-        let mut build = Self { target, version, unprotected: None, protects_helpers };
+        let protects_helpers = flags
+            .values("llvm-args")
+            .any(|given| given.contains(HELPER_FLAG));
+        let mut build = Self {
+            target,
+            version,
+            unprotected: None,
+            protects_helpers,
+        };
         build.unprotected = build.protection_fault(&flags);
         Ok(Some(build))
     }
@@ -57,9 +70,14 @@ impl Build {
     }
 
     fn protection_fault(&self, flags: &Flags) -> Option<String> {
-        let cpu = flags.cpu().filter(|cpu| llvm_knows(cpu)).and_then(find_target);
+        let cpu = flags
+            .cpu()
+            .filter(|cpu| llvm_knows(cpu))
+            .and_then(find_target);
         let llvm_version = flags.version().max(cpu.map(first_version));
-        let fault = if !self.includes(FIRST_PROTECTED_TARGET) || self.version < FIRST_PROTECTED_VERSION {
+        let fault = if !self.includes(FIRST_PROTECTED_TARGET)
+            || self.version < FIRST_PROTECTED_VERSION
+        {
             "their protection needs sm_30 and PTX 6.2 or later; add `-C target-feature=+ptx62` to RUSTFLAGS"
         } else if flags.threads_jumps() {
             "rustc could copy them into the arms of a branch; add `-Zmir-enable-passes=-JumpThreading` to RUSTFLAGS, \
@@ -81,7 +99,9 @@ impl Flags {
     fn from_environment() -> Self {
         let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
         let option = |flag: &str| {
-            let rest = ["-C", "-Z", "--codegen="].iter().find_map(|prefix| flag.strip_prefix(prefix));
+            let rest = ["-C", "-Z", "--codegen="]
+                .iter()
+                .find_map(|prefix| flag.strip_prefix(prefix));
             let (name, value) = rest.unwrap_or(flag).split_once('=')?;
             Some(format!("{}={value}", name.replace('_', "-")))
         };
@@ -89,7 +109,10 @@ impl Flags {
     }
 
     fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        let lists = self.0.iter().filter_map(move |option| option.strip_prefix(name)?.strip_prefix('='));
+        let lists = self
+            .0
+            .iter()
+            .filter_map(move |option| option.strip_prefix(name)?.strip_prefix('='));
         lists.flat_map(|list| list.split(','))
     }
 
@@ -98,12 +121,17 @@ impl Flags {
     }
 
     fn version(&self) -> Option<Version> {
-        let numbers = self.values("target-feature").filter_map(|feature| feature.strip_prefix("+ptx")?.parse().ok());
+        let numbers = self
+            .values("target-feature")
+            .filter_map(|feature| feature.strip_prefix("+ptx")?.parse().ok());
         numbers.max().map(|number: u8| (number / 10, number % 10))
     }
 
     fn threads_jumps(&self) -> bool {
-        self.values("mir-enable-passes").filter(|pass| pass.ends_with("JumpThreading")).last() != Some("-JumpThreading")
+        self.values("mir-enable-passes")
+            .filter(|pass| pass.ends_with("JumpThreading"))
+            .last()
+            != Some("-JumpThreading")
     }
 }
 
@@ -113,8 +141,15 @@ pub fn parse_version(text: &str) -> Option<Version> {
 }
 
 fn documented_version(text: &str) -> Result<Version, String> {
-    let version = VERSIONS.split(' ').find(|&version| version == text).and_then(parse_version);
-    version.ok_or_else(|| format!("PTX_VERSION is {text:?}, which is not a version of this ISA: use one of {VERSIONS}"))
+    let version = VERSIONS
+        .split(' ')
+        .find(|&version| version == text)
+        .and_then(parse_version);
+    version.ok_or_else(|| {
+        format!(
+            "PTX_VERSION is {text:?}, which is not a version of this ISA: use one of {VERSIONS}"
+        )
+    })
 }
 
 fn first_version(target: &Target) -> Version {
@@ -124,18 +159,31 @@ fn first_version(target: &Target) -> Version {
 /// Takes `sm_90a`, `SM_90A`, `sm90a`, `90a`, `9.0a` and `compute_90a`.
 fn find_target(name: &str) -> Option<&'static Target> {
     let name = name.to_ascii_lowercase().replace('.', "");
-    let short = name.trim_start_matches("compute").trim_start_matches("sm").trim_start_matches('_');
-    TARGETS.iter().find(|target| target.name.strip_prefix("sm_") == Some(short))
+    let short = name
+        .trim_start_matches("compute")
+        .trim_start_matches("sm")
+        .trim_start_matches('_');
+    TARGETS
+        .iter()
+        .find(|target| target.name.strip_prefix("sm_") == Some(short))
 }
 
 pub fn variable(name: &str) -> Option<String> {
     println!("cargo::rerun-if-env-changed={name}");
-    env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    env::var(name)
+        .ok()
+        .map(|value| value.trim().to_owned())
+        .filter(|value| !value.is_empty())
 }
 
 fn ask_rustc(arguments: &[&str]) -> Option<String> {
-    let output = Command::new(env::var_os("RUSTC")?).args(arguments).output().ok()?;
-    String::from_utf8(output.stdout).ok().filter(|_| output.status.success())
+    let output = Command::new(env::var_os("RUSTC")?)
+        .args(arguments)
+        .output()
+        .ok()?;
+    String::from_utf8(output.stdout)
+        .ok()
+        .filter(|_| output.status.success())
 }
 
 /// Given a chip that it does not know, LLVM only warns, and then crashes on the protection.

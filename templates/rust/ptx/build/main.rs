@@ -41,7 +41,15 @@ fn configure() -> Result<(), String> {
     let only = build::variable("PTX_OPCODES");
     let write = || {
         fs::write(folder.join("needs.rs"), needs::source(build.as_ref()))?;
-        fs::write(folder.join("functions.rs"), functions::source(&needs::available(build.as_ref()), only.as_deref())?)
+        fs::write(
+            folder.join("functions.rs"),
+            functions::source(&needs::available(build.as_ref()), only.as_deref())?,
+        )
     };
-    write().map_err(|error| format!("cannot write the functions in {}: {error}", folder.display()))
+    write().map_err(|error| {
+        format!(
+            "cannot write the functions in {}: {error}",
+            folder.display()
+        )
+    })
 }

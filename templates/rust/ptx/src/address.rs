@@ -1,6 +1,9 @@
 //! An address type for each state space. A generic address is a Rust pointer.
 
-#![allow(unused_unsafe, reason = "in a database of an earlier ptxgen, some of the `cvta` forms are unsafe")]
+#![allow(
+    unused_unsafe,
+    reason = "in a database of an earlier ptxgen, some of the `cvta` forms are unsafe"
+)]
 
 use core::fmt;
 use core::marker::PhantomData;

@@ -151,7 +151,12 @@ impl<T: Registers, const N: usize> Registers for [T; N] {
     // Written out, because a loop that LLVM does not unroll puts the array in local memory.
     #[inline(always)]
     fn tie(&mut self) {
-        const { assert!(N <= 128, "no form writes more than 128 registers of one operand") };
+        const {
+            assert!(
+                N <= 128,
+                "no form writes more than 128 registers of one operand"
+            )
+        };
         macro_rules! tie {
             ($($row:literal)*) => { $(tie!($row: 0 1 2 3 4 5 6 7);)* };
             ($row:literal: $($column:literal)*) => {$(

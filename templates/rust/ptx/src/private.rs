@@ -120,7 +120,10 @@ mod platform {
         ($needs:ident $then:ident $($rest:tt)*) => { $crate::__private::$then! { () $($rest)* } };
     }
 
-    pub use {__asm as asm, __either as either, __has as has, __look_up as look_up, __nothing as global_asm};
+    pub use {
+        __asm as asm, __either as either, __has as has, __look_up as look_up,
+        __nothing as global_asm,
+    };
 }
 
 /// Code for the GPU, which on the host is left out.

@@ -3,8 +3,13 @@
 #![no_std]
 #![allow(unsafe_op_in_unsafe_fn)]
 
-use ptx::kernel::{Element, InstructionDescriptor, MatrixDescriptor, SharedArray, Swizzle, TensorMap};
-use ptx::{Const, F16, F16x2, Global, Local, Param, Registers, Selector, Shared, match_target, ptx, ptx_raw, sreg};
+use ptx::kernel::{
+    Element, InstructionDescriptor, MatrixDescriptor, SharedArray, Swizzle, TensorMap,
+};
+use ptx::{
+    Const, F16, F16x2, Global, Local, Param, Registers, Selector, Shared, match_target, ptx,
+    ptx_raw, sreg,
+};
 
 ptx::shared! {
     /// One for each thread.
@@ -33,11 +38,13 @@ pub unsafe extern "ptx-kernel" fn everyday(values: Global<u32>, map: TensorMap, 
     let thread = sreg::tid_x() as usize;
     let own = values.add(thread).offset(-1).byte_add(4);
     let loaded = ptx!(@flag, "ld.global.nc.L1::no_allocate.u32", [own + 16]).unwrap_or(PRODUCT);
-    SUMS.at(thread).write(ptx::add_u32(loaded, ptx::ld_global_u32(own)));
+    SUMS.at(thread)
+        .write(ptx::add_u32(loaded, ptx::ld_global_u32(own)));
     ptx::bar_sync(0);
 
     let (low, carry) = ptx::add_cc_u32(last(SUMS).read(), ptx::lop3_b32::<0xe8>(loaded, 1, 2));
-    let merged = ptx!("vadd.u32.u32.u32" => ".b1", ptx::addc_u32(low, 0, carry) => ".h1", loaded, loaded);
+    let merged =
+        ptx!("vadd.u32.u32.u32" => ".b1", ptx::addc_u32(low, 0, carry) => ".h1", loaded, loaded);
     let (shuffled, _) = ptx!("shfl.sync.up.b32 +pred", merged, 1, 0, u32::MAX);
     let halves: [F16; 2] = F16x2::from_bits(shuffled).into();
     last(TILE).write(halves[1]);
@@ -45,10 +52,17 @@ pub unsafe extern "ptx-kernel" fn everyday(values: Global<u32>, map: TensorMap, 
     ptx_raw!("shl.b32 {}, {}, {};", out(reg32) doubled, in(reg32) shuffled, const 1);
 
     let mut local = first((doubled, Selector::B0 as u32));
-    let pointers = [Local::from_ptr(&raw mut local).to_ptr(), Const::from_bits(0).to_ptr(), SUMS.address().to_ptr()];
+    let pointers = [
+        Local::from_ptr(&raw mut local).to_ptr(),
+        Const::from_bits(0).to_ptr(),
+        SUMS.address().to_ptr(),
+    ];
     let parameter: Param<TensorMap> = Param::from_ptr(map.address());
     let total = *pointers[thread % 3] + parameter.to_bits() as u32;
-    let descriptor = MatrixDescriptor::new(TILE.address()).swizzle(Swizzle::Bytes128).leading(16).stride(1024);
+    let descriptor = MatrixDescriptor::new(TILE.address())
+        .swizzle(Swizzle::Bytes128)
+        .leading(16)
+        .stride(1024);
     let descriptor = descriptor.base_offset(1);
     let total = match_target! {
         sm_100a | sm_103a if ptx >= 8.6 => {

@@ -21,13 +21,22 @@ pub(super) fn restore_orderings(function: &mut Function, ordered: &[Atomic], tar
     }
     let mut edits = Vec::new();
     for (index, statement) in function.compiled_statements() {
-        if !matches!(statement.opcode(), "atom" | "red") || SEMANTICS.iter().any(|word| statement.has(word)) {
+        if !matches!(statement.opcode(), "atom" | "red")
+            || SEMANTICS.iter().any(|word| statement.has(word))
+        {
             continue;
         }
-        let sources = ordered.iter().filter(|atomic| may_become(atomic, statement));
-        let ordering = sources.map(|atomic| atomic.ordering).fold(Ordering::default(), Ordering::with);
+        let sources = ordered
+            .iter()
+            .filter(|atomic| may_become(atomic, statement));
+        let ordering = sources
+            .map(|atomic| atomic.ordering)
+            .fold(Ordering::default(), Ordering::with);
         if ordering != Ordering::default() {
-            edits.push((index, with_ordering(&function.body[index], statement, ordering, target)));
+            edits.push((
+                index,
+                with_ordering(&function.body[index], statement, ordering, target),
+            ));
         }
     }
     for (index, text) in edits {
@@ -51,15 +60,30 @@ fn may_become(atomic: &Atomic, statement: Statement<'_>) -> bool {
     };
     // A narrower operation works on the 32 bits around its value.
     let has_width = statement.spelling.ends_with("64") == atomic.is_64_bit;
-    let written = statement.operands.rsplit(' ').next().and_then(|last| last.parse::<i64>().ok());
+    let written = statement
+        .operands
+        .rsplit(' ')
+        .next()
+        .and_then(|last| last.parse::<i64>().ok());
     // The low halves are compared, as either side may write a 32-bit value with or without a sign.
-    let has_operand = written.zip(atomic.constant).is_none_or(|(written, constant)| written as u32 == constant as u32);
+    let has_operand = written
+        .zip(atomic.constant)
+        .is_none_or(|(written, constant)| written as u32 == constant as u32);
     statement.has(operation) && has_width && has_operand
 }
 
 /// The same code as LLVM writes for `compare_exchange`, whose scope is the whole system.
-fn with_ordering(line: &str, statement: Statement<'_>, ordering: Ordering, target: Target) -> String {
-    let Ordering { acquires, releases, is_sequential } = ordering;
+fn with_ordering(
+    line: &str,
+    statement: Statement<'_>,
+    ordering: Ordering,
+    target: Target,
+) -> String {
+    let Ordering {
+        acquires,
+        releases,
+        is_sequential,
+    } = ordering;
     if target.number < FIRST_CHIP_WITH_SEMANTICS {
         let before = if releases { "\tmembar.sys;\n" } else { "" };
         let after = if acquires { "\n\tmembar.sys;" } else { "" };
@@ -71,7 +95,18 @@ fn with_ordering(line: &str, statement: Statement<'_>, ordering: Ordering, targe
         (false, _) => "release",
     };
     let mut parts = vec![statement.opcode(), semantics, "sys"];
-    parts.extend(statement.qualifiers().filter(|qualifier| !SCOPES.contains(qualifier)));
-    let fence = if is_sequential { "\tfence.sc.sys;\n" } else { "" };
-    format!("{fence}{}", line.replacen(statement.spelling, &parts.join("."), 1))
+    parts.extend(
+        statement
+            .qualifiers()
+            .filter(|qualifier| !SCOPES.contains(qualifier)),
+    );
+    let fence = if is_sequential {
+        "\tfence.sc.sys;\n"
+    } else {
+        ""
+    };
+    format!(
+        "{fence}{}",
+        line.replacen(statement.spelling, &parts.join("."), 1)
+    )
 }

@@ -26,9 +26,19 @@ impl<'a> Call<'a> {
             return None;
         }
         let operands = statement.operands;
-        let rest = if operands.starts_with('(') { operands.split_once(')')?.1 } else { operands };
-        let arguments = rest.split_once('(').and_then(|(_, list)| list.split_once(')')).map_or("", |(list, _)| list);
-        Some(Self { callee: words(rest).next()?, arguments: words(arguments).collect() })
+        let rest = if operands.starts_with('(') {
+            operands.split_once(')')?.1
+        } else {
+            operands
+        };
+        let arguments = rest
+            .split_once('(')
+            .and_then(|(_, list)| list.split_once(')'))
+            .map_or("", |(list, _)| list);
+        Some(Self {
+            callee: words(rest).next()?,
+            arguments: words(arguments).collect(),
+        })
     }
 
     pub fn is_indirect(&self) -> bool {
@@ -46,24 +56,43 @@ struct Mentions<'a> {
 impl<'a> Reach<'a> {
     /// In the module's order.
     pub fn of_kernels(items: &'a [Item]) -> Vec<Self> {
-        let functions: BTreeMap<&str, &Function> =
-            items::definitions(items).map(|function| (function.name.as_str(), function)).collect();
-        let mut mentions: BTreeMap<&str, Mentions<'_>> = items.iter().filter_map(variable_mentions).collect();
-        mentions.extend(functions.iter().map(|(&name, function)| (name, function_mentions(function))));
+        let functions: BTreeMap<&str, &Function> = items::definitions(items)
+            .map(|function| (function.name.as_str(), function))
+            .collect();
+        let mut mentions: BTreeMap<&str, Mentions<'_>> =
+            items.iter().filter_map(variable_mentions).collect();
+        mentions.extend(
+            functions
+                .iter()
+                .map(|(&name, function)| (name, function_mentions(function))),
+        );
 
         let reach = |kernel: &'a Function| {
-            let mut reach = Self { kernel, functions: BTreeMap::new(), addressed: BTreeSet::new() };
+            let mut reach = Self {
+                kernel,
+                functions: BTreeMap::new(),
+                addressed: BTreeSet::new(),
+            };
             let mut seen = BTreeSet::new();
             let mut pending = vec![kernel.name.as_str()];
             while let Some(name) = pending.pop() {
-                let Some(found) = mentions.get(name).filter(|_| seen.insert(name)) else { continue };
-                reach.functions.extend(functions.get_key_value(name).map(|(&name, &function)| (name, function)));
+                let Some(found) = mentions.get(name).filter(|_| seen.insert(name)) else {
+                    continue;
+                };
+                reach.functions.extend(
+                    functions
+                        .get_key_value(name)
+                        .map(|(&name, &function)| (name, function)),
+                );
                 reach.addressed.extend(&found.addressed);
                 pending.extend(found.called.iter().chain(&found.addressed));
             }
             reach
         };
-        items::definitions(items).filter(|function| function.is_kernel()).map(reach).collect()
+        items::definitions(items)
+            .filter(|function| function.is_kernel())
+            .map(reach)
+            .collect()
     }
 }
 
@@ -77,7 +106,9 @@ fn function_mentions(function: &Function) -> Mentions<'_> {
         if let Some(call) = Call::read(statement) {
             mentions.called.insert(call.callee);
         } else {
-            mentions.addressed.extend(words(statement.operands).filter(is_symbol));
+            mentions
+                .addressed
+                .extend(words(statement.operands).filter(is_symbol));
         }
     }
     mentions
@@ -88,7 +119,13 @@ fn variable_mentions(item: &Item) -> Option<(&str, Mentions<'_>)> {
     let Item::Line(line) = item else { return None };
     let (declaration, value) = line.split_once(" = ")?;
     let addressed = words(value).filter(is_symbol).collect();
-    Some((declared_name(declaration)?, Mentions { called: BTreeSet::new(), addressed }))
+    Some((
+        declared_name(declaration)?,
+        Mentions {
+            called: BTreeSet::new(),
+            addressed,
+        },
+    ))
 }
 
 /// The name in a declaration such as `.extern .shared .align 4 .b8 name[];`.

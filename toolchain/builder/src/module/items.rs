@@ -43,7 +43,9 @@ impl Function {
             match line.trim_end() {
                 ASSEMBLY_START => in_assembly = true,
                 ASSEMBLY_END => in_assembly = false,
-                line if !in_assembly => statements.extend(Statement::all_in(line).map(|found| (index, found))),
+                line if !in_assembly => {
+                    statements.extend(Statement::all_in(line).map(|found| (index, found)))
+                }
                 _ => {}
             }
         }
@@ -55,7 +57,9 @@ impl Function {
     }
 
     fn has_word(&self, word: &str) -> bool {
-        self.head.first().is_some_and(|line| line.split_whitespace().any(|found| found == word))
+        self.head
+            .first()
+            .is_some_and(|line| line.split_whitespace().any(|found| found == word))
     }
 }
 
@@ -66,10 +70,14 @@ pub(super) fn read(ptx: &str) -> Vec<Item> {
     let mut items = Vec::new();
     while let Some(line) = lines.next() {
         if line.contains("// Start of file scope inline assembly") {
-            let assembly = lines.by_ref().take_while(|line| !line.contains("// End of file scope inline assembly"));
+            let assembly = lines
+                .by_ref()
+                .take_while(|line| !line.contains("// End of file scope inline assembly"));
             items.extend(assembly.map(|line| Item::Assembly(line.into())));
         } else if line.trim_start().starts_with(".section") && line.contains(".debug_") {
-            std::iter::once(line).chain(lines.by_ref()).find(|line| line.trim_end().ends_with('}'));
+            std::iter::once(line)
+                .chain(lines.by_ref())
+                .find(|line| line.trim_end().ends_with('}'));
         } else if is_debug_label(line) {
             continue;
         } else if let Some(name) = function_name(line) {
@@ -97,7 +105,9 @@ pub(super) fn definitions(items: &[Item]) -> impl Iterator<Item = &Function> {
 /// The function of that name in the text of a module.
 pub(super) fn definition(ptx: &str, name: &str) -> Option<Function> {
     read(ptx).into_iter().find_map(|item| match item {
-        Item::Function(function) if function.name == name && !function.body.is_empty() => Some(function),
+        Item::Function(function) if function.name == name && !function.body.is_empty() => {
+            Some(function)
+        }
         _ => None,
     })
 }
@@ -117,14 +127,24 @@ pub(super) fn write(items: &[Item]) -> String {
 /// The name in a line such as `.visible .func (.param .b32 result) name(`.
 fn function_name(line: &str) -> Option<&str> {
     let line = line.starts_with('.').then_some(line)?;
-    let (_, rest) = line.split_once(".entry ").or_else(|| line.split_once(".func "))?;
+    let (_, rest) = line
+        .split_once(".entry ")
+        .or_else(|| line.split_once(".func "))?;
     let rest = rest.trim_start();
-    let rest = if rest.starts_with('(') { rest.split_once(')')?.1 } else { rest };
+    let rest = if rest.starts_with('(') {
+        rest.split_once(')')?.1
+    } else {
+        rest
+    };
     rest.trim_start().split(['(', ' ', '\t', ';']).next()
 }
 
 fn function<'a>(name: &str, first: &'a str, lines: &mut impl Iterator<Item = &'a str>) -> Function {
-    let mut function = Function { name: name.into(), head: Vec::new(), body: Vec::new() };
+    let mut function = Function {
+        name: name.into(),
+        head: Vec::new(),
+        body: Vec::new(),
+    };
     let mut in_assembly = false;
     for line in std::iter::once(first).chain(lines) {
         if function.body.is_empty() && line != "{" {

@@ -54,16 +54,29 @@ impl Module {
         target: Target,
         version: Version,
     ) -> Result<Self, BuildError> {
-        let Compiled { ptx, ir, mut warnings, inputs } = compiled;
+        let Compiled {
+            ptx,
+            ir,
+            mut warnings,
+            inputs,
+        } = compiled;
         let mut items = items::read(&ptx);
         symbols::resolve(&mut items)?;
         for item in &mut items {
             match item {
-                Item::Line(line) if line.starts_with(".version ") => *line = format!(".version {version}"),
-                Item::Line(line) if line.starts_with(".target ") => *line = format!(".target {target}"),
+                Item::Line(line) if line.starts_with(".version ") => {
+                    *line = format!(".version {version}")
+                }
+                Item::Line(line) if line.starts_with(".target ") => {
+                    *line = format!(".target {target}")
+                }
                 Item::Function(function) if !function.body.is_empty() => {
-                    let edited = attributes::hoist(function).and_then(|()| parameters::take_addresses(function));
-                    edited.map_err(|problem| BuildError::Function { function: function.rust_name(), problem })?;
+                    let edited = attributes::hoist(function)
+                        .and_then(|()| parameters::take_addresses(function));
+                    edited.map_err(|problem| BuildError::Function {
+                        function: function.rust_name(),
+                        problem,
+                    })?;
                     if let Some(operations) = ir.functions.get(&function.name) {
                         atomics::restore_orderings(function, &operations.ordered_atomics, target);
                         warnings.extend(remainder::make_exact(function, operations));
@@ -87,18 +100,36 @@ impl Module {
             warnings.extend(variables::overlap_warning(reach, &items));
         }
         warnings.extend(variables::section_warnings(&reaches, &ir));
-        let kernels = reaches.iter().map(|reach| reach.kernel.name.clone()).collect_vec();
+        let kernels = reaches
+            .iter()
+            .map(|reach| reach.kernel.name.clone())
+            .collect_vec();
         if kernels.is_empty() {
-            warnings.push("the module has no kernel: write `#[unsafe(no_mangle)] extern \"ptx-kernel\" fn`".into());
+            warnings.push(
+                "the module has no kernel: write `#[unsafe(no_mangle)] extern \"ptx-kernel\" fn`"
+                    .into(),
+            );
         }
-        Ok(Self { ptx: items::write(&items), target, version, kernels, warnings, inputs, stacks })
+        Ok(Self {
+            ptx: items::write(&items),
+            target,
+            version,
+            kernels,
+            warnings,
+            inputs,
+            stacks,
+        })
     }
 }
 
 /// A later LLVM may name or lay out its functions in a way that the builder does not follow.
 fn unmended_functions(items: &[Item], ir: &Ir) -> Vec<String> {
-    let needing = ir.functions.iter().filter(|(_, operations)| operations.need_mending());
-    let lost = needing.filter(|(name, _)| !items::definitions(items).any(|function| function.name == **name));
+    let needing = ir
+        .functions
+        .iter()
+        .filter(|(_, operations)| operations.need_mending());
+    let lost = needing
+        .filter(|(name, _)| !items::definitions(items).any(|function| function.name == **name));
     let warning = |name: &str| {
         format!(
             "`{}` was not found in the PTX, so its atomics may have lost their ordering and its `%` on floats may be \
@@ -111,7 +142,10 @@ fn unmended_functions(items: &[Item], ir: &Ir) -> Vec<String> {
 
 /// LLVM may copy or merge a call whatever is inside it, which changes the threads that meet at a collective.
 fn collectives_in(function: &Function) -> Option<String> {
-    let marked = function.body.iter().filter_map(|line| line.split_once("/* collective ")?.1.split_once(" */"));
+    let marked = function
+        .body
+        .iter()
+        .filter_map(|line| line.split_once("/* collective ")?.1.split_once(" */"));
     let spellings = marked.map(|(spelling, _)| spelling).unique().join(", ");
     (!spellings.is_empty()).then(|| {
         format!(
@@ -125,7 +159,11 @@ fn collectives_in(function: &Function) -> Option<String> {
 /// Names some kernels in a sentence.
 pub(super) fn kernel_list(names: &[impl AsRef<str>]) -> String {
     const MOST_NAMED: usize = 4;
-    let named = names.iter().take(MOST_NAMED).map(|name| format!("`{}`", name.as_ref())).join(", ");
+    let named = names
+        .iter()
+        .take(MOST_NAMED)
+        .map(|name| format!("`{}`", name.as_ref()))
+        .join(", ");
     match names.len() {
         0 => "the module".to_owned(),
         1 => format!("the kernel {named}"),

@@ -13,9 +13,16 @@ const NO_PARAMETER: &str = "`TensorMap::address` was called on something other t
 
 pub(super) fn take_addresses(function: &mut Function) -> Result<(), String> {
     for index in 0..function.body.len() {
-        let Some(operands) = function.body[index].trim().strip_prefix(MARKER) else { continue };
-        let (result, word) = operands.trim_end_matches(';').split_once(", ").ok_or(NO_PARAMETER)?;
-        let (parameter, offset) = source_of(word, function).filter(|_| function.is_kernel()).ok_or(NO_PARAMETER)?;
+        let Some(operands) = function.body[index].trim().strip_prefix(MARKER) else {
+            continue;
+        };
+        let (result, word) = operands
+            .trim_end_matches(';')
+            .split_once(", ")
+            .ok_or(NO_PARAMETER)?;
+        let (parameter, offset) = source_of(word, function)
+            .filter(|_| function.is_kernel())
+            .ok_or(NO_PARAMETER)?;
         if offset % ALIGNMENT != 0 {
             return Err(format!(
                 "a tensor map is {offset} bytes into a parameter: put it at a multiple of {ALIGNMENT}"
@@ -25,8 +32,14 @@ pub(super) fn take_addresses(function: &mut Function) -> Result<(), String> {
             "\tmov.b64 {result}, {parameter};\n\tcvta.param.u64 {result}, {result};\n\tadd.s64 {result}, {result}, {offset};"
         );
         let declared = format!(" .b8 {parameter}[");
-        let declaration = function.head.iter_mut().find(|line| line.contains(&declared)).ok_or(NO_PARAMETER)?;
-        let size = declaration.split_once(&declared).map_or("", |(_, size)| size);
+        let declaration = function
+            .head
+            .iter_mut()
+            .find(|line| line.contains(&declared))
+            .ok_or(NO_PARAMETER)?;
+        let size = declaration
+            .split_once(&declared)
+            .map_or("", |(_, size)| size);
         *declaration = format!("\t.param .align {ALIGNMENT}{declared}{size}");
         function.body[index] = statements;
     }
@@ -38,11 +51,20 @@ fn source_of(register: &str, function: &Function) -> Option<(String, usize)> {
     let mut writes = function.body.iter().filter_map(|line| {
         let (opcode, operands) = line.trim().split_once(char::is_whitespace)?;
         // In a vector load the first word is the first of the list.
-        let rest = operands.trim_start().trim_start_matches('{').strip_prefix(register)?.strip_prefix(',')?;
+        let rest = operands
+            .trim_start()
+            .trim_start_matches('{')
+            .strip_prefix(register)?
+            .strip_prefix(',')?;
         Some((opcode, rest))
     });
     let (opcode, rest) = writes.next().filter(|_| writes.next().is_none())?;
-    let place = rest.split_once('[').filter(|_| opcode.starts_with("ld.param"))?.1.split_once(']')?.0;
+    let place = rest
+        .split_once('[')
+        .filter(|_| opcode.starts_with("ld.param"))?
+        .1
+        .split_once(']')?
+        .0;
     let (parameter, offset) = place.split_once('+').unwrap_or((place, "0"));
     Some((parameter.to_owned(), offset.parse().ok()?))
 }

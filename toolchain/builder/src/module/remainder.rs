@@ -25,7 +25,10 @@ pub(super) fn make_exact(function: &mut Function, operations: &Operations) -> Op
     let is_ambiguous = operations.has_fused_arithmetic && remainders.len() != expected;
     let is_complete = !is_ambiguous && remainders.len() >= expected;
     if !is_ambiguous {
-        let mut edits: Vec<_> = remainders.iter().map(|remainder| (remainder.line, remainder.call())).collect();
+        let mut edits: Vec<_> = remainders
+            .iter()
+            .map(|remainder| (remainder.line, remainder.call()))
+            .collect();
         edits.extend(selections_without_infinity(&statements, &remainders));
         for (line, text) in edits {
             function.body[line] = text;
@@ -51,7 +54,13 @@ struct Remainder<'a> {
 
 impl Remainder<'_> {
     fn call(&self) -> String {
-        let Self { float, result, dividend, divisor, .. } = self;
+        let Self {
+            float,
+            result,
+            dividend,
+            divisor,
+            ..
+        } = self;
         let (name, bits) = (function_name(float), float.trim_start_matches('f'));
         format!(
             "\t{{ .param .b{bits} ptxgen_x, ptxgen_y, ptxgen_r; \
@@ -68,7 +77,10 @@ fn find_remainders<'a>(statements: &[(usize, Statement<'a>)]) -> Vec<Remainder<'
             quotients.extend(statement.words().first().copied());
         }
     }
-    for (_, statement) in statements.iter().filter(|(_, statement)| statement.opcode() == "neg") {
+    for (_, statement) in statements
+        .iter()
+        .filter(|(_, statement)| statement.opcode() == "neg")
+    {
         if let [result, source] = statement.words()[..]
             && quotients.contains(source)
         {
@@ -78,11 +90,21 @@ fn find_remainders<'a>(statements: &[(usize, Statement<'a>)]) -> Vec<Remainder<'
 
     let mut remainders = Vec::new();
     for (line, statement) in statements {
-        let Some(float) = statement.spelling.strip_prefix("fma.rn.") else { continue };
-        let [result, quotient, divisor, dividend] = statement.words()[..] else { continue };
+        let Some(float) = statement.spelling.strip_prefix("fma.rn.") else {
+            continue;
+        };
+        let [result, quotient, divisor, dividend] = statement.words()[..] else {
+            continue;
+        };
         let is_right = constant(divisor).is_some_and(divides_exactly);
         if FLOAT_TYPES.contains(&float) && quotients.contains(quotient) && !is_right {
-            remainders.push(Remainder { line: *line, float, result, dividend, divisor });
+            remainders.push(Remainder {
+                line: *line,
+                float,
+                result,
+                dividend,
+                divisor,
+            });
         }
     }
     remainders
@@ -99,28 +121,46 @@ fn selections_without_infinity(
     };
     let tests_infinity = |predicate: &str| {
         definition(predicate).is_some_and(|test| {
-            let is_against_infinity = test.words().last().copied().and_then(constant) == Some(f64::INFINITY);
+            let is_against_infinity =
+                test.words().last().copied().and_then(constant) == Some(f64::INFINITY);
             test.spelling.starts_with("testp.infinite.")
                 || (test.spelling.starts_with("setp.eq.") && is_against_infinity)
         })
     };
     let mut edits = Vec::new();
-    for (line, statement) in statements.iter().filter(|(_, statement)| statement.opcode() == "selp") {
-        let [result, dividend, otherwise, predicate] = statement.words()[..] else { continue };
-        let is_selected = |remainder: &&Remainder<'_>| remainder.result == otherwise && remainder.dividend == dividend;
-        let Some(Remainder { float, divisor, .. }) = remainders.iter().find(is_selected) else { continue };
+    for (line, statement) in statements
+        .iter()
+        .filter(|(_, statement)| statement.opcode() == "selp")
+    {
+        let [result, dividend, otherwise, predicate] = statement.words()[..] else {
+            continue;
+        };
+        let is_selected = |remainder: &&Remainder<'_>| {
+            remainder.result == otherwise && remainder.dividend == dividend
+        };
+        let Some(Remainder { float, divisor, .. }) = remainders.iter().find(is_selected) else {
+            continue;
+        };
         // A constant divisor is not tested, so this selection is the programmer's.
         if constant(divisor).is_some() {
             continue;
         }
         if tests_infinity(predicate) {
             edits.push((*line, format!("\tmov.{float} {result}, {otherwise};")));
-        } else if let Some(either) = definition(predicate).filter(|either| either.spelling == "or.pred")
+        } else if let Some(either) =
+            definition(predicate).filter(|either| either.spelling == "or.pred")
             && let [_, first, second] = either.words()[..]
             && (tests_infinity(first) || tests_infinity(second))
         {
-            let other = if tests_infinity(second) { first } else { second };
-            edits.push((*line, format!("\tselp.{float} {result}, {dividend}, {otherwise}, {other};")));
+            let other = if tests_infinity(second) {
+                first
+            } else {
+                second
+            };
+            edits.push((
+                *line,
+                format!("\tselp.{float} {result}, {dividend}, {otherwise}, {other};"),
+            ));
         }
     }
     edits
@@ -129,9 +169,13 @@ fn selections_without_infinity(
 /// The value of an operand such as `0f40400000`.
 fn constant(operand: &str) -> Option<f64> {
     if let Some(digits) = operand.strip_prefix("0f") {
-        return u32::from_str_radix(digits, 16).ok().map(|bits| f32::from_bits(bits).into());
+        return u32::from_str_radix(digits, 16)
+            .ok()
+            .map(|bits| f32::from_bits(bits).into());
     }
-    u64::from_str_radix(operand.strip_prefix("0d")?, 16).ok().map(f64::from_bits)
+    u64::from_str_radix(operand.strip_prefix("0d")?, 16)
+        .ok()
+        .map(f64::from_bits)
 }
 
 fn function_name(float: &str) -> String {
@@ -141,11 +185,18 @@ fn function_name(float: &str) -> String {
 /// Puts those of the functions in `arithmetic` that the module now calls ahead of its own.
 pub(super) fn define_functions(items: &mut Vec<Item>, arithmetic: &str) {
     for name in FLOAT_TYPES.map(function_name) {
-        let is_called = items::definitions(items).flat_map(|function| &function.body).any(|line| line.contains(&name));
-        let Some(mut function) = items::definition(arithmetic, &name).filter(|_| is_called) else { continue };
+        let is_called = items::definitions(items)
+            .flat_map(|function| &function.body)
+            .any(|line| line.contains(&name));
+        let Some(mut function) = items::definition(arithmetic, &name).filter(|_| is_called) else {
+            continue;
+        };
         // Two modules that are linked together may each have it.
         function.head[0] = function.head[0].trim_start_matches(".visible ").to_owned();
-        let first_function = items.iter().position(|item| matches!(item, Item::Function(_))).unwrap_or(items.len());
+        let first_function = items
+            .iter()
+            .position(|item| matches!(item, Item::Function(_)))
+            .unwrap_or(items.len());
         items.insert(first_function, Item::Function(function));
     }
 }

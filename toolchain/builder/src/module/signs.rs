@@ -10,22 +10,28 @@ use super::items::Function;
 use super::statement::Statement;
 
 const ARITHMETIC: [&str; 19] = [
-    "add", "cos", "cvt", "div", "ex2", "fma", "lg2", "mad", "max", "min", "mul", "rcp", "rsqrt", "set", "setp", "sin",
-    "sqrt", "sub", "tanh",
+    "add", "cos", "cvt", "div", "ex2", "fma", "lg2", "mad", "max", "min", "mul", "rcp", "rsqrt",
+    "set", "setp", "sin", "sqrt", "sub", "tanh",
 ];
 
 pub(super) fn keep_other_bits(function: &mut Function) {
-    let changes = function.compiled_statements().into_iter().filter(|(_, statement)| bitwise(statement).is_some());
+    let changes = function
+        .compiled_statements()
+        .into_iter()
+        .filter(|(_, statement)| bitwise(statement).is_some());
     let changes: Vec<_> = changes.collect();
     if changes.is_empty() {
         return;
     }
-    let readers = function.statements().filter(|statement| !is_arithmetic(statement) && bitwise(statement).is_none());
+    let readers = function
+        .statements()
+        .filter(|statement| !is_arithmetic(statement) && bitwise(statement).is_none());
     let mut read_as_bits: HashSet<&str> = readers.flat_map(|statement| statement.words()).collect();
     let mut edits = Vec::new();
     // Backwards, so that in `-x.abs()` the negation makes its own operand count.
     for (line, statement) in changes.into_iter().rev() {
-        if let (&[result, source], Some((spelling, mask))) = (&statement.words()[..], bitwise(&statement))
+        if let (&[result, source], Some((spelling, mask))) =
+            (&statement.words()[..], bitwise(&statement))
             && read_as_bits.contains(result)
         {
             read_as_bits.insert(source);
@@ -38,7 +44,8 @@ pub(super) fn keep_other_bits(function: &mut Function) {
 }
 
 fn is_arithmetic(statement: &Statement<'_>) -> bool {
-    ARITHMETIC.contains(&statement.opcode()) && matches!(statement.qualifiers().last(), Some("f32" | "f64"))
+    ARITHMETIC.contains(&statement.opcode())
+        && matches!(statement.qualifiers().last(), Some("f32" | "f64"))
 }
 
 /// The instruction and the mask that do exactly what a change of sign is meant to.

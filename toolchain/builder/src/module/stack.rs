@@ -17,7 +17,8 @@ use crate::ir::rust_name;
 /// The bytes of the driver's default limit.
 const DEFAULT_LIMIT: u32 = 1024;
 
-const RAISE_THE_LIMIT: &str = "raise the limit on the host with `cuCtxSetLimit(CU_LIMIT_STACK_SIZE, bytes)`";
+const RAISE_THE_LIMIT: &str =
+    "raise the limit on the host with `cuCtxSetLimit(CU_LIMIT_STACK_SIZE, bytes)`";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Stack {
@@ -37,8 +38,14 @@ struct Frame {
 impl Stack {
     /// With the sizes that the PTX declares. ptxas adds the registers that it saves.
     pub(super) fn of(reach: &Reach<'_>) -> Self {
-        let frames = reach.functions.iter().map(|(&name, function)| (name.to_owned(), Frame::of(function, reach)));
-        Self { kernel: reach.kernel.name.clone(), frames: frames.collect() }
+        let frames = reach
+            .functions
+            .iter()
+            .map(|(&name, function)| (name.to_owned(), Frame::of(function, reach)));
+        Self {
+            kernel: reach.kernel.name.clone(),
+            frames: frames.collect(),
+        }
     }
 
     pub fn kernel(&self) -> &str {
@@ -61,8 +68,14 @@ impl Stack {
         // Each set of functions that call one another comes after those that it calls.
         for cycle in tarjan_scc(&graph) {
             let callees = cycle.iter().flat_map(|&name| graph.neighbors(name));
-            let below = callees.filter_map(|callee| depths.get(callee).copied()).max().unwrap_or(0);
-            let depth = cycle.iter().map(|&name| self.frames[name].bytes).fold(below, u32::saturating_add);
+            let below = callees
+                .filter_map(|callee| depths.get(callee).copied())
+                .max()
+                .unwrap_or(0);
+            let depth = cycle
+                .iter()
+                .map(|&name| self.frames[name].bytes)
+                .fold(below, u32::saturating_add);
             depths.extend(cycle.iter().map(|&name| (name, depth)));
         }
         depths[self.kernel.as_str()]
@@ -71,7 +84,11 @@ impl Stack {
     /// The warning, as far as it can be told without ptxas.
     pub fn warning(&self) -> Option<String> {
         let has_cycle = is_cyclic_directed(&self.graph(|_| true));
-        self.warning_given(if has_cycle { self.frames[&self.kernel].bytes } else { self.bytes() })
+        self.warning_given(if has_cycle {
+            self.frames[&self.kernel].bytes
+        } else {
+            self.bytes()
+        })
     }
 
     /// The warning, given the bytes that ptxas tells the driver of.
@@ -99,16 +116,25 @@ impl Stack {
     fn recursive_function(&self) -> Option<&str> {
         // All formatting has a cycle, since a `fmt` is called by pointer and formats its fields. It is seldom deep.
         let graph = self.graph(|caller| !is_formatting(caller));
-        let is_recursive = |cycle: &Vec<&str>| cycle.len() > 1 || graph.contains_edge(cycle[0], cycle[0]);
+        let is_recursive =
+            |cycle: &Vec<&str>| cycle.len() > 1 || graph.contains_edge(cycle[0], cycle[0]);
         // The functions that report a panic call one another, and never return.
-        tarjan_scc(&graph).into_iter().filter(is_recursive).flatten().filter(|&name| self.frames[name].returns).min()
+        tarjan_scc(&graph)
+            .into_iter()
+            .filter(is_recursive)
+            .flatten()
+            .filter(|&name| self.frames[name].returns)
+            .min()
     }
 
     fn graph(&self, follows_pointers_in: impl Fn(&str) -> bool) -> DiGraphMap<&str, ()> {
         let mut graph = DiGraphMap::new();
         for (name, frame) in &self.frames {
             graph.add_node(name.as_str());
-            let indirect = follows_pointers_in(name).then_some(&frame.indirect_callees).into_iter().flatten();
+            let indirect = follows_pointers_in(name)
+                .then_some(&frame.indirect_callees)
+                .into_iter()
+                .flatten();
             for callee in frame.direct_callees.iter().chain(indirect) {
                 graph.add_edge(name.as_str(), callee.as_str(), ());
             }
@@ -128,15 +154,29 @@ impl Frame {
             if statement.opcode() == "ret" {
                 frame.returns = true;
             } else if statement.spelling == ".local" {
-                let size = statement.addresses().next().and_then(|size| size.parse().ok());
+                let size = statement
+                    .addresses()
+                    .next()
+                    .and_then(|size| size.parse().ok());
                 frame.bytes = frame.bytes.saturating_add(size.unwrap_or(0));
             } else if let Some((_, prototype)) = statement.operands.split_once(".callprototype") {
                 let wanted = parameter_types(prototype);
-                let candidates = reach.addressed.iter().filter_map(|name| reach.functions.get(name));
-                let fitting = candidates.filter(|callee| parameter_types(&callee.head.concat()) == wanted);
-                frame.indirect_callees.extend(fitting.map(|callee| callee.name.clone()));
+                let candidates = reach
+                    .addressed
+                    .iter()
+                    .filter_map(|name| reach.functions.get(name));
+                let fitting =
+                    candidates.filter(|callee| parameter_types(&callee.head.concat()) == wanted);
+                frame
+                    .indirect_callees
+                    .extend(fitting.map(|callee| callee.name.clone()));
             } else if let Some(call) = Call::read(statement).filter(|call| !call.is_indirect()) {
-                frame.direct_callees.extend(reach.functions.get(call.callee).map(|callee| callee.name.clone()));
+                frame.direct_callees.extend(
+                    reach
+                        .functions
+                        .get(call.callee)
+                        .map(|callee| callee.name.clone()),
+                );
             }
         }
         frame
@@ -145,5 +185,8 @@ impl Frame {
 
 /// The types of the result and the parameters in a function's head or a prototype: `.b32 .b64 .b64`.
 fn parameter_types(signature: &str) -> String {
-    signature.split_whitespace().filter(|word| word.starts_with(".b")).join(" ")
+    signature
+        .split_whitespace()
+        .filter(|word| word.starts_with(".b"))
+        .join(" ")
 }

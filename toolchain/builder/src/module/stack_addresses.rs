@@ -20,7 +20,11 @@ pub(super) fn warnings(reach: &Reach<'_>) -> Vec<String> {
              so it will fault. `&map` is the address of a copy of the parameter: pass `map.address()`"
         ));
     }
-    if let Some(spelling) = first_use(reach, |statement| matches!(statement.opcode(), "atom" | "red"), false) {
+    if let Some(spelling) = first_use(
+        reach,
+        |statement| matches!(statement.opcode(), "atom" | "red"),
+        false,
+    ) {
         warnings.push(format!(
             "the kernel `{kernel}` may use `{spelling}` on a variable on its stack, and PTX does not define atomics \
              on local memory: keep the atomic in a `static` or in global memory, or use a `Cell`"
@@ -30,13 +34,26 @@ pub(super) fn warnings(reach: &Reach<'_>) -> Vec<String> {
 }
 
 fn uses_tensor_map(statement: Statement<'_>) -> bool {
-    statement.spelling.split(['.', ':']).any(|word| word == "tensor" || word == "tensormap")
+    statement
+        .spelling
+        .split(['.', ':'])
+        .any(|word| word == "tensor" || word == "tensormap")
 }
 
 /// Whether a parameter is large enough for a map, and was not realigned by `TensorMap::address`.
 fn has_unaddressed_map(kernel: &Function) -> bool {
-    let unaddressed = kernel.head.iter().filter(|line| !line.contains(".align 64"));
-    let mut sizes = unaddressed.filter_map(|line| line.split_once('[')?.1.split_once(']')?.0.parse::<usize>().ok());
+    let unaddressed = kernel
+        .head
+        .iter()
+        .filter(|line| !line.contains(".align 64"));
+    let mut sizes = unaddressed.filter_map(|line| {
+        line.split_once('[')?
+            .1
+            .split_once(']')?
+            .0
+            .parse::<usize>()
+            .ok()
+    });
     sizes.any(|size| size >= TENSOR_MAP_BYTES)
 }
 
@@ -48,13 +65,22 @@ fn first_use<'a>(
 ) -> Option<&'a str> {
     let statements = || {
         let functions = reach.functions.iter();
-        functions.flat_map(|(&name, function)| function.statements().map(move |statement| (name, statement)))
+        functions.flat_map(|(&name, function)| {
+            function
+                .statements()
+                .map(move |statement| (name, statement))
+        })
     };
-    let users: Vec<_> = statements().filter(|&(_, statement)| is_of_kind(statement)).collect();
+    let users: Vec<_> = statements()
+        .filter(|&(_, statement)| is_of_kind(statement))
+        .collect();
     if users.is_empty() {
         return None;
     }
-    let mut holders = Holders { through_memory, ..Holders::default() };
+    let mut holders = Holders {
+        through_memory,
+        ..Holders::default()
+    };
     // A loop or a call can carry an address to an earlier line.
     loop {
         let known = holders.count();
@@ -66,7 +92,10 @@ fn first_use<'a>(
         }
     }
     let mut users = users.into_iter();
-    let found = users.find(|(function, user)| user.addresses().any(|address| holders.holds(function, address)));
+    let found = users.find(|(function, user)| {
+        user.addresses()
+            .any(|address| holders.holds(function, address))
+    });
     found.map(|(_, statement)| statement.spelling)
 }
 
@@ -94,8 +123,13 @@ impl<'a> Holders<'a> {
 
     fn follow(&mut self, function: &'a str, statement: Statement<'a>) {
         if let Some(call) = Call::read(statement) {
-            let places = call.arguments.iter().enumerate().filter(|(_, name)| self.arguments.contains(*name));
-            self.parameters.extend(places.map(|(place, _)| format!("{}_param_{place}", call.callee)));
+            let places = call
+                .arguments
+                .iter()
+                .enumerate()
+                .filter(|(_, name)| self.arguments.contains(*name));
+            self.parameters
+                .extend(places.map(|(place, _)| format!("{}_param_{place}", call.callee)));
             self.arguments.clear();
             return;
         }
@@ -103,12 +137,16 @@ impl<'a> Holders<'a> {
             return;
         }
         let words = statement.words();
-        let Some((&first, sources)) = words.split_first() else { return };
+        let Some((&first, sources)) = words.split_first() else {
+            return;
+        };
         let reads_address = sources.iter().any(|source| self.holds(function, source));
         let gives_address = match statement.opcode() {
             "mov" | "add" | "and" | "or" | "selp" => reads_address,
             "cvta" => statement.has("local") && !statement.has("to"),
-            "ld" if statement.has("param") => sources.iter().any(|&source| self.parameters.contains(source)),
+            "ld" if statement.has("param") => sources
+                .iter()
+                .any(|&source| self.parameters.contains(source)),
             "ld" => self.memory && (reads_address || statement.has("local")),
             "st" if reads_address && statement.has("param") => {
                 self.arguments.insert(first);

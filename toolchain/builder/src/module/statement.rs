@@ -11,7 +11,8 @@ impl<'a> Statement<'a> {
     /// The instructions and directives of a line, without their guards, labels, scopes and comments.
     pub fn all_in(line: &'a str) -> impl Iterator<Item = Self> {
         let code = line.split_once("//").map_or(line, |(code, _)| code);
-        code.split_inclusive(';').filter_map(|text| Self::read(text.strip_suffix(';')?))
+        code.split_inclusive(';')
+            .filter_map(|text| Self::read(text.strip_suffix(';')?))
     }
 
     fn read(text: &'a str) -> Option<Self> {
@@ -23,7 +24,10 @@ impl<'a> Statement<'a> {
                 return None;
             }
             if !word.starts_with('@') && !word.ends_with(':') {
-                return Some(Self { spelling: word, operands: after.trim() });
+                return Some(Self {
+                    spelling: word,
+                    operands: after.trim(),
+                });
             }
             rest = after;
         }
@@ -48,12 +52,16 @@ impl<'a> Statement<'a> {
 
     /// The first word within each pair of brackets.
     pub fn addresses(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.operands.split('[').skip(1).filter_map(|address| words(address).next())
+        self.operands
+            .split('[')
+            .skip(1)
+            .filter_map(|address| words(address).next())
     }
 }
 
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_ascii_alphanumeric() && !"_$%".contains(c)).filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_ascii_alphanumeric() && !"_$%".contains(c))
+        .filter(|word| !word.is_empty())
 }
 
 #[cfg(test)]
@@ -64,7 +72,13 @@ mod tests {
     fn a_line_of_inline_assembly_gives_each_of_its_statements() {
         let line = "\t/* collective x */ { .reg .pred p; again: @!p ld.shared::cta.b32 %r1, [%r2+4]; } // add.s32 a;";
         let statements: Vec<_> = Statement::all_in(line).collect();
-        assert_eq!(statements.iter().map(|found| found.spelling).collect::<Vec<_>>(), [".reg", "ld.shared::cta.b32"]);
+        assert_eq!(
+            statements
+                .iter()
+                .map(|found| found.spelling)
+                .collect::<Vec<_>>(),
+            [".reg", "ld.shared::cta.b32"]
+        );
         assert_eq!(statements[1].words(), ["%r1", "%r2", "4"]);
         assert_eq!(statements[1].addresses().collect::<Vec<_>>(), ["%r2"]);
     }

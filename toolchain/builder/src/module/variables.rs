@@ -11,7 +11,8 @@ use crate::ir::{Ir, rust_name};
 pub(super) fn section_warnings(reaches: &[Reach<'_>], ir: &Ir) -> Vec<String> {
     let warning = |(symbol, section): &(String, String)| {
         let uses = |reach: &&Reach<'_>| {
-            reach.addressed.contains(symbol.as_str()) || reach.functions.contains_key(symbol.as_str())
+            reach.addressed.contains(symbol.as_str())
+                || reach.functions.contains_key(symbol.as_str())
         };
         let mut users = reaches.iter().filter(uses).collect_vec();
         // LLVM may have put the variable's value in place of every use.
@@ -33,10 +34,14 @@ pub(super) fn section_warnings(reaches: &[Reach<'_>], ir: &Ir) -> Vec<String> {
 /// A block has one piece of dynamic shared memory, and every array without a length starts there.
 pub(super) fn overlap_warning(reach: &Reach<'_>, items: &[Item]) -> Option<String> {
     let dynamic = items.iter().filter_map(|item| match item {
-        Item::Line(line) | Item::Assembly(line) if line.starts_with(".extern .shared") => declared_name(line),
+        Item::Line(line) | Item::Assembly(line) if line.starts_with(".extern .shared") => {
+            declared_name(line)
+        }
         _ => None,
     });
-    let used = dynamic.filter(|name| reach.addressed.contains(name)).collect_vec();
+    let used = dynamic
+        .filter(|name| reach.addressed.contains(name))
+        .collect_vec();
     (used.len() > 1).then(|| {
         format!(
             "the kernel `{}` uses several shared arrays without a length, and they all start at the same address: `{}`. \
@@ -49,5 +54,8 @@ pub(super) fn overlap_warning(reach: &Reach<'_>, items: &[Item]) -> Option<Strin
 
 /// `shared!` makes the symbol `shared_NAME_UNIQUE`.
 fn array_name(symbol: &str) -> &str {
-    symbol.strip_prefix("shared_").and_then(|rest| rest.rsplit_once('_')).map_or(symbol, |(name, _)| name)
+    symbol
+        .strip_prefix("shared_")
+        .and_then(|rest| rest.rsplit_once('_'))
+        .map_or(symbol, |(name, _)| name)
 }

@@ -18,23 +18,37 @@ mod tests {
     /// Random bits, and the values beside zero, the least normal, one, and infinity.
     fn magnitudes(least_normal: u64, one: u64, infinity: u64) -> Vec<u64> {
         let mut random = fastrand::Rng::with_seed(13);
-        let edges = [1, least_normal, one, infinity].into_iter().flat_map(|bits| [bits - 1, bits, bits + 1]);
-        let subnormal: Vec<u64> = (0..40).map(|_| random.u64(..least_normal) >> random.u32(..20)).collect();
-        edges.chain(subnormal).chain((0..400).map(|_| random.u64(..infinity))).collect()
+        let edges = [1, least_normal, one, infinity]
+            .into_iter()
+            .flat_map(|bits| [bits - 1, bits, bits + 1]);
+        let subnormal: Vec<u64> = (0..40)
+            .map(|_| random.u64(..least_normal) >> random.u32(..20))
+            .collect();
+        edges
+            .chain(subnormal)
+            .chain((0..400).map(|_| random.u64(..infinity)))
+            .collect()
     }
 
     macro_rules! agrees_with_the_cpu {
         ($name:ident, $float:ident, $function:ident) => {
             #[test]
             fn $name() {
-                let [least_normal, one, infinity] =
-                    [$float::MIN_POSITIVE, 1.0, $float::INFINITY].map(|value| value.to_bits() as u64);
-                let values =
-                    magnitudes(least_normal, one, infinity).into_iter().map(|bits| $float::from_bits(bits as _));
-                let values: Vec<$float> = values.chain([0.1, 3.0, 1e10]).flat_map(|value| [value, -value]).collect();
+                let [least_normal, one, infinity] = [$float::MIN_POSITIVE, 1.0, $float::INFINITY]
+                    .map(|value| value.to_bits() as u64);
+                let values = magnitudes(least_normal, one, infinity)
+                    .into_iter()
+                    .map(|bits| $float::from_bits(bits as _));
+                let values: Vec<$float> = values
+                    .chain([0.1, 3.0, 1e10])
+                    .flat_map(|value| [value, -value])
+                    .collect();
                 for (&a, &b) in itertools::iproduct!(&values, &values) {
                     let (ours, cpus) = ($function(a, b), a % b);
-                    assert!(ours.to_bits() == cpus.to_bits() || (ours.is_nan() && cpus.is_nan()), "{a:e} % {b:e}");
+                    assert!(
+                        ours.to_bits() == cpus.to_bits() || (ours.is_nan() && cpus.is_nan()),
+                        "{a:e} % {b:e}"
+                    );
                 }
             }
         };

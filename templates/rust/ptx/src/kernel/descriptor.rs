@@ -43,19 +43,31 @@ impl MatrixDescriptor {
     /// `start` is a multiple of 16. The offsets start at zero, and there is no swizzle.
     #[inline(always)]
     pub const fn new<T>(start: Shared<T>) -> Self {
-        Self { start: start.to_bits(), leading: 0, stride: 0, base_offset: 0, swizzle: Swizzle::None }
+        Self {
+            start: start.to_bits(),
+            leading: 0,
+            stride: 0,
+            base_offset: 0,
+            swizzle: Swizzle::None,
+        }
     }
 
     /// The leading dimension's byte offset, a multiple of 16.
     #[inline(always)]
     pub const fn leading(self, bytes: u32) -> Self {
-        Self { leading: bytes, ..self }
+        Self {
+            leading: bytes,
+            ..self
+        }
     }
 
     /// The stride dimension's byte offset, a multiple of 16: from one group of eight rows to the next.
     #[inline(always)]
     pub const fn stride(self, bytes: u32) -> Self {
-        Self { stride: bytes, ..self }
+        Self {
+            stride: bytes,
+            ..self
+        }
     }
 
     /// The swizzle.
@@ -67,7 +79,10 @@ impl MatrixDescriptor {
     /// For a matrix that does not start where the swizzle's pattern does: bits 7 to 9 of the pattern's start.
     #[inline(always)]
     pub const fn base_offset(self, offset: u32) -> Self {
-        Self { base_offset: offset & 7, ..self }
+        Self {
+            base_offset: offset & 7,
+            ..self
+        }
     }
 
     /// The operand for `wgmma`. Its fields count to 256 KiB, which is more shared memory than sm_90 has.
@@ -84,9 +99,18 @@ impl MatrixDescriptor {
     /// It panics, at compile time if it can, on a start or a leading offset from 512 KiB or a stride from 256 KiB.
     #[inline(always)]
     pub const fn tcgen05(self) -> u64 {
-        assert!(self.start % RANK < WIDE_FIELD, "a descriptor's start must be below 512 KiB");
-        assert!(self.leading < WIDE_FIELD, "a descriptor's leading offset must be below 512 KiB");
-        assert!(self.stride < NARROW_FIELD, "a descriptor's stride must be below 256 KiB");
+        assert!(
+            self.start % RANK < WIDE_FIELD,
+            "a descriptor's start must be below 512 KiB"
+        );
+        assert!(
+            self.leading < WIDE_FIELD,
+            "a descriptor's leading offset must be below 512 KiB"
+        );
+        assert!(
+            self.stride < NARROW_FIELD,
+            "a descriptor's stride must be below 256 KiB"
+        );
         self.encode(WIDE_FIELD) | 1 << 46
     }
 
@@ -143,7 +167,10 @@ impl InstructionDescriptor {
     /// It panics, at compile time if it can, on a size or a type that the descriptor cannot hold.
     #[inline(always)]
     pub const fn new(m: u32, n: u32, d: Element, a: Element, b: Element) -> Self {
-        assert!(matches!(m, 32 | 64 | 128 | 256) && matches!(n, 8..=256) && n.is_multiple_of(8), "no such shape");
+        assert!(
+            matches!(m, 32 | 64 | 128 | 256) && matches!(n, 8..=256) && n.is_multiple_of(8),
+            "no such shape"
+        );
         let d = match d {
             Element::F16 => 0,
             Element::F32 => 1,
