@@ -1,4 +1,5 @@
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use super::words;
 
@@ -58,16 +59,17 @@ impl Contract {
     }
 }
 
-words! {
-    /// How Rust reaches a form.
-    Disposition {
-        /// A named, typed function, and `ptx!`.
-        Strict = "strict",
-        /// `ptx!`, typed, under a reviewed contract.
-        Generic = "generic",
-        /// `ptx_raw!`, under the most cautious contract.
-        RawOnly = "raw-only",
-        /// Not at all.
-        OutOfScope = "out-of-scope",
-    }
+/// How Rust reaches a form.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Disposition {
+    /// A named, typed function, and `ptx!`.
+    Strict,
+    /// `ptx!`, typed, under a reviewed contract.
+    Generic,
+    /// `ptx_raw!`, under the most cautious contract.
+    RawOnly,
+    /// Not at all.
+    OutOfScope,
 }
+words!(Disposition);

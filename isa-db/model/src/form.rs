@@ -1,5 +1,7 @@
 use std::sync::Arc;
 
+use strum::{IntoStaticStr, VariantArray};
+
 use super::{Contract, Disposition, Floors, Lowerings, Proof, Signature, Spelling, Verdict, words};
 
 /// A rule's place in its manual: indices into `Manual::sections` and `Section::rules`.
@@ -9,19 +11,20 @@ pub struct RuleId {
     pub rule: usize,
 }
 
-words! {
-    /// How far a form is proved.
-    Evidence {
-        /// The manual gives it.
-        Spelled = "spelled",
-        /// ptxas compiles it.
-        Assembles = "assembles",
-        /// It ran on a GPU.
-        Executes = "executes",
-        /// Its results matched an independent reference.
-        Validated = "validated",
-    }
+/// How far a form is proved.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Evidence {
+    /// The manual gives it.
+    Spelled,
+    /// ptxas compiles it.
+    Assembles,
+    /// It ran on a GPU.
+    Executes,
+    /// Its results matched an independent reference.
+    Validated,
 }
+words!(Evidence);
 
 /// A spelling with one shape of operands. It is known by the spelling and [`Signature::shape`].
 ///
@@ -47,6 +50,57 @@ pub struct Form {
 }
 
 impl Form {
+    /// A strict candidate with the manual's floors, of which nothing is measured yet.
+    pub fn new(
+        spelling: Spelling,
+        rule: RuleId,
+        signature: Arc<Signature>,
+        contract: Arc<Contract>,
+        documented: Arc<Floors>,
+    ) -> Self {
+        Self {
+            spelling,
+            rule,
+            signature,
+            contract,
+            disposition: Disposition::Strict,
+            reason: None,
+            floors: documented.clone(),
+            documented,
+            verdict: None,
+            lowering: None,
+            proof: None,
+        }
+    }
+
+    /// Whether the two differ in their qualifiers alone.
+    pub(crate) fn has_group_of(&self, other: &Self) -> bool {
+        let Self {
+            spelling,
+            rule,
+            signature,
+            contract,
+            disposition,
+            reason,
+            documented,
+            verdict,
+            floors,
+            lowering,
+            proof,
+        } = self;
+        *rule == other.rule
+            && *disposition == other.disposition
+            && *contract == other.contract
+            && *floors == other.floors
+            && *lowering == other.lowering
+            && *proof == other.proof
+            && *verdict == other.verdict
+            && *documented == other.documented
+            && *signature == other.signature
+            && *reason == other.reason
+            && spelling.opcode() == other.spelling.opcode()
+    }
+
     pub fn evidence(&self) -> Evidence {
         let assembles = self
             .verdict

@@ -1,9 +1,8 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
-use super::{Floors, Form, Manual, Section, Verdict};
+use super::{Floors, Form, Manual, PerGroup, Section, Verdict};
 
 /// One ISA version: its manual, and all its candidates or a selection of them.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -71,22 +70,14 @@ impl Isa {
             refused,
         } = self;
         forms.extend(registers.into_iter().chain(refused));
-        // Each entry holds its verdict, so that no address in a key is reused.
-        let mut settled: FxHashMap<_, (Arc<Verdict>, Arc<Floors>)> = FxHashMap::default();
+        let mut settled: PerGroup<Arc<Floors>> = PerGroup::default();
         for form in &mut forms {
             let Some(verdict) = verdict_of(form) else {
                 continue;
             };
-            let (_, floors) = settled
-                .entry((Arc::as_ptr(&verdict), Arc::as_ptr(&form.documented)))
-                .or_insert_with(|| {
-                    (
-                        verdict.clone(),
-                        Arc::new(verdict.settle(&form.documented, &manual)),
-                    )
-                });
-            form.floors = floors.clone();
-            form.verdict = Some(verdict);
+            form.verdict = Some(verdict.clone());
+            let settle = || Arc::new(verdict.settle(&form.documented, &manual));
+            form.floors = settled.get(form, settle).clone();
         }
         Self::new(manual, forms)
     }

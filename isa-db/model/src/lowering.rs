@@ -2,17 +2,19 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use super::{Target, words};
 
-words! {
-    /// How directly a target runs a form.
-    LoweringClass {
-        Native = "native",
-        Sequence = "sequence",
-        Emulated = "emulated",
-    }
+/// How directly a target runs a form.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum LoweringClass {
+    Native,
+    Sequence,
+    Emulated,
 }
+words!(LoweringClass);
 
 /// What a form becomes on one target.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

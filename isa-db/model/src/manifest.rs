@@ -1,6 +1,7 @@
 //! The manifest of a set of fixtures, which `emit fixtures` writes and `verify --fixtures` reads.
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::{Target, Version, words};
 
@@ -38,27 +39,29 @@ pub struct Case {
     pub spelling: String,
 }
 
-words! {
-    Expect {
-        /// The whole module must be accepted.
-        Accept = "accept",
-        /// Every case must be refused.
-        Refuse = "refuse",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Expect {
+    /// The whole module must be accepted.
+    Accept,
+    /// Every case must be refused.
+    Refuse,
 }
+words!(Expect);
 
-words! {
-    /// Where a fixture's target and version stand to its forms' floors.
-    Why {
-        AtFloor = "at-floor",
-        /// One version below.
-        BelowFloor = "below-floor",
-        /// One version past the last that has them.
-        Removed = "removed",
-        /// The target has them at no version.
-        WrongTarget = "wrong-target",
-    }
+/// Where a fixture's target and version stand to its forms' floors.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Why {
+    AtFloor,
+    /// One version below.
+    BelowFloor,
+    /// One version past the last that has them.
+    Removed,
+    /// The target has them at no version.
+    WrongTarget,
 }
+words!(Why);
 
 impl Why {
     pub fn expect(self) -> Expect {

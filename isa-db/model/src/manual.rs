@@ -1,8 +1,10 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use super::{Clause, Rule, RuleId, Targets, Version, words};
+use crate::handling::HANDLING;
 
 /// The facts read from one version of the manual.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,13 +37,14 @@ pub struct Release {
     pub cuda: Vec<Version>,
 }
 
-words! {
-    SectionKind {
-        Instruction = "instruction",
-        SpecialRegister = "special-register",
-        Directive = "directive",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum SectionKind {
+    Instruction,
+    SpecialRegister,
+    Directive,
 }
+words!(SectionKind);
 
 /// The section of an instruction, a special register or a directive.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,9 +73,10 @@ pub struct Section {
 impl Section {
     /// Whether it multiplies, loads, stores or moves matrices.
     pub fn is_matrix(&self) -> bool {
-        self.names
+        HANDLING
+            .matrix_instructions
             .iter()
-            .any(|name| name.contains("mma") || name.contains("matrix"))
+            .any(|rule| rule.matches(self))
     }
 }
 

@@ -1,61 +1,54 @@
 use std::fmt;
 use std::str::FromStr;
 
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
-use super::{ParseError, serde_as_text, words};
+use crate::handling::HANDLING;
+use crate::portable::binding::{describe_range, expand_selector, parse_range};
+use crate::{ParseError, Space, serde_as_text, words};
 
-words! {
-    Direction {
-        In = "in",
-        Out = "out",
-        Both = "both",
-    }
+words!(Space by as_str);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Direction {
+    In,
+    Out,
+    Both,
 }
+words!(Direction);
 
-words! {
-    /// Whether an operand can be written in some other way than as a register.
-    Usage {
-        Never = "never",
-        May = "may",
-        Must = "must",
-    }
+/// Whether an operand can be written in some other way than as a register.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Usage {
+    Never,
+    May,
+    Must,
 }
+words!(Usage);
 
-words! {
-    /// The state space that an address points into.
-    Space {
-        Generic = "generic",
-        Global = "global",
-        Shared = "shared::cta",
-        SharedCluster = "shared::cluster",
-        Local = "local",
-        Const = "const",
-        Param = "param",
-        Tensor = "tmem",
-    }
+/// What an operand names, when it is a name and not a value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Symbol {
+    /// A variable in the operand's state space; a global one if it has none.
+    Variable,
+    /// A `.param` variable of a device function or of a call.
+    FunctionParameter,
+    Function,
+    Kernel,
+    SpecialRegister,
+    Label,
+    /// A `.branchtargets` list.
+    LabelList,
+    /// A `.calltargets` list.
+    FunctionList,
+    /// A `.callprototype`.
+    Prototype,
 }
-
-words! {
-    /// What an operand names, when it is a name and not a value.
-    Symbol {
-        /// A variable in the operand's state space; a global one if it has none.
-        Variable = "variable",
-        /// A `.param` variable of a device function or of a call.
-        FunctionParameter = "function-parameter",
-        Function = "function",
-        Kernel = "kernel",
-        SpecialRegister = "special-register",
-        Label = "label",
-        /// A `.branchtargets` list.
-        LabelList = "label-list",
-        /// A `.calltargets` list.
-        FunctionList = "function-list",
-        /// A `.callprototype`.
-        Prototype = "prototype",
-    }
-}
+words!(Symbol);
 
 /// One operand of a form. Each part of `d|p` or `[map, coords]` is an operand of its own.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -84,10 +77,44 @@ pub struct Operand {
     pub symbol: Option<Symbol>,
 }
 
+/// What stands for an operand in the plainest statement of its form.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum OperandKind {
+    /// `_`.
+    Sink,
+    /// A name.
+    Symbol(Symbol),
+    Constant,
+    /// A register that points into a state space.
+    Address(Space),
+    Predicate,
+    /// A register of data, or a vector of them.
+    Register,
+}
+
 impl Operand {
+    pub fn kind(&self) -> OperandKind {
+        if self.sink == Usage::Must {
+            OperandKind::Sink
+        } else if let Some(symbol) = self.symbol {
+            OperandKind::Symbol(symbol)
+        } else if self.immediate == Usage::Must {
+            OperandKind::Constant
+        } else if let Some(space) = self.space {
+            OperandKind::Address(space)
+        } else if self.bits == 1 {
+            OperandKind::Predicate
+        } else {
+            OperandKind::Register
+        }
+    }
+
     /// Whether it is held in registers, as opposed to a constant, a sink or a name.
     pub fn is_register(&self) -> bool {
-        self.immediate != Usage::Must && self.sink != Usage::Must && self.symbol.is_none()
+        matches!(
+            self.kind(),
+            OperandKind::Address(_) | OperandKind::Predicate | OperandKind::Register
+        )
     }
 }
 
@@ -102,26 +129,20 @@ pub struct Selector {
 }
 
 impl Selector {
-    /// Every suffix that it takes, with the digit ranges written out. ptxas reads `.b1024` as a type, so it is never one.
+    /// Every suffix that it takes and that ptxas can read, with the digit ranges written out.
     pub fn suffixes(&self) -> Vec<String> {
-        fn expand(pattern: &str) -> Vec<String> {
-            let Some((head, tail)) = pattern.split_once('[') else {
-                return vec![pattern.to_owned()];
-            };
-            let [low, b'-', high, b']', ..] = *tail.as_bytes() else {
-                return Vec::new();
-            };
-            let tails = expand(&tail[4..]);
-            (low..=high)
-                .cartesian_product(&tails)
-                .map(|(digit, tail)| format!("{head}{}{tail}", digit as char))
-                .collect()
-        }
-        self.values
+        let mut suffixes: Vec<String> = self
+            .values
             .iter()
-            .flat_map(|pattern| expand(pattern))
-            .filter(|suffix| suffix != ".b1024")
-            .collect()
+            .flat_map(|pattern| expand_selector(pattern))
+            .collect();
+        suffixes.retain(|suffix| {
+            !HANDLING
+                .unreadable_selectors
+                .iter()
+                .any(|rule| rule.suffix == *suffix)
+        });
+        suffixes
     }
 }
 
@@ -156,15 +177,7 @@ impl FromStr for Values {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let run = |run: &str| -> Option<(i64, i64, i64)> {
-            let (range, step) = run.split_once("by").unwrap_or((run, "1"));
-            let (first, last) = range.split_once("..=").unwrap_or((range, range));
-            let [first, last, step] =
-                [first, last, step].map(|number| number.trim().parse::<i64>().ok());
-            Some((first?, last?, step?)).filter(|&(first, last, step)| first <= last && step > 0)
-        };
-        let runs: Option<Vec<_>> = text.split(',').map(run).collect();
-        runs.map(Self).ok_or_else(|| {
+        parse_range(text).map(Self).ok_or_else(|| {
             ParseError::new(text, "a set of integers such as `4, 8` or `24..=256 by 8`")
         })
     }
@@ -172,12 +185,7 @@ impl FromStr for Values {
 
 impl fmt::Display for Values {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut runs = self.0.iter().map(|&(first, last, step)| match step {
-            _ if first == last => first.to_string(),
-            1 => format!("{first}..={last}"),
-            _ => format!("{first}..={last} by {step}"),
-        });
-        f.write_str(&runs.join(", "))
+        f.write_str(&describe_range(&self.0))
     }
 }
 
@@ -186,7 +194,8 @@ serde_as_text!(Values);
 /// A form's operands, and how they are laid out.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Signature {
-    /// The operand list with a `#` for each operand: `#|#, [#, #]`.
+    /// The operand list as it is stored, with a `#` for each operand: `#|#, [#, #]`. Code reads
+    /// [`Self::tree`].
     pub layout: String,
     pub operands: Vec<Operand>,
 }

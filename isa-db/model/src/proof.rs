@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use super::{Evidence, Target, words};
 
@@ -14,17 +15,18 @@ pub struct Run {
     pub target: Target,
 }
 
-words! {
-    /// What became of a form in a run.
-    Outcome {
-        /// It was left out.
-        Skipped = "skipped",
-        /// It faulted, hung or gave a wrong result.
-        Failed = "failed",
-        Executes = "executes",
-        Validated = "validated",
-    }
+/// What became of a form in a run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Outcome {
+    /// It was left out.
+    Skipped,
+    /// It faulted, hung or gave a wrong result.
+    Failed,
+    Executes,
+    Validated,
 }
+words!(Outcome);
 
 /// What the latest run that had a form showed of it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

@@ -26,7 +26,7 @@ impl Spelling {
     }
 
     pub fn has(&self, qualifier: &str) -> bool {
-        self.qualifiers().any(|own| own == qualifier)
+        self.qualifiers().any(|present| present == qualifier)
     }
 
     pub fn is_special_register(&self) -> bool {

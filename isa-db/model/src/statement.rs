@@ -1,84 +1,100 @@
-//! The one place that writes a form as a PTX statement, for probes, fixtures and `asm!` alike.
+//! Writes a form as a PTX statement, for probes, fixtures and people.
 
 use itertools::Itertools;
 
-use super::{Form, Operand, Signature, Usage};
+use crate::layout::{Decoration, Layout};
+use crate::{Form, Operand, OperandKind, Signature, Values};
 
 impl Signature {
+    /// Its layout, parsed.
+    pub fn tree(&self) -> Layout {
+        Layout::parse(&self.layout, self.operands.len())
+    }
+
     /// The operand list. `element` writes one register, constant or name, given the operand's
     /// index, the operand and the register's index within it; a required sink is written here.
-    pub fn render(&self, mut element: impl FnMut(usize, &Operand, u16) -> String) -> String {
-        self.fill(|index, operand| match operand.sink {
-            Usage::Must => "_".to_owned(),
-            _ if operand.vector => format!(
-                "{{{}}}",
-                (0..operand.count)
-                    .map(|n| element(index, operand, n))
-                    .join(", ")
-            ),
-            _ => element(index, operand, 0),
-        })
+    pub fn render(&self, element: impl FnMut(usize, &Operand, u16) -> String) -> String {
+        self.render_decorated(element, |_| Decoration::default())
+    }
+
+    fn render_decorated(
+        &self,
+        mut element: impl FnMut(usize, &Operand, u16) -> String,
+        decoration: impl Fn(usize) -> Decoration,
+    ) -> String {
+        let mut operand = |index: usize| {
+            let operand = &self.operands[index];
+            if operand.kind() == OperandKind::Sink {
+                "_".to_owned()
+            } else if operand.vector {
+                let mut elements =
+                    (0..operand.count).map(|position| element(index, operand, position));
+                format!("{{{}}}", elements.join(", "))
+            } else {
+                element(index, operand, 0)
+            }
+        };
+        self.tree().print_decorated(&mut operand, &decoration)
     }
 
     /// The operand list by name: `d|p, [a], b`.
     pub fn names(&self) -> String {
-        self.fill(
-            |_, operand| match operand.range.as_ref().and_then(super::Values::only) {
-                Some(value) if operand.immediate == Usage::Must => value.to_string(),
+        self.tree().print(&mut |index| {
+            let operand = &self.operands[index];
+            match (
+                operand.kind(),
+                operand.range.as_ref().and_then(Values::only),
+            ) {
+                (OperandKind::Constant, Some(value)) => value.to_string(),
                 _ => operand.name.clone(),
-            },
-        )
+            }
+        })
     }
 
     /// What tells the forms of one spelling apart, whatever the manual calls their operands:
     /// `4xb32|pred,[b64],imm`.
     pub fn shape(&self) -> String {
-        let shape = self.fill(|_, operand| {
-            let element = match (
-                operand.symbol,
-                operand.sink,
-                operand.immediate,
-                operand.bits,
-            ) {
-                (Some(symbol), ..) => symbol.to_string(),
-                (_, Usage::Must, ..) => "_".to_owned(),
-                (_, _, Usage::Must, _) => "imm".to_owned(),
-                (.., 1) => "pred".to_owned(),
-                (.., bits) => format!("b{bits}"),
-            };
-            let selected = if operand
-                .selector
-                .as_ref()
-                .is_some_and(|selector| selector.required)
-            {
-                ".sel"
-            } else {
-                ""
-            };
-            if operand.vector {
-                format!("{}x{element}", operand.count)
-            } else {
-                format!("{element}{selected}")
-            }
-        });
-        shape.replace(' ', "")
+        let mut shape = self.tree().print(&mut |index| self.operands[index].shape());
+        shape.retain(|character| character != ' ');
+        shape
     }
 
     /// Whether the operand at `index` stands alone in brackets, where an address can take `+offset`.
     pub fn is_dereferenced(&self, index: usize) -> bool {
-        let mut around = self.layout.split('#').skip(index);
-        around.next().is_some_and(|before| before.ends_with('['))
-            && around.next().is_some_and(|after| after.starts_with(']'))
+        let operands = self.layout.matches('#').count();
+        Layout::parse(&self.layout, operands).dereferences(index)
+    }
+}
+
+impl Operand {
+    /// The `mov` that reads a special register into it.
+    pub(crate) fn move_spelling(&self) -> String {
+        if self.vector {
+            format!("mov.v{}.{}", self.count, self.value_type)
+        } else {
+            format!("mov.{}", self.value_type)
+        }
     }
 
-    fn fill(&self, mut text: impl FnMut(usize, &Operand) -> String) -> String {
-        let mut punctuation = self.layout.split('#');
-        let mut list = punctuation.next().unwrap_or_default().to_owned();
-        for ((index, operand), after) in self.operands.iter().enumerate().zip(punctuation) {
-            list += &text(index, operand);
-            list += after;
+    fn shape(&self) -> String {
+        let element = match self.kind() {
+            OperandKind::Sink => "_".to_owned(),
+            OperandKind::Symbol(symbol) => symbol.to_string(),
+            OperandKind::Constant => "imm".to_owned(),
+            OperandKind::Predicate => "pred".to_owned(),
+            OperandKind::Address(_) | OperandKind::Register => format!("b{}", self.bits),
+        };
+        if self.vector {
+            format!("{}x{element}", self.count)
+        } else if self
+            .selector
+            .as_ref()
+            .is_some_and(|selector| selector.required)
+        {
+            format!("{element}.sel")
+        } else {
+            element
         }
-        list
     }
 }
 
@@ -87,19 +103,19 @@ impl Form {
     ///
     /// A special register's statement is the `mov` that reads it.
     pub fn statement(&self, element: impl FnMut(usize, &Operand, u16) -> String) -> String {
-        let operands = self.signature.render(element);
+        self.decorated_statement(element, |_| Decoration::default())
+    }
+
+    pub(crate) fn decorated_statement(
+        &self,
+        element: impl FnMut(usize, &Operand, u16) -> String,
+        decoration: impl Fn(usize) -> Decoration,
+    ) -> String {
+        let operands = self.signature.render_decorated(element, decoration);
         match self.signature.operands.first() {
             None => format!("{};", self.spelling),
             Some(result) if self.spelling.is_special_register() => {
-                let vector = if result.vector {
-                    format!(".v{}", result.count)
-                } else {
-                    String::new()
-                };
-                format!(
-                    "mov{vector}.{} {operands}, {};",
-                    result.value_type, self.spelling
-                )
+                format!("{} {operands}, {};", result.move_spelling(), self.spelling)
             }
             Some(_) => format!("{} {operands};", self.spelling),
         }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Space;
 use crate::expr::{EvalError, glob};
+use crate::portable::order;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CuratedError {
@@ -103,13 +104,7 @@ impl Vocabulary {
 
     /// The start of `spelling` that cannot be reordered.
     pub fn mnemonic<'a>(&self, spelling: &'a str) -> &'a str {
-        let starts = |name: &&String| {
-            spelling
-                .strip_prefix(name.as_str())
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
-        let longest = self.mnemonics.iter().filter(starts).map(String::len).max();
-        &spelling[..longest.or(spelling.find('.')).unwrap_or(spelling.len())]
+        order::mnemonic(spelling, &self.mnemonics)
     }
 
     /// The spelling without its modes and hints: its operation, state spaces, vector length and types.
@@ -130,10 +125,8 @@ impl Vocabulary {
 
     /// Text that is equal for two spellings exactly when ptxas reads them as the same.
     pub fn order_key(&self, spelling: &str) -> String {
-        let mnemonic = self.mnemonic(spelling);
-        let qualifiers = spelling[mnemonic.len()..].split('.').skip(1);
-        let sorted = qualifiers
-            .sorted_by_cached_key(|qualifier| self.order_class(qualifier).ok_or(*qualifier));
-        std::iter::once(mnemonic).chain(sorted).join(" ")
+        order::order_key(spelling, &self.mnemonics, |qualifier| {
+            self.order_class(qualifier)
+        })
     }
 }

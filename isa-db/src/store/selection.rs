@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use serde::de::DeserializeOwned;
+use strum::{IntoStaticStr, VariantArray};
 
 use super::StoreError;
 use super::parts::number;
@@ -10,14 +11,15 @@ use ptxgen_isa_model::{
     Disposition, Evidence, Form, LoweringClass, Manual, Rule, Target, Version, words,
 };
 
-words! {
-    /// Which list of an [`crate::Isa`] a candidate is in.
-    Kind {
-        Form = "form",
-        SpecialRegister = "special-register",
-        Refusal = "refusal",
-    }
+/// Which list of an [`crate::Isa`] a candidate is in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Kind {
+    Form,
+    SpecialRegister,
+    Refusal,
 }
+words!(Kind);
 
 impl Kind {
     pub(super) fn of(form: &Form) -> Self {

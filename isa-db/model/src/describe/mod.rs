@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 pub use floors::{cuda, floors, targets};
 
-use crate::{Contract, Lowering, Operand, Usage};
+use crate::{Contract, Lowering, Operand, OperandKind, Usage};
 
 /// Such as `reads memory, convergent; unsafe`.
 pub fn contract(contract: &Contract) -> String {
@@ -64,13 +64,20 @@ pub fn operand(operand: &Operand) -> String {
         .as_ref()
         .map(|range| format!(" in {range}"))
         .unwrap_or_default();
-    let mut facts = vec![match (operand.symbol, operand.space) {
-        _ if operand.sink == Usage::Must => "the sink _".to_owned(),
-        (Some(symbol), _) => format!("the name of a {}", symbol.as_str().replace('-', " ")),
-        _ if operand.immediate == Usage::Must => format!("{value_type} immediate{range}"),
-        (None, Some(space)) => format!("{space} address, {value_type}"),
-        _ if operand.vector => format!("{} x {value_type}", operand.count),
-        _ => value_type.clone(),
+    let mut facts = vec![match operand.kind() {
+        OperandKind::Sink => "the sink _".to_owned(),
+        OperandKind::Symbol(symbol) => {
+            format!("the name of a {}", symbol.as_str().replace('-', " "))
+        }
+        OperandKind::Constant => format!("{value_type} immediate{range}"),
+        OperandKind::Address(space) => format!("{space} address, {value_type}"),
+        OperandKind::Predicate | OperandKind::Register => {
+            if operand.vector {
+                format!("{} x {value_type}", operand.count)
+            } else {
+                value_type.clone()
+            }
+        }
     }];
     facts
         .extend((operand.immediate == Usage::May).then(|| format!("register or immediate{range}")));

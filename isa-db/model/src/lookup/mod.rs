@@ -2,13 +2,13 @@
 
 mod miss;
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-pub use miss::{Fault, Miss, diagnose};
+pub use crate::portable::likeness::nearest;
+pub use crate::portable::miss::Fault;
+pub use miss::{Miss, diagnose};
 
-use crate::Vocabulary;
-use crate::{Form, Isa};
+use crate::{Form, Isa, Vocabulary};
 
 /// The candidates of an [`Isa`], by what ptxas reads their spellings as.
 #[derive(Debug)]
@@ -40,40 +40,3 @@ impl<'a> Index<'a> {
         forms
     }
 }
-
-/// Up to three of `names` that look most like `text`, best first.
-pub fn nearest<'a>(text: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
-    let text: String = text
-        .chars()
-        .take(LONGEST_COMPARED)
-        .collect::<String>()
-        .to_lowercase();
-    let distance = |name: &&str| {
-        let name = name.to_lowercase();
-        let edits = strsim::osa_distance(&text, &name);
-        (
-            if text.len() > 2 && name.contains(&text) {
-                edits.min(1)
-            } else {
-                edits
-            },
-            edits,
-        )
-    };
-    let ranked = names
-        .into_iter()
-        .unique()
-        .map(|name| (distance(&name), name))
-        .sorted()
-        .take(3)
-        .collect_vec();
-    let limit = ranked.first().map_or(0, |&((best, _), _)| best + 1);
-    ranked
-        .into_iter()
-        .filter(|&((own, _), _)| own <= limit)
-        .map(|(_, name)| name.to_owned())
-        .collect()
-}
-
-/// No name is as long, and comparing takes time in proportion.
-const LONGEST_COMPARED: usize = 200;

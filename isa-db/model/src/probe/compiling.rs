@@ -5,11 +5,10 @@
 //! ptxas treats a value that all threads share in another way, so most slots are read at an address that differs by
 //! thread. The kernels are never run.
 
-use itertools::Itertools;
-
-use super::needs::{is_uniform, needs};
 use super::operands::{Register, Statement, declarations};
+use super::setting::is_uniform;
 use super::{Header, Module, Setting};
+use crate::handling::HANDLING;
 use crate::{Direction, Form};
 
 /// The offset of the first slot. It is large, so that machine code shows which accesses are the kernel's own.
@@ -101,7 +100,7 @@ impl Body {
             declaration,
             label,
         } = Statement::new(form, None);
-        let needs = needs(form).collect_vec();
+        let completion = HANDLING.completion_of(form);
         self.lines = vec!["{".to_owned(), ".reg .b32 %t;".to_owned()];
         self.lines.extend(declarations(counts).chain(declaration));
         for Register {
@@ -129,12 +128,15 @@ impl Body {
             self.load("%t", 32, "%in");
             self.lines.push(format!("add.cc.u32 %t, %t, {MARK};"));
         }
-        self.lines
-            .extend(needs.iter().flat_map(|need| &need.before).cloned());
+        if let Some(fence) = completion.and_then(|completion| completion.fence.as_ref()) {
+            self.lines.push(format!("{fence};"));
+        }
         self.lines.push(text);
         self.lines.extend(label.map(str::to_owned));
-        self.lines
-            .extend(needs.iter().flat_map(|need| &need.after).cloned());
+        if let Some(completion) = completion {
+            self.lines
+                .extend(completion.after().map(|statement| format!("{statement};")));
+        }
         if form.contract.carry_out {
             self.lines.push(format!("addc.u32 %t, {MARK}, 0;"));
             self.store("%t", 32);

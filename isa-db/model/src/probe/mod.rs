@@ -6,11 +6,11 @@
 mod checking;
 mod compiling;
 mod module;
-mod needs;
 mod operands;
+mod setting;
 
 pub use checking::{Line, checking_module};
 pub use compiling::{Kernel, MARK, SLOT_BYTES, SLOTS_START, compiling_module};
 pub use module::{Header, Module};
-pub use needs::Setting;
 pub use operands::{Change, Variation};
+pub use setting::Setting;

@@ -92,12 +92,12 @@ impl Module {
 
     /// Starts a function, up to and with the declarations that its setting asks for.
     pub(super) fn open(&mut self, name: &str, setting: &Setting, parameters: &[&str]) {
-        let own = match setting {
+        let nameable = match setting {
             Setting { function: true, .. } => Some(".param .align 32 .b8 argument[128]"),
             Setting { names: true, .. } => Some(".param .align 32 .b8 param_variable[128]"),
             _ => None,
         };
-        let mut parameters = parameters.iter().copied().chain(own).peekable();
+        let mut parameters = parameters.iter().copied().chain(nameable).peekable();
         let listed = setting.function || self.header.version >= FIRST_WITH_PARAMETER_LISTS;
         let list = if listed && parameters.peek().is_some() {
             format!("({})", parameters.join(", "))

@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
-use super::needs::special_register;
-use crate::{Direction, Form, Operand, Space, Symbol, Usage, Values};
+use super::setting::special_register;
+use crate::layout::Decoration;
+use crate::{Direction, Form, Operand, OperandKind, Space, Symbol, Usage, Values};
 
 /// The widths of registers, each with its type and the start of its names.
 pub(super) const CLASSES: [(u16, &str, &str); 6] = [
@@ -68,8 +69,8 @@ impl Variation {
         };
         let operands = form.signature.operands.iter().enumerate();
         operands
-            .flat_map(|(operand, own)| {
-                changes(own)
+            .flat_map(|(operand, facts)| {
+                changes(facts)
                     .into_iter()
                     .map(move |change| Self { operand, change })
             })
@@ -103,31 +104,28 @@ pub(super) struct Statement {
 impl Statement {
     pub fn new(form: &Form, variation: Option<&Variation>) -> Self {
         let mut statement = Self::default();
-        let text = form.statement(|index, operand, element| {
-            let change = variation
-                .filter(|variation| variation.operand == index)
-                .map(|variation| &variation.change);
-            match (change, operand.symbol) {
+        let write_element = |index: usize, operand: &Operand, element: u16| {
+            let varied = variation.filter(|variation| variation.operand == index);
+            let change = varied.map(|variation| &variation.change);
+            match (change, operand.kind()) {
                 (Some(Change::Sink), _) if element == 0 => "_".to_owned(),
                 (Some(&Change::Immediate(value)), _) => constant(operand, value),
-                (_, Some(symbol)) => statement.name(form, operand, symbol),
-                _ if operand.immediate == Usage::Must => constant(
+                (_, OperandKind::Symbol(symbol)) => statement.name(form, operand, symbol),
+                (_, OperandKind::Constant) => constant(
                     operand,
                     operand.range.as_ref().map_or(ANY_IMMEDIATE, Values::first),
                 ),
-                _ => decorated(statement.register(index, operand), operand, change),
+                _ => statement.register(index, operand),
             }
-        });
-        // An address's selector follows its bracket.
-        let text = match variation {
-            Some(Variation {
-                operand,
-                change: Change::Selector(suffix),
-            }) if form.signature.is_dereferenced(*operand) => {
-                text.replace(&format!("{suffix}]"), &format!("]{suffix}"))
-            }
-            _ => text,
         };
+        let decoration = |index: usize| {
+            let varied = variation.filter(|variation| variation.operand == index);
+            decoration(
+                &form.signature.operands[index],
+                varied.map(|variation| &variation.change),
+            )
+        };
+        let text = form.decorated_statement(write_element, decoration);
         Self { text, ..statement }
     }
 
@@ -149,16 +147,12 @@ impl Statement {
     }
 
     fn name(&mut self, form: &Form, operand: &Operand, symbol: Symbol) -> String {
-        // A call's result and arguments are the operands in parentheses.
-        let layout = &form.signature.layout;
-        let (gives, takes) = (
-            layout.starts_with('('),
-            layout.rfind('(').is_some_and(|at| at > 0),
-        );
+        let layout = form.signature.tree();
+        let (gives, takes) = (layout.has_call_result(), layout.has_call_arguments());
         let when = |condition: bool, text: &'static str| if condition { text } else { "" };
         let callee = format!("callee{}{}", when(gives, "_giving"), when(takes, "_taking"));
         // A call can pass a register, as it could in every version.
-        if symbol == Symbol::FunctionParameter && layout.contains('(') {
+        if symbol == Symbol::FunctionParameter && layout.has_parentheses() {
             return self.register(
                 0,
                 &Operand {
@@ -222,16 +216,20 @@ fn constant(operand: &Operand, value: i64) -> String {
     }
 }
 
-fn decorated(mut register: String, operand: &Operand, change: Option<&Change>) -> String {
-    match (change, &operand.selector) {
-        (Some(Change::Selector(suffix)), _) => register += suffix,
-        (_, Some(selector)) if selector.required => {
-            register.extend(selector.suffixes().into_iter().take(1))
-        }
-        _ => {}
+fn decoration(operand: &Operand, change: Option<&Change>) -> Decoration {
+    let mut decoration = Decoration::default();
+    if let Some(selector) = operand
+        .selector
+        .as_ref()
+        .filter(|selector| selector.required)
+    {
+        decoration.suffix = selector.suffixes().into_iter().next();
     }
-    if let (Some(Change::Negation), Some(sign)) = (change, operand.negation) {
-        register.insert(0, sign);
+    match change {
+        Some(Change::Selector(suffix)) => decoration.suffix = Some(suffix.clone()),
+        Some(Change::Negation) => decoration.sign = operand.negation,
+        Some(Change::Immediate(_) | Change::Sink) => decoration.suffix = None,
+        None => {}
     }
-    register
+    decoration
 }

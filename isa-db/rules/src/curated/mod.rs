@@ -8,8 +8,12 @@ pub use rules::{
 };
 
 use ptxgen_isa_model::expr::glob;
+use ptxgen_isa_model::handling::Handling;
 use ptxgen_isa_model::{Manual, Version, read_curated_file};
 use rules::File;
+
+/// The files that the crates which use them have compiled in.
+const COMPILED_IN: [&str; 2] = [Handling::FILE, "names.toml"];
 
 #[derive(Debug)]
 pub struct Curated {
@@ -42,7 +46,7 @@ impl Curated {
     ) -> Result<Self, CuratedError> {
         let mut files: Vec<_> = files
             .into_iter()
-            .filter(|(name, _)| name.ends_with(".toml"))
+            .filter(|(name, _)| name.ends_with(".toml") && !COMPILED_IN.contains(name))
             .collect();
         files.sort_unstable();
         let (mut vocabulary, mut blocks, mut summaries) = (None, Vec::new(), Vec::new());
@@ -80,7 +84,10 @@ impl Curated {
     }
 
     pub fn summary(&self, anchor: &str) -> Option<&str> {
-        let (_, summary) = self.summaries.iter().find(|(own, _)| own == anchor)?;
+        let (_, summary) = self
+            .summaries
+            .iter()
+            .find(|(summarised, _)| summarised == anchor)?;
         Some(summary)
     }
 

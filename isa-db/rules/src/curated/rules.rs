@@ -5,6 +5,7 @@ use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Deserialize;
+use strum::{IntoStaticStr, VariantArray};
 
 use ptxgen_isa_model::expr::Expr;
 use ptxgen_isa_model::{Direction, Disposition, Symbol, Usage, Values, Version, words};
@@ -143,20 +144,21 @@ impl OperandRule {
     }
 }
 
-words! {
-    /// One part of a contract.
-    Trait {
-        Pure = "pure",
-        Reads = "reads",
-        Writes = "writes",
-        Effects = "effects",
-        Convergent = "convergent",
-        Asynchronous = "asynchronous",
-        Diverges = "diverges",
-        CarryIn = "carry-in",
-        CarryOut = "carry-out",
-    }
+/// One part of a contract.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Trait {
+    Pure,
+    Reads,
+    Writes,
+    Effects,
+    Convergent,
+    Asynchronous,
+    Diverges,
+    CarryIn,
+    CarryOut,
 }
+words!(Trait);
 
 /// A form's contract is the sum of the rules that match it.
 #[derive(Debug, Deserialize)]

@@ -134,7 +134,7 @@ impl Typer<'_> {
             .transpose()?;
         let value_type = value_type
             .or_else(|| self.pattern.value_type.clone())
-            .or_else(|| space.map(|space| address_type(space).to_owned()));
+            .or_else(|| space.map(address_type));
         let Some(value_type) = value_type else {
             return Ok(None);
         };
@@ -193,7 +193,7 @@ impl Typer<'_> {
                 .filter_map(|token| self.vocabulary.space(token))
                 .next()
                 .unwrap_or(Space::Generic);
-            return self.plain(address_type(space).to_owned(), Some(space));
+            return self.plain(address_type(space), Some(space));
         }
         let value_type = tokens
             .rev()
@@ -255,10 +255,6 @@ impl Typer<'_> {
     }
 }
 
-/// Shared and tensor memory are small enough for 32-bit addresses on a 64-bit target too.
-fn address_type(space: Space) -> &'static str {
-    match space {
-        Space::Shared | Space::SharedCluster | Space::Tensor => "u32",
-        _ => "u64",
-    }
+fn address_type(space: Space) -> String {
+    format!("u{}", space.address_bits())
 }

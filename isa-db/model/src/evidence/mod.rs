@@ -1,0 +1,84 @@
+//! Ties what a GPU run showed to the binding that it ran.
+
+mod description;
+
+use std::sync::{Arc, LazyLock};
+
+use rustc_hash::FxHashMap;
+
+use crate::{Form, Isa, PerGroup, Proof, short_digest};
+
+/// Release 0.1.0 hashed the text of its Rust. Each line has one of those hashes, a tab, and the hash
+/// of the binding that the text stood for. The lines never change.
+const TEXT_HASHES: &str = include_str!("text-hashes.tsv");
+
+const HASH_BYTES: usize = 6;
+
+/// Gives the hash of each form's binding. It covers what the GPU runs, and no name.
+#[derive(Debug, Default)]
+pub struct BindingHashes(PerGroup<Option<String>>);
+
+impl BindingHashes {
+    /// `None` for a form that the wrappers do not take.
+    pub fn of(&mut self, form: &Form) -> Option<&str> {
+        self.0.get(form, || binding_hash(form)).as_deref()
+    }
+}
+
+fn binding_hash(form: &Form) -> Option<String> {
+    Some(short_digest(
+        description::of(&form.wrapped_binding()?),
+        HASH_BYTES,
+    ))
+}
+
+/// The present name of the binding that a run recorded.
+fn present_hash(recorded: &str) -> &str {
+    static BY_TEXT_HASH: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+        TEXT_HASHES
+            .lines()
+            .filter_map(|line| line.split_once('\t'))
+            .collect()
+    });
+    BY_TEXT_HASH.get(recorded).copied().unwrap_or(recorded)
+}
+
+impl Form {
+    /// Gives it a proof, marked as outdated unless the run tested the binding that it has now.
+    ///
+    /// Every proof that is loaded or recorded comes through here.
+    pub fn set_proof(&mut self, proof: Arc<Proof>) {
+        let is_current = binding_hash(self)
+            .is_some_and(|hash| hash == proof.binding || hash == present_hash(&proof.binding));
+        if proof.outdated == is_current {
+            self.proof = Some(Arc::new(Proof {
+                outdated: !is_current,
+                ..Proof::clone(&proof)
+            }));
+        } else {
+            self.proof = Some(proof);
+        }
+    }
+}
+
+/// Gives each form the proof that `proof_of` has for it, by [`Form::set_proof`].
+pub fn set_proofs(forms: &mut [Form], mut proof_of: impl FnMut(&Form) -> Option<Arc<Proof>>) {
+    let mut checked: PerGroup<Option<Arc<Proof>>> = PerGroup::default();
+    for form in forms {
+        form.proof = proof_of(form);
+        let Some(proof) = form.proof.clone() else {
+            continue;
+        };
+        let check = || {
+            let mut copy = form.clone();
+            copy.set_proof(proof);
+            copy.proof
+        };
+        form.proof = checked.get(form, check).clone();
+    }
+}
+
+/// Checks the proofs again, for a caller that has changed the forms of a loaded ISA.
+pub fn mark_outdated(isa: &mut Isa) {
+    isa.change_forms(|forms| set_proofs(forms, |form| form.proof.clone()));
+}

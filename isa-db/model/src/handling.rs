@@ -1,0 +1,192 @@
+//! `data/curated/handling.toml`: what code must know of some instructions, given a form alone.
+//!
+//! The file is compiled in, and explains its own keys.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::expr::glob;
+use crate::portable::binding::expand_selector;
+use crate::{Form, Isa, Section, read_curated_file};
+
+pub static HANDLING: LazyLock<Handling> = LazyLock::new(|| {
+    read_curated_file(Handling::FILE, include_str!("handling.toml"))
+        .expect("the tests read this file")
+});
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Handling {
+    pub borrows: Vec<Borrow>,
+    pub matrix_instructions: Vec<MatrixInstructions>,
+    pub unreadable_selectors: Vec<UnreadableSelector>,
+    pub completions: Vec<Completion>,
+    pub(crate) probes: Probes,
+}
+
+/// An opcode whose carry flag is a borrow.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Borrow {
+    pub opcode: String,
+    pub why: String,
+}
+
+/// Instructions that multiply, load, store or move matrices.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MatrixInstructions {
+    /// A pattern for a name in the title of their sections.
+    pub name: String,
+}
+
+/// A suffix that the manual's pattern gives, and that ptxas misreads.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct UnreadableSelector {
+    pub suffix: String,
+    pub why: String,
+}
+
+/// The statements that must stand around some asynchronous forms.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Completion {
+    pub spellings: String,
+    pub fence: Option<String>,
+    pub commit: Option<String>,
+    /// With its operand, if it has one.
+    pub wait: String,
+    pub why: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Probes {
+    /// By width in bits.
+    pub special_registers: BTreeMap<String, String>,
+    pub uniform_operands: Vec<String>,
+    pub settings: Vec<ProbeSetting>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ProbeSetting {
+    pub spellings: String,
+    with: Option<String>,
+    pub option: Option<String>,
+    pub directive: Option<String>,
+    #[serde(default)]
+    pub apart: bool,
+    #[serde(rename = "why")]
+    _why: String,
+}
+
+impl Borrow {
+    pub(crate) fn matches(&self, form: &Form) -> bool {
+        (form.contract.carry_in || form.contract.carry_out) && form.spelling.opcode() == self.opcode
+    }
+}
+
+impl MatrixInstructions {
+    pub(crate) fn matches(&self, section: &Section) -> bool {
+        section.names.iter().any(|name| glob(&self.name, name))
+    }
+}
+
+impl UnreadableSelector {
+    fn matches(&self, form: &Form) -> bool {
+        let selectors = form
+            .signature
+            .operands
+            .iter()
+            .flat_map(|operand| &operand.selector);
+        let mut patterns = selectors.flat_map(|selector| &selector.values);
+        patterns.any(|pattern| expand_selector(pattern).contains(&self.suffix))
+    }
+}
+
+impl Completion {
+    fn matches(&self, form: &Form) -> bool {
+        glob(&self.spellings, form.spelling.as_str())
+    }
+
+    /// What follows the form, in order.
+    pub fn after(&self) -> impl Iterator<Item = &str> {
+        self.commit
+            .as_deref()
+            .into_iter()
+            .chain([self.wait.as_str()])
+    }
+}
+
+impl ProbeSetting {
+    pub fn matches(&self, form: &Form) -> bool {
+        glob(&self.spellings, form.spelling.as_str())
+            && self
+                .with
+                .as_ref()
+                .is_none_or(|name| has_operand(form, name))
+    }
+}
+
+fn has_operand(form: &Form, name: &str) -> bool {
+    form.signature
+        .operands
+        .iter()
+        .any(|operand| operand.name == name)
+}
+
+impl Handling {
+    pub const FILE: &str = "handling.toml";
+
+    pub fn completion_of(&self, form: &Form) -> Option<&Completion> {
+        self.completions.iter().find(|rule| rule.matches(form))
+    }
+
+    /// The rules that match nothing in `isa`, or that name a spelling which it lacks.
+    pub fn dead_rules(&self, isa: &Isa) -> Vec<String> {
+        let mut dead = Vec::new();
+        let mut expect = |key: &str, subject: &str, matches: &dyn Fn(&Form) -> bool| {
+            if !isa.forms.iter().chain(&isa.registers).any(matches) {
+                dead.push(format!("{}, `{key}`: {subject}", Self::FILE));
+            }
+        };
+        for rule in &self.borrows {
+            expect("borrows", &rule.opcode, &|form| rule.matches(form));
+        }
+        for rule in &self.matrix_instructions {
+            expect("matrix_instructions", &rule.name, &|form| {
+                rule.matches(isa.section(form))
+            });
+        }
+        for rule in &self.unreadable_selectors {
+            expect("unreadable_selectors", &rule.suffix, &|form| {
+                rule.matches(form)
+            });
+        }
+        for rule in &self.completions {
+            expect("completions", &rule.spellings, &|form| rule.matches(form));
+            for statement in rule.fence.as_deref().into_iter().chain(rule.after()) {
+                let spelling = statement.split(' ').next().unwrap_or_default();
+                expect("completions", spelling, &|form| {
+                    form.spelling.as_str() == spelling
+                });
+            }
+        }
+        for name in self.probes.special_registers.values() {
+            expect("special_registers", name, &|form| {
+                form.spelling.as_str() == name
+            });
+        }
+        for name in &self.probes.uniform_operands {
+            expect("uniform_operands", name, &|form| has_operand(form, name));
+        }
+        for rule in &self.probes.settings {
+            expect("settings", &rule.spellings, &|form| rule.matches(form));
+        }
+        dead
+    }
+}
