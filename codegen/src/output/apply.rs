@@ -1,21 +1,21 @@
 //! Carries out plans. Every new file is first written beside its place, and only then are they all renamed.
 
-use std::collections::VecDeque;
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::ledger::Ledger;
-use super::plan::Plan;
-use super::{OutputError, State};
+use tempfile::TempPath;
 
-/// What the name of a file ends with until it is renamed.
-pub(super) const STAGED: &str = ".ptxgen-new";
+use super::error::OutputError;
+use super::ledger::Ledger;
+use super::names::{LEDGER_PREFIX, STAGED_SUFFIX};
+use super::plan::{Plan, State};
 
 pub(super) fn apply(folder: &Path, plans: &[Plan<'_>]) -> Result<(), OutputError> {
     let mut staged = Staged {
         folder,
-        renames: VecDeque::new(),
+        files: Vec::new(),
+        places: Vec::new(),
     };
     let mut stale = Vec::new();
     for Plan {
@@ -58,83 +58,82 @@ pub(super) fn apply(folder: &Path, plans: &[Plan<'_>]) -> Result<(), OutputError
         }
     }
     // What a killed run left under a staged name has just been written anew, and is no longer stale.
-    stale.retain(|path| {
-        !staged
-            .renames
-            .iter()
-            .any(|(temporary, _)| temporary == path)
-    });
+    stale.retain(|path| !staged.files.iter().any(|file| file.path == *path));
     let (ledgers, stale): (Vec<_>, Vec<_>) = stale.into_iter().partition(|path| is_ledger(path));
-    stale.iter().try_for_each(|path| remove(folder, path))?;
+    for path in &stale {
+        remove(folder, path)?;
+    }
     staged.rename_all()?;
-    ledgers.iter().try_for_each(|path| remove(folder, path))
+    for path in &ledgers {
+        remove(folder, path)?;
+    }
+    Ok(())
 }
 
 fn is_ledger(path: &Path) -> bool {
     path.file_name()
-        .is_some_and(|name| name.to_string_lossy().starts_with(super::ledger::PREFIX))
+        .is_some_and(|name| name.to_string_lossy().starts_with(LEDGER_PREFIX))
 }
 
 /// Files that wait for their names. Dropping it takes them away.
 struct Staged<'a> {
     folder: &'a Path,
-    renames: VecDeque<(PathBuf, PathBuf)>,
+    files: Vec<StagedFile>,
+    /// Where the files belong, including one that could not be written. Folders may have been made for them.
+    places: Vec<PathBuf>,
+}
+
+struct StagedFile {
+    /// Under the folder as the caller named it, whereas the path of `temporary` is absolute.
+    path: PathBuf,
+    temporary: TempPath,
 }
 
 impl Staged<'_> {
     fn add(&mut self, place: PathBuf, tag: &str, text: &str) -> Result<(), OutputError> {
         let parent = place.parent().unwrap_or(self.folder);
         let name = place.file_name().unwrap_or_default().to_string_lossy();
-        let temporary = parent.join(format!(".{name}{tag}{STAGED}"));
+        let staged_name = format!(".{name}{tag}{STAGED_SUFFIX}");
+        let path = parent.join(&staged_name);
         fs::create_dir_all(parent).map_err(OutputError::io("create the folder", parent))?;
+        self.places.push(place.clone());
         // There is one only after a killed run.
-        fs::remove_file(&temporary).ok();
-        self.renames.push_back((temporary.clone(), place.clone()));
-        create_whole(parent, &temporary, text).map_err(OutputError::io("write", &place))
+        fs::remove_file(&path).ok();
+        let temporary = write_temporary(parent, &staged_name, text)
+            .map_err(OutputError::io("write", &place))?;
+        self.files.push(StagedFile { path, temporary });
+        Ok(())
     }
 
     fn rename_all(&mut self) -> Result<(), OutputError> {
-        while let Some((temporary, place)) = self.renames.front() {
-            fs::rename(temporary, place).map_err(OutputError::io("replace", place))?;
-            self.renames.pop_front();
+        for (file, place) in self.files.drain(..).zip(&self.places) {
+            file.temporary
+                .persist(place)
+                .map_err(|failure| OutputError::io("replace", place)(failure.error))?;
         }
+        self.places.clear();
         Ok(())
     }
 }
 
 impl Drop for Staged<'_> {
     fn drop(&mut self) {
-        for (temporary, _) in &self.renames {
-            fs::remove_file(temporary).ok();
-            prune(self.folder, temporary);
+        // The files delete themselves, which may leave their folders empty.
+        self.files.clear();
+        for place in &self.places {
+            prune(self.folder, place);
         }
     }
 }
 
-/// Creates a file. Where the system can, it has no name until it is whole, so that a kill leaves no part of it.
-fn create_whole(parent: &Path, path: &Path, text: &str) -> io::Result<()> {
-    #[cfg(target_os = "linux")]
-    {
-        use std::os::fd::AsRawFd;
-
-        use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
-
-        if let Ok(unnamed) = open(
-            parent,
-            OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC,
-            Mode::from(0o666),
-        ) {
-            let mut file = fs::File::from(unnamed);
-            file.write_all(text.as_bytes())?;
-            let handle = format!("/proc/self/fd/{}", file.as_raw_fd());
-            if linkat(CWD, handle, CWD, path, AtFlags::SYMLINK_FOLLOW).is_ok() {
-                return Ok(());
-            }
-        }
-    }
-    #[cfg(not(target_os = "linux"))]
-    let _ = parent;
-    fs::File::create_new(path)?.write_all(text.as_bytes())
+/// The name has no random part, so that the next run finds what a killed one left. The file is closed, since there may be more of them than can be open at once.
+fn write_temporary(parent: &Path, name: &str, text: &str) -> io::Result<TempPath> {
+    let mut file = tempfile::Builder::new()
+        .prefix(name)
+        .rand_bytes(0)
+        .make_in(parent, |path| File::create_new(path))?;
+    file.as_file_mut().write_all(text.as_bytes())?;
+    Ok(file.into_temp_path())
 }
 
 fn remove(folder: &Path, path: &Path) -> Result<(), OutputError> {

@@ -1,6 +1,10 @@
+//! What a generator returns.
+
 use std::collections::BTreeMap;
 
-use super::{OutputError, apply, ledger, marker};
+use super::error::OutputError;
+use super::marker;
+use super::names::stays_inside;
 
 /// The files of one output, by their paths from the folder that they are emitted into.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -60,14 +64,4 @@ impl Files {
     pub fn get(&self, path: &str) -> Option<&str> {
         self.files.get(path).map(String::as_str)
     }
-}
-
-/// Whether `path` leads down from a folder on every system, and is none of the harness's own names.
-pub(super) fn stays_inside(path: &str) -> bool {
-    path.split('/').all(|part| {
-        !matches!(part, "" | "." | "..")
-            && !part.contains(|c: char| c.is_control() || matches!(c, '\\' | ':'))
-            && !part.starts_with(ledger::PREFIX)
-            && !part.ends_with(apply::STAGED)
-    })
 }

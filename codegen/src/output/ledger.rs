@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use ptxgen_isa_model::digest;
 
-use super::{Files, files, marker};
-
-pub(super) const PREFIX: &str = ".ptxgen-";
+use super::files::Files;
+use super::marker;
+use super::names::{LEDGER_PREFIX, stays_inside};
 
 /// Paths with hashes. While files are being replaced, a path has both its old hash and its new one.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub(super) struct Ledger(BTreeSet<(String, String)>);
 
 impl Ledger {
     pub fn path(output: &str) -> String {
-        format!("{PREFIX}{output}")
+        format!("{LEDGER_PREFIX}{output}")
     }
 
     pub fn of(files: &Files) -> Self {
@@ -36,7 +36,7 @@ impl Ledger {
             .lines()
             .skip(1)
             .filter_map(|line| line.split_once("  "));
-        let entries = entries.filter(|(_, path)| files::stays_inside(path));
+        let entries = entries.filter(|(_, path)| stays_inside(path));
         Self(
             entries
                 .map(|(hash, path)| (path.to_owned(), hash.to_owned()))

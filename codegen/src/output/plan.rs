@@ -4,8 +4,14 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fmt, fs, io};
 
+use itertools::Itertools;
+use walkdir::{DirEntry, WalkDir};
+
+use super::error::OutputError;
+use super::files::Files;
 use super::ledger::Ledger;
-use super::{Files, OutputError, marker};
+use super::marker;
+use super::names::STAGED_SUFFIX;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum State {
@@ -44,7 +50,7 @@ pub(super) struct Plan<'a> {
 }
 
 /// What is at a path.
-enum Found<'a> {
+enum PathContents<'a> {
     Nothing,
     File(Vec<u8>),
     /// A link, or something of the wrong kind, at this leading part of the path.
@@ -66,7 +72,7 @@ impl<'a> Plan<'a> {
         let (ledger_path, new_ledger) = (Ledger::path(output), Ledger::of(files));
         let ledger_text = new_ledger.text(output);
         let old_ledger = match look(folder, &ledger_path)? {
-            Found::File(bytes) if marker::is_marked(output, &bytes) => {
+            PathContents::File(bytes) if marker::is_marked(output, &bytes) => {
                 Ledger::parse(&String::from_utf8_lossy(&bytes))
             }
             _ => Ledger::default(),
@@ -81,11 +87,11 @@ impl<'a> Plan<'a> {
                 .map(|text| (ledger_path.as_str(), text)),
         ) {
             match look(folder, path)? {
-                Found::File(bytes) if bytes == text.as_bytes() => continue,
-                Found::File(bytes) if owns(path, &bytes) => note(path, State::Changed),
-                Found::File(_) => note(path, State::Foreign),
-                Found::Obstacle(part) => note(part, State::Foreign),
-                Found::Nothing => note(path, State::Missing),
+                PathContents::File(bytes) if bytes == text.as_bytes() => continue,
+                PathContents::File(bytes) if owns(path, &bytes) => note(path, State::Changed),
+                PathContents::File(_) => note(path, State::Foreign),
+                PathContents::Obstacle(part) => note(part, State::Foreign),
+                PathContents::Nothing => note(path, State::Missing),
             };
         }
 
@@ -95,7 +101,7 @@ impl<'a> Plan<'a> {
             .chain(unneeded_ledger)
             .filter(|path| files.get(path).is_none())
         {
-            if matches!(look(folder, path)?, Found::File(bytes) if owns(path, &bytes)) {
+            if matches!(look(folder, path)?, PathContents::File(bytes) if owns(path, &bytes)) {
                 note(path, State::Stale);
             }
         }
@@ -115,7 +121,7 @@ impl<'a> Plan<'a> {
 }
 
 /// Reads a file without following any link below `folder`.
-fn look<'a>(folder: &Path, path: &'a str) -> Result<Found<'a>, OutputError> {
+fn look<'a>(folder: &Path, path: &'a str) -> Result<PathContents<'a>, OutputError> {
     for end in path
         .match_indices('/')
         .map(|(slash, _)| slash)
@@ -125,14 +131,16 @@ fn look<'a>(folder: &Path, path: &'a str) -> Result<Found<'a>, OutputError> {
         let place = folder.join(part);
         match fs::symlink_metadata(&place) {
             Ok(found) if (is_last && found.is_file()) || (!is_last && found.is_dir()) => {}
-            Ok(_) => return Ok(Found::Obstacle(part)),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Found::Nothing),
+            Ok(_) => return Ok(PathContents::Obstacle(part)),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                return Ok(PathContents::Nothing);
+            }
             Err(error) => return Err(OutputError::io("read", &place)(error)),
         }
     }
     let place = folder.join(path);
     fs::read(&place)
-        .map(Found::File)
+        .map(PathContents::File)
         .map_err(OutputError::io("read", &place))
 }
 
@@ -144,25 +152,44 @@ fn marked_files(folder: &Path, files: &Files) -> Result<Vec<String>, OutputError
     let tops: BTreeSet<&str> = marked
         .filter_map(|(path, _)| Some(path.split_once('/')?.0))
         .collect();
-    let mut pending: Vec<String> = tops.into_iter().map(str::to_owned).collect();
+    let is_searched = |entry: &DirEntry| {
+        let is_tools = entry.file_type().is_dir() && is_a_tools_folder(entry.path());
+        entry.file_name().to_str().is_some() && !is_tools
+    };
     let mut found = Vec::new();
-    while let Some(path) = pending.pop() {
-        let place = folder.join(&path);
-        let Ok(metadata) = fs::symlink_metadata(&place) else {
+    for top in tops {
+        let root = folder.join(top);
+        if fs::symlink_metadata(&root).is_err() {
             continue;
-        };
-        if metadata.is_dir() && !is_a_tools_folder(&place) {
-            for entry in fs::read_dir(&place).map_err(OutputError::io("list", &place))? {
-                let name = entry.map_err(OutputError::io("list", &place))?.file_name();
-                pending.extend(name.to_str().map(|name| format!("{path}/{name}")));
+        }
+        let walk = WalkDir::new(&root).follow_root_links(false);
+        for entry in walk.into_iter().filter_entry(is_searched) {
+            let entry = entry.map_err(|error| cannot_list(&root, error))?;
+            if entry.file_type().is_file() && is_written_by(files.output(), &entry) {
+                let path = entry.path().strip_prefix(folder).unwrap_or(entry.path());
+                found.push(path.iter().map(|part| part.to_string_lossy()).join("/"));
             }
-        } else if metadata.is_file()
-            && marker::file_is_marked(files.output(), &place).unwrap_or(false)
-        {
-            found.push(path);
         }
     }
     Ok(found)
+}
+
+fn cannot_list(root: &Path, error: walkdir::Error) -> OutputError {
+    let path = error.path().unwrap_or(root).to_owned();
+    // Only a loop of links has no I/O error, and no link is followed.
+    let source = error
+        .into_io_error()
+        .unwrap_or_else(|| io::ErrorKind::Other.into());
+    OutputError::io("list", &path)(source)
+}
+
+fn is_written_by(output: &str, file: &DirEntry) -> bool {
+    // A run that is killed just after it creates a staged file leaves that without a marker.
+    let is_staged = file.file_name().to_string_lossy().ends_with(STAGED_SUFFIX);
+    if is_staged && file.metadata().is_ok_and(|metadata| metadata.len() == 0) {
+        return true;
+    }
+    marker::file_is_marked(output, file.path()).unwrap_or(false)
 }
 
 /// Cargo and version control keep copies of generated files, markers and all.

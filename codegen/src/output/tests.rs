@@ -1,5 +1,5 @@
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::State::{Changed, Foreign, Missing, Stale};
@@ -173,6 +173,7 @@ fn what_a_killed_run_staged_is_cleared_away() {
     for name in ["a/.b.rs.ptxgen-new", "a/.gone.rs.ptxgen-new"] {
         put(out.path().join(name), rust[0].get("a/b.rs").unwrap());
     }
+    put(out.path().join("a/.empty.rs.ptxgen-new"), "");
     write(out.path(), &rust).unwrap();
     assert_differences(out.path(), &rust, &[]);
     assert_eq!(fs::read_dir(out.path().join("a")).unwrap().count(), 1);
