@@ -72,7 +72,7 @@ fn run(args: &Args) -> Result<ExitCode> {
             || args
                 .only
                 .iter()
-                .any(|own| case.subject.spelling.starts_with(own))
+                .any(|start| case.subject.spelling.starts_with(start))
     };
     let wanted: Vec<usize> = (0..suite.cases.len())
         .filter(|&index| is_wanted(&suite.cases[index]))
@@ -220,10 +220,9 @@ fn report(results: &Results, time: Duration, path: &Path) -> Result<bool> {
             }
             _ => None,
         });
-    failures
-        .clone()
-        .take(MOST_LISTED)
-        .try_for_each(|failure| writeln!(out, "{failure}"))?;
+    for failure in failures.clone().take(MOST_LISTED) {
+        writeln!(out, "{failure}")?;
+    }
     let failed = failures.count();
     writeln!(
         out,
@@ -282,7 +281,7 @@ mod tests {
             outcomes
                 .values()
                 .step_by(2)
-                .filter(|own| **own == Outcome::Validated)
+                .filter(|outcome| **outcome == Outcome::Validated)
                 .count(),
             4
         );

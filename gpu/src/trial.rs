@@ -87,9 +87,9 @@ impl<'a> Trial<'a> {
                 self.place("cache_policy").unwrap_or_default().0,
                 self.row_words(),
             );
-            self.rows
-                .chunks_mut(width)
-                .for_each(|row| row[start] = self.at.cache_policy);
+            for row in self.rows.chunks_mut(width) {
+                row[start] = self.at.cache_policy;
+            }
         }
     }
 
@@ -140,15 +140,24 @@ impl<'a> Trial<'a> {
         }
     }
 
+    /// Offers each operand in turn.
+    pub fn offer_all<const N: usize>(&mut self, operands: [(&str, u64); N]) -> Result<()> {
+        for (operand, value) in operands {
+            self.offer(operand, value)?;
+        }
+        Ok(())
+    }
+
     /// Launches, and sees that every thread came through.
     pub fn run(&mut self) -> Result<()> {
         self.launch()?;
-        let stuck = (0..self.threads).find(|&thread| !self.is_done(thread));
-        stuck.map_or(Ok(()), |thread| {
-            Err(anyhow::anyhow!(
+        for thread in 0..self.threads {
+            ensure!(
+                self.is_done(thread),
                 "thread {thread} did not come through the form"
-            ))
-        })
+            );
+        }
+        Ok(())
     }
 
     pub fn launch(&mut self) -> Result<()> {
@@ -238,7 +247,7 @@ impl<'a> Trial<'a> {
     }
 
     pub fn expect(&self, mut wanted: impl FnMut(usize) -> Vec<u64>) -> Result<()> {
-        (0..self.threads).try_for_each(|thread| {
+        for thread in 0..self.threads {
             let (got, wanted) = (self.results(thread), wanted(thread));
             ensure!(
                 got == wanted,
@@ -246,28 +255,21 @@ impl<'a> Trial<'a> {
                 &got[..got.len().min(8)],
                 &wanted[..wanted.len().min(8)]
             );
-            Ok(())
-        })
+        }
+        Ok(())
     }
 
     /// No byte of any memory may differ.
     pub fn expect_memory(&self, wanted: &Memory) -> Result<()> {
-        let parts = |Memory {
-                         global,
-                         shared: [first, second],
-                         local,
-                     }: &Memory| [global, first, second, local].map(Vec::clone);
-        let names = [
-            "global memory",
-            "shared memory",
+        let got = &self.memory;
+        same_bytes("global memory", &got.global, &wanted.global)?;
+        same_bytes("shared memory", &got.shared[0], &wanted.shared[0])?;
+        same_bytes(
             "the other block's shared memory",
-            "local memory",
-        ];
-        let mut pairs = names
-            .into_iter()
-            .zip(parts(&self.memory))
-            .zip(parts(wanted));
-        pairs.try_for_each(|((name, got), wanted)| same_bytes(name, &got, &wanted))
+            &got.shared[1],
+            &wanted.shared[1],
+        )?;
+        same_bytes("local memory", &got.local, &wanted.local)
     }
 
     fn row(&self, thread: usize) -> &[u64] {

@@ -8,14 +8,14 @@ use cudarc::driver::sys::{self, CUarray_format as Format, CUmemorytype as Memory
 
 use crate::device::{Image, Number};
 
-pub struct Object {
+pub struct ImageObject {
     image: Image,
     handle: u64,
     levels: Vec<sys::CUarray>,
     linear: sys::CUdeviceptr,
 }
 
-impl Object {
+impl ImageObject {
     pub fn new(image: Image) -> Result<Self> {
         let flag = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
         let shape = sys::CUDA_ARRAY3D_DESCRIPTOR {
@@ -88,10 +88,9 @@ impl Object {
 
     /// Returns its handle.
     pub fn fill(&self, levels: &[Vec<u8>]) -> Result<u64> {
-        levels
-            .iter()
-            .enumerate()
-            .try_for_each(|(level, bytes)| self.copy(level, &mut bytes.clone(), true))?;
+        for (level, bytes) in levels.iter().enumerate() {
+            self.copy(level, &mut bytes.clone(), true)?;
+        }
         Ok(self.handle)
     }
 

@@ -30,7 +30,7 @@ pub struct Gpu {
     modules: HashMap<String, sys::CUmodule>,
     /// By cubin and name.
     kernels: HashMap<(String, String), (sys::CUfunction, Option<Addresses>)>,
-    images: HashMap<Image, images::Object>,
+    images: HashMap<Image, images::ImageObject>,
 }
 
 impl Gpu {
@@ -242,9 +242,10 @@ impl Device for Gpu {
         } else {
             Swizzle::CU_TENSOR_MAP_SWIZZLE_NONE
         };
-        let fill = match tensor.fills_with_nan {
-            true => Fill::CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA,
-            false => Fill::CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE,
+        let fill = if tensor.fills_with_nan {
+            Fill::CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA
+        } else {
+            Fill::CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE
         };
         let plain = sys::CUtensorMapInterleave::CU_TENSOR_MAP_INTERLEAVE_NONE;
         let promotion = sys::CUtensorMapL2promotion::CU_TENSOR_MAP_L2_PROMOTION_NONE;
@@ -299,7 +300,7 @@ impl Device for Gpu {
 
     fn image(&mut self, image: Image, levels: &[Vec<u8>]) -> Result<u64> {
         if let Entry::Vacant(place) = self.images.entry(image) {
-            place.insert(images::Object::new(image).context("the driver refuses the image")?);
+            place.insert(images::ImageObject::new(image).context("the driver refuses the image")?);
         }
         self.images[&image].fill(levels)
     }

@@ -36,13 +36,19 @@ pub(super) fn checks() -> Vec<(String, Check)> {
     ];
     macro_rules! add_groups {
         ($($name:ident: $inputs:ident;)*) => {
-            $(checks.push((stringify!($name).to_owned(), Check::Group(Inputs::$inputs, groups::$name)));)*
+            $(
+                let check = Check::Group(Inputs::$inputs, groups::$name);
+                checks.push((stringify!($name).to_owned(), check));
+            )*
         };
     }
     macro_rules! add_locks {
         ($([$name:ident $atomic:ident])*; [$(($operation:ident $operand:literal))*]) => {
             for name in [$(stringify!($name)),*] {
-                $(checks.push((format!("{name}_{}", stringify!($operation)), Check::Lock { operand: $operand }));)*
+                $(
+                    let kernel = format!("{name}_{}", stringify!($operation));
+                    checks.push((kernel, Check::Lock { operand: $operand }));
+                )*
             }
         };
     }
@@ -173,7 +179,10 @@ fn compare_parameters(case: &Case, device: &mut dyn Device) -> Result<()> {
         macro_rules! run_both {
             ($($name:ident: $type:ty = $value:expr,)*) => {
                 $(let $name: $type = $value;)*
-                let launch = Launch { arguments: &[$(Argument::of(&$name)),*], ..Launch::ONE_THREAD };
+                let launch = Launch {
+                    arguments: &[$(Argument::of(&$name)),*],
+                    ..Launch::ONE_THREAD
+                };
                 device.launch_plain(case, &launch, bytemuck::cast_slice_mut(&mut row))?;
                 show(Parameters { $($name),* }, &mut expected);
             };

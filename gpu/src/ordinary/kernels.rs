@@ -71,7 +71,9 @@ with_parameters!(parameter_kernel, bits);
 /// Relaxed operations take and free each lock, so only the operation under test orders the counter's accesses. They
 /// are in functions of their own, since the builder strengthens all of one kind in a function alike.
 macro_rules! lock_kernels {
-    ($([$name:ident $atomic:ident])*; $operations:tt) => { $(lock_kernels!($name $atomic $operations);)* };
+    ($([$name:ident $atomic:ident])*; $operations:tt) => {
+        $(lock_kernels!($name $atomic $operations);)*
+    };
     ($name:ident $atomic:ident [$(($operation:ident $operand:literal))*]) => {
         mod $name {
             use super::*;
@@ -88,7 +90,11 @@ macro_rules! lock_kernels {
 
             $(
                 #[unsafe(export_name = concat!(stringify!($name), "_", stringify!($operation)))]
-                pub unsafe extern "ptx-kernel" fn $operation(memory: *mut u32, operand: u64, rounds: u32) {
+                pub unsafe extern "ptx-kernel" fn $operation(
+                    memory: *mut u32,
+                    operand: u64,
+                    rounds: u32,
+                ) {
                     let lock = $atomic::from_ptr(memory.add(LOCK_WORD).cast());
                     for _ in 0..rounds {
                         take(lock);

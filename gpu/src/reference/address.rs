@@ -84,23 +84,24 @@ pub fn convert(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
 /// A thread's input, and its result.
 fn pair(form: &Form<'_>, at: &Addresses, thread: usize) -> (u64, u64) {
     let (space, place) = (form.space(), Place::of(form.space(), Place::Shared(0)));
-    let [own, generic] = [space, ""].map(|space| place.start(at, space) + thread as u64);
+    let [in_space, generic] = [space, ""].map(|space| place.start(at, space) + thread as u64);
     let in_block = |block: usize| Place::Shared(block % 2).start(at, space) + thread as u64;
     match form.opcode {
-        "cvta" if form.has("to") => (generic, own),
-        "cvta" => (own, generic),
+        "cvta" if form.has("to") => (generic, in_space),
+        "cvta" => (in_space, generic),
         "mapa" => (in_block(0), in_block(thread)),
         "getctarank" => (in_block(thread), thread as u64 % 2),
-        _ if thread.is_multiple_of(2) => (generic, 1),
-        _ if place == Place::Parameter => (1 << 32, 0),
-        _ => (
-            if place == Place::Local {
-                Place::Shared(0)
+        // `isspacep`: every other thread asks about an address outside the space.
+        _ => {
+            if thread.is_multiple_of(2) {
+                (generic, 1)
+            } else if place == Place::Parameter {
+                (1 << 32, 0)
+            } else if place == Place::Local {
+                (Place::Shared(0).start(at, ""), 0)
             } else {
-                Place::Local
+                (Place::Local.start(at, ""), 0)
             }
-            .start(at, ""),
-            0,
-        ),
+        }
     }
 }

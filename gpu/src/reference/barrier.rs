@@ -34,9 +34,7 @@ pub fn meet(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
 
 fn prepare(trial: &mut Trial<'_>, threads: usize) -> Result<()> {
     trial.prepare(threads, 16 * 128);
-    [("a", 3), ("b", 128), ("membermask", u32::MAX.into())]
-        .into_iter()
-        .try_for_each(|(name, value)| trial.offer(name, value))
+    trial.offer_all([("a", 3), ("b", 128), ("membermask", u32::MAX.into())])
 }
 
 fn reduce(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {

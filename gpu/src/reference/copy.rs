@@ -23,9 +23,14 @@ pub fn copy(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
             trial.run()?;
             executes("It concerns only the caches, and has no result to compare.")
         }
-        _ if trial.takes("byteMask") => no_reference(),
-        [to, from] if form.has("bulk") => bulk(form, trial, to, from),
-        _ => small(trial),
+        [to, from] if form.has("bulk") && !trial.takes("byteMask") => bulk(form, trial, to, from),
+        _ => {
+            if trial.takes("byteMask") {
+                no_reference()
+            } else {
+                small(trial)
+            }
+        }
     }
 }
 
@@ -67,14 +72,10 @@ fn small(trial: &mut Trial<'_>) -> Result<Outcome> {
     };
     trial.set("dst", |thread| vec![at.shared[0].own + 32 * thread as u64])?;
     trial.set("src", |thread| vec![at.global.own + 16 * thread as u64])?;
-    if has_size || can_ignore {
-        trial.set(if has_size { "src_size" } else { "ignore_src" }, |thread| {
-            vec![if has_size {
-                read(thread) as u64
-            } else {
-                (read(thread) == 0).into()
-            }]
-        })?;
+    if has_size {
+        trial.set("src_size", |thread| vec![read(thread) as u64])?;
+    } else if can_ignore {
+        trial.set("ignore_src", |thread| vec![(read(thread) == 0).into()])?;
     }
     let mut wanted = trial.memory.clone();
     for thread in 0..32 {
@@ -123,7 +124,7 @@ pub fn run_and_expect(trial: &mut Trial<'_>, wanted: &Memory) -> Result<Outcome>
         trial
             .barriers
             .iter()
-            .all(|own| own.patience == 0 || own.completed == 1),
+            .all(|barrier| barrier.patience == 0 || barrier.completed == 1),
         "the barrier did not get its bytes"
     );
     trial.expect_memory(wanted)?;
@@ -142,9 +143,9 @@ fn bulk(
     trial.prepare(1, BYTES);
     let [to, from] = [to_space, from_space].map(|space| Place::of(space, Place::Global));
     if form.has("reduce") {
-        [to, from].into_iter().for_each(|place| {
-            *place.bytes(&mut trial.memory) = values(form.last_type(), BYTES, &mut trial.random)
-        });
+        for place in [to, from] {
+            *place.bytes(&mut trial.memory) = values(form.last_type(), BYTES, &mut trial.random);
+        }
     }
     let operands = [
         ("dstMem", to.start(&trial.at, to_space) + TO as u64),
@@ -153,16 +154,15 @@ fn bulk(
         ("ignoreBytesLeft", 3),
         ("ignoreBytesRight", 9),
     ];
-    operands
-        .into_iter()
-        .try_for_each(|(name, value)| trial.offer(name, value))?;
+    trial.offer_all(operands)?;
     let mut wanted = trial.memory.clone();
     let source = from.bytes(&mut wanted)[FROM..][..SIZE].to_vec();
     for place in receivers(trial, to, to_space, SIZE)? {
         let destination = &mut place.bytes(&mut wanted)[TO..][..SIZE];
-        match form.has("reduce") {
-            true => reduce(form, form.last_type(), destination, &source, false),
-            false => destination.copy_from_slice(&source),
+        if form.has("reduce") {
+            reduce(form, form.last_type(), destination, &source, false);
+        } else {
+            destination.copy_from_slice(&source);
         }
     }
     if form.has("ignore_oob") {
@@ -186,9 +186,12 @@ pub fn remote_store(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         return no_reference();
     }
     trial.prepare(32, BYTES);
-    let (own, space, place) = (form.last_type(), form.space(), Place::Shared(1));
-    let (length, start) = (own.bytes() * form.vector(), place.start(&trial.at, space));
-    let [old, new] = [(); 2].map(|()| values(own, BYTES, &mut trial.random));
+    let (value_type, space, place) = (form.last_type(), form.space(), Place::Shared(1));
+    let (length, start) = (
+        value_type.bytes() * form.vector(),
+        place.start(&trial.at, space),
+    );
+    let [old, new] = [(); 2].map(|()| values(value_type, BYTES, &mut trial.random));
     trial.memory.shared[1] = old;
     let mut wanted = trial.memory.clone();
     trial.set("a", |thread| vec![start + 32 * thread as u64])?;
@@ -198,11 +201,11 @@ pub fn remote_store(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
             &new[32 * thread..][..length],
         );
         if form.opcode == "red" {
-            reduce(form, own, slot, value, false)
+            reduce(form, value_type, slot, value, false)
         } else {
             slot.copy_from_slice(value)
         }
-        words_of(value, own.bytes())
+        words_of(value, value_type.bytes())
     })?;
     receivers(trial, place, space, 32 * length)?;
     run_and_expect(trial, &wanted)

@@ -33,7 +33,7 @@ impl<'a> Form<'a> {
         self.qualifiers
             .iter()
             .copied()
-            .find(|own| names.contains(own))
+            .find(|qualifier| names.contains(qualifier))
             .unwrap_or_default()
     }
 
@@ -52,9 +52,13 @@ impl<'a> Form<'a> {
 
     /// The N of a qualifier such as `.v4` or `.3d`.
     pub fn number(&self, before: &str, after: &str) -> Option<usize> {
-        self.qualifiers
-            .iter()
-            .find_map(|own| own.strip_prefix(before)?.strip_suffix(after)?.parse().ok())
+        self.qualifiers.iter().find_map(|qualifier| {
+            qualifier
+                .strip_prefix(before)?
+                .strip_suffix(after)?
+                .parse()
+                .ok()
+        })
     }
 
     pub fn vector(&self) -> usize {
@@ -63,8 +67,8 @@ impl<'a> Form<'a> {
 
     /// M, N and K.
     pub fn shape(&self) -> [usize; 3] {
-        let read = |own: &&str| {
-            let numbers: Option<Vec<usize>> = own
+        let read = |qualifier: &&str| {
+            let numbers: Option<Vec<usize>> = qualifier
                 .strip_prefix('m')?
                 .split(['n', 'k'])
                 .map(|n| n.parse().ok())
@@ -76,9 +80,9 @@ impl<'a> Form<'a> {
 
     /// The state spaces, in order.
     pub fn spaces(&self) -> Vec<&'a str> {
-        let is_space = |own: &&str| {
+        let is_space = |qualifier: &&str| {
             matches!(
-                own.split("::").next(),
+                qualifier.split("::").next(),
                 Some("global" | "shared" | "local" | "const" | "param")
             )
         };

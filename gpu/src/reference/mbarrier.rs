@@ -71,14 +71,12 @@ pub fn operate(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         _ => (plain, [COUNT - 2, COUNT]),
     };
     trial.barriers[block] = plan;
-    [
+    trial.offer_all([
         ("count", 3),
-        ("txCount", BYTES),
-        ("tx_count", BYTES),
+        ("txCount", BYTES.into()),
+        ("tx_count", BYTES.into()),
         ("state", 0),
-    ]
-    .into_iter()
-    .try_for_each(|(name, value)| trial.offer(name, value.into()))?;
+    ])?;
     trial.run()?;
     let Barrier {
         completed,
@@ -116,9 +114,7 @@ fn wait(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
             arrivals_before: 1 + u32::from(is_complete),
             ..Barrier::default()
         };
-        [("state", 0), ("phaseParity", 0), ("timeHint", 1001)]
-            .into_iter()
-            .try_for_each(|(name, value)| trial.offer(name, value))?;
+        trial.offer_all([("state", 0), ("phaseParity", 0), ("timeHint", 1001)])?;
         trial.run()?;
         // Nothing was reported, and the report means something only once the phase is complete.
         let (complete, report) = trial.results(0).split_first().unwrap_or((&2, &[]));

@@ -21,24 +21,23 @@ fn aim(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<(Place, impl Fn(usize) 
     } else {
         Place::of(form.space(), Place::Global)
     };
-    let slots = match place {
-        _ if form.opcode == "ldu" => 1,
-        Place::Parameter => 128 / SLOT,
-        _ => THREADS,
+    let slots = if form.opcode == "ldu" {
+        1
+    } else if place == Place::Parameter {
+        128 / SLOT
+    } else {
+        THREADS
     };
     let offset = move |thread: usize| thread % slots * SLOT;
     trial.prepare(THREADS, THREADS * SLOT);
     // Each thread has its own local memory at the same address.
     let start = place.start(&trial.at, form.space());
     trial.set("a", |thread| {
-        vec![
-            start
-                + if place == Place::Local {
-                    0
-                } else {
-                    offset(thread) as u64
-                },
-        ]
+        if place == Place::Local {
+            vec![start]
+        } else {
+            vec![start + offset(thread) as u64]
+        }
     })?;
     Ok((place, offset))
 }
@@ -71,16 +70,15 @@ pub fn store(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
 }
 
 pub fn atomic(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
-    let ((place, offset), own) = (aim(form, trial)?, form.last_type());
-    let (size, length) = (own.bytes(), own.bytes() * form.vector());
-    let [old, mut b, c] = [(); 3].map(|()| values(own, THREADS * SLOT, &mut trial.random));
+    let ((place, offset), value_type) = (aim(form, trial)?, form.last_type());
+    let (size, length) = (value_type.bytes(), value_type.bytes() * form.vector());
+    let [old, mut b, c] = [(); 3].map(|()| values(value_type, THREADS * SLOT, &mut trial.random));
     // Every other thread's comparison succeeds.
-    for slot in (0..THREADS)
-        .step_by(2)
-        .filter(|_| form.has("cas"))
-        .map(|thread| offset(thread)..offset(thread + 1))
-    {
-        b[slot.clone()].copy_from_slice(&old[slot]);
+    if form.has("cas") {
+        for thread in (0..THREADS).step_by(2) {
+            let slot = offset(thread)..offset(thread + 1);
+            b[slot.clone()].copy_from_slice(&old[slot]);
+        }
     }
     place.bytes(&mut trial.memory).clone_from(&old);
     let mut wanted = trial.memory.clone();
@@ -90,7 +88,7 @@ pub fn atomic(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
             "cas" if *new == b[slot.clone()] => new.copy_from_slice(&c[slot]),
             "cas" => {}
             "exch" => new.copy_from_slice(&b[slot]),
-            _ => reduce(form, own, new, &b[slot], place == Place::Global),
+            _ => reduce(form, value_type, new, &b[slot], place == Place::Global),
         }
     }
     let words = |bytes: &[u8], thread: usize| words_of(&bytes[offset(thread)..][..length], size);
@@ -111,11 +109,11 @@ pub fn atomic(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
 }
 
 /// Values to reduce. The floats are finite and far from overflow, so that no NaN's payload is at stake.
-pub fn values(own: Type, length: usize, random: &mut fastrand::Rng) -> Vec<u8> {
+pub fn values(value_type: Type, length: usize, random: &mut fastrand::Rng) -> Vec<u8> {
     let lane = Type {
-        bits: own.bits.min(64),
+        bits: value_type.bits.min(64),
         lanes: 1,
-        ..own
+        ..value_type
     };
     let mut bytes = vec![0; length];
     for element in bytes.chunks_mut(lane.bytes()) {
@@ -131,19 +129,27 @@ pub fn values(own: Type, length: usize, random: &mut fastrand::Rng) -> Vec<u8> {
 }
 
 /// Combines each element of `bytes` with that of `other`. In global memory an atomic sum of f32 `flushes` subnormals.
-pub fn reduce(form: &Form<'_>, own: Type, bytes: &mut [u8], other: &[u8], flushes: bool) {
-    let own = Type { lanes: 1, ..own };
-    let flush = |word: u64| own.flush(word, flushes && own.kind == Kind::F32 && !form.has("noftz"));
+pub fn reduce(form: &Form<'_>, value_type: Type, bytes: &mut [u8], other: &[u8], flushes: bool) {
+    let value_type = Type {
+        lanes: 1,
+        ..value_type
+    };
+    let flush = |word: u64| {
+        value_type.flush(
+            word,
+            flushes && value_type.kind == Kind::F32 && !form.has("noftz"),
+        )
+    };
     for (element, b) in bytes
-        .chunks_mut(own.bytes())
-        .zip(other.chunks(own.bytes()).map(word_of))
+        .chunks_mut(value_type.bytes())
+        .zip(other.chunks(value_type.bytes()).map(word_of))
     {
         let a = word_of(element);
         let is_less = || {
-            if own.is_float() {
-                own.real(a).total_cmp(&own.real(b)).is_lt()
+            if value_type.is_float() {
+                value_type.real(a).total_cmp(&value_type.real(b)).is_lt()
             } else {
-                own.integer(a) < own.integer(b)
+                value_type.integer(a) < value_type.integer(b)
             }
         };
         let new = match form.pick(&["and", "or", "xor", "inc", "dec", "min", "max"]) {
@@ -171,8 +177,13 @@ pub fn reduce(form: &Form<'_>, own: Type, bytes: &mut [u8], other: &[u8], flushe
                     b
                 }
             }
-            _ if own.is_float() => flush(add(own, flush(a), flush(b))),
-            _ => a.wrapping_add(b),
+            _ => {
+                if value_type.is_float() {
+                    flush(add(value_type, flush(a), flush(b)))
+                } else {
+                    a.wrapping_add(b)
+                }
+            }
         };
         write_word(element, new);
     }
@@ -188,9 +199,7 @@ pub fn hint(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         ("fraction", Type::F32.nearest(0.5)),
         ("access_property", trial.at.cache_policy),
     ];
-    operands
-        .into_iter()
-        .try_for_each(|(name, value)| trial.offer(name, value))?;
+    trial.offer_all(operands)?;
     trial.run()?;
     executes("It concerns only the caches, and has no result to compare.")
 }

@@ -33,9 +33,28 @@ pub fn judge(case: &Case, others: &[Case], device: &mut dyn Device) -> Result<Ou
         return ordinary::judge(case, device);
     }
     let form = Form::new(&case.subject.spelling);
-    let reference: fn(&Form<'_>, &mut Trial<'_>) -> Result<Outcome> = match form.opcode {
-        _ if form.opcode.starts_with('%') => special::register,
-        _ if form.has("tensor") => tensor::copy,
+    let reference = reference_for(&form);
+    match (
+        reference(&form, &mut Trial::new(case, others, device)?),
+        findings::finding(&form),
+    ) {
+        (Err(_), Some(finding)) => {
+            let mut again = Trial::new(case, others, device)?;
+            again.is_tame = true;
+            reference(&form, &mut again).and_then(|_| executes(finding))
+        }
+        (outcome, _) => outcome,
+    }
+}
+
+fn reference_for(form: &Form<'_>) -> fn(&Form<'_>, &mut Trial<'_>) -> Result<Outcome> {
+    if form.opcode.starts_with('%') {
+        return special::register;
+    }
+    if form.has("tensor") {
+        return tensor::copy;
+    }
+    match form.opcode {
         "tensormap" => tensor::edit,
         "st" | "red" if form.has("async") => copy::remote_store,
         "ld" | "ldu" => memory::load,
@@ -59,17 +78,6 @@ pub fn judge(case: &Case, others: &[Case], device: &mut dyn Device) -> Result<Ou
             special::control
         }
         _ => scalar::compute,
-    };
-    match (
-        reference(&form, &mut Trial::new(case, others, device)?),
-        findings::finding(&form),
-    ) {
-        (Err(_), Some(finding)) => {
-            let mut again = Trial::new(case, others, device)?;
-            again.is_tame = true;
-            reference(&form, &mut again).and_then(|_| executes(finding))
-        }
-        (outcome, _) => outcome,
     }
 }
 

@@ -91,8 +91,10 @@ impl Type {
             "e4m3" => (Kind::E4m3, 8),
             "e5m2" => (Kind::E5m2, 8),
             "ue8m0" => (Kind::Ue8m0, 8),
-            _ if lane.starts_with('s') => (Kind::Signed, lane[1..].parse().ok()?),
-            _ => (Kind::Unsigned, lane.strip_prefix(['b', 'u'])?.parse().ok()?),
+            _ => match lane.strip_prefix('s') {
+                Some(bits) => (Kind::Signed, bits.parse().ok()?),
+                None => (Kind::Unsigned, lane.strip_prefix(['b', 'u'])?.parse().ok()?),
+            },
         };
         Some(Self { kind, bits, lanes })
     }
@@ -142,11 +144,10 @@ impl Type {
 
     /// The value of a lane. Every value of every type is one of these exactly.
     pub fn exact(self, lane: u64) -> Quad {
-        match self.is_float() {
-            true => {
-                with_float!(self.kind, F => F::from_bits(lane.into()).convert(&mut false).value)
-            }
-            false => Quad::from_i128(self.integer(lane)).value,
+        if self.is_float() {
+            with_float!(self.kind, F => F::from_bits(lane.into()).convert(&mut false).value)
+        } else {
+            Quad::from_i128(self.integer(lane)).value
         }
     }
 
@@ -157,11 +158,13 @@ impl Type {
 
     /// The lane for a value. An integer type takes only whole numbers within its range.
     pub fn round(self, value: Quad, mode: Round) -> u64 {
-        match self.is_float() {
-            true => {
-                with_float!(self.kind, F => FloatConvert::<F>::convert_r(value, mode, &mut false).value.to_bits() as u64)
-            }
-            false => value.to_i128(128).value as u64 & self.mask(),
+        if self.is_float() {
+            with_float!(self.kind, F => {
+                let rounded = FloatConvert::<F>::convert_r(value, mode, &mut false).value;
+                rounded.to_bits() as u64
+            })
+        } else {
+            value.to_i128(128).value as u64 & self.mask()
         }
     }
 

@@ -14,8 +14,11 @@ const THREADS: usize = 16;
 
 pub fn access(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     trial.prepare(THREADS, 0);
-    let (own, (image, rank)) = (form.last_type(), texture::image(form));
-    let (length, channel_bytes) = (own.bytes() * form.vector(), own.bytes().min(4));
+    let (value_type, (image, rank)) = (form.last_type(), texture::image(form));
+    let (length, channel_bytes) = (
+        value_type.bytes() * form.vector(),
+        value_type.bytes().min(4),
+    );
     let image = Image {
         surface: true,
         channels: length / channel_bytes,
@@ -24,7 +27,7 @@ pub fn access(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     };
     let [_, height, depth] = image.extent(0);
     let texel = |thread: usize| [thread, thread * 3 % height, thread / 2 % depth];
-    let [before, new] = [(); 2].map(|()| values(own, image.bytes(0), &mut trial.random));
+    let [before, new] = [(); 2].map(|()| values(value_type, image.bytes(0), &mut trial.random));
     let slot =
         |thread: usize| image.offset(0, texel(thread))..image.offset(0, texel(thread)) + length;
 
@@ -52,18 +55,18 @@ pub fn access(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         trial.set("c", |thread| {
             let (texel, value) = (&mut wanted[slot(thread)], &new[slot(thread)]);
             if form.opcode == "sured" {
-                reduce(form, own, texel, value, true)
+                reduce(form, value_type, texel, value, true)
             } else {
                 texel.copy_from_slice(value)
             }
-            words_of(value, own.bytes())
+            words_of(value, value_type.bytes())
         })?;
     }
     trial.run()?;
     same_bytes("the surface", &trial.device.read_surface(image)?, &wanted)?;
     trial.expect(|thread| {
         if form.opcode == "suld" {
-            words_of(&before[slot(thread)], own.bytes())
+            words_of(&before[slot(thread)], value_type.bytes())
         } else {
             Vec::new()
         }

@@ -44,12 +44,18 @@ pub fn copy(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         "ctaMask",
         "cache_policy",
     ];
-    let is_later = |own: &&str| {
-        own.starts_with("tile::") || own.contains("::w") || own.starts_with("cta_group")
+    let is_later = |qualifier: &&str| {
+        qualifier.starts_with("tile::")
+            || qualifier.contains("::w")
+            || qualifier.starts_with("cta_group")
     };
     if form.opcode != "cp"
         || form.qualifiers.iter().any(is_later)
-        || !trial.case.inputs.iter().all(|own| KNOWN.contains(&&*own.0))
+        || !trial
+            .case
+            .inputs
+            .iter()
+            .all(|(name, _)| KNOWN.contains(&name.as_str()))
     {
         return no_reference();
     }
@@ -68,10 +74,9 @@ pub fn copy(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     trial.set("tensorCoords", |_| corner.clone())?;
     if trial.takes("im2colInfo") {
         trial.set("im2colInfo", |_| IM2COL_OFFSETS[..rank - 2].to_vec())?;
-        corner[1..rank - 1]
-            .iter_mut()
-            .zip(IM2COL_OFFSETS)
-            .for_each(|(coordinate, offset)| *coordinate += offset);
+        for (coordinate, offset) in corner[1..rank - 1].iter_mut().zip(IM2COL_OFFSETS) {
+            *coordinate += offset;
+        }
     }
     trial.tensor_map = trial.device.tensor_map(&tensor)?;
     trial.offer(
@@ -85,14 +90,16 @@ pub fn copy(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
 
     // The byte offset of each element of the box, innermost dimension first.
     let strides = [&[4], &tensor.strides[..]].concat();
-    let elements = (0..rank).rev().fold(vec![0], |outer: Vec<usize>, axis| {
-        let steps = (0..u64::from(extent[axis]))
-            .map(|step| ((corner[axis] + step) * strides[axis]) as usize);
-        outer
-            .iter()
-            .flat_map(|start| steps.clone().map(move |step| start + step))
-            .collect()
-    });
+    let mut elements: Vec<usize> = vec![0];
+    for axis in (0..rank).rev() {
+        let mut inner = Vec::new();
+        for start in elements {
+            for step in 0..u64::from(extent[axis]) {
+                inner.push(start + ((corner[axis] + step) * strides[axis]) as usize);
+            }
+        }
+        elements = inner;
+    }
     let (space, at) = (form.space(), trial.at);
     trial.memory.global = values(Type::WORD, BYTES, &mut trial.random);
     trial.memory.shared[0] = values(Type::WORD, BYTES, &mut trial.random);

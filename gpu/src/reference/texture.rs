@@ -83,19 +83,16 @@ pub fn sample(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         let along = |axis: usize| {
             (texel[axis] as f64 + if gathers { 1.0 } else { 0.5 }) / extent[axis] as f64
         };
-        let place: Vec<u64> = match image.cube {
-            true => direction(texel[2] % 6, 2.0 * along(0) - 1.0, 2.0 * along(1) - 1.0)
+        let place: Vec<u64> = if image.cube {
+            direction(texel[2] % 6, 2.0 * along(0) - 1.0, 2.0 * along(1) - 1.0)
                 .map(|part| Type::F32.nearest(part))
-                .into(),
-            false => (0..rank)
-                .map(|axis| {
-                    if by_index {
-                        texel[axis] as u64
-                    } else {
-                        Type::F32.nearest(along(axis))
-                    }
-                })
-                .collect(),
+                .into()
+        } else if by_index {
+            (0..rank).map(|axis| texel[axis] as u64).collect()
+        } else {
+            (0..rank)
+                .map(|axis| Type::F32.nearest(along(axis)))
+                .collect()
         };
         let layer = image
             .layered
@@ -120,10 +117,10 @@ pub fn sample(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         })?;
     }
     // With no slope, the first level is sampled.
-    ["dPdx", "dPdy"]
-        .into_iter()
-        .filter(|_| slopes > 0)
-        .try_for_each(|name| trial.set(name, |_| vec![0; slopes]))?;
+    if slopes > 0 {
+        trial.set("dPdx", |_| vec![0; slopes])?;
+        trial.set("dPdy", |_| vec![0; slopes])?;
+    }
     trial.offer("f", Type::F32.nearest(0.5))?;
     trial.run()?;
     if trial.takes("f") {
@@ -146,9 +143,10 @@ pub fn sample(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
             let at = image.offset(level, [x + right + across, y + up, z]) + 4 * channel;
             Type { lanes: 1, ..result }.nearest(stored.real(word_of(&levels[level][at..][..4])))
         };
-        let four = match gathers {
-            true => [[0, 1], [1, 1], [1, 0], [0, 0]].map(|corner| channel(corner, component)),
-            false => [0, 1, 2, 3].map(|index| channel([0, 0], index)),
+        let four = if gathers {
+            [[0, 1], [1, 1], [1, 0], [0, 0]].map(|corner| channel(corner, component))
+        } else {
+            [0, 1, 2, 3].map(|index| channel([0, 0], index))
         };
         let words = four
             .chunks(result.lanes as usize)

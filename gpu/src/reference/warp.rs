@@ -11,18 +11,20 @@ use crate::trial::Trial;
 const ALL: u64 = 0xffff_ffff;
 
 pub fn collective(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
-    let own = if form.opcode == "vote" {
+    let value_type = if form.opcode == "vote" {
         super::number::Type::PREDICATE
     } else {
         form.last_type()
     };
-    if own.is_float() {
+    if value_type.is_float() {
         return super::no_reference();
     }
     // The lanes have one value, then another, then a few, then any.
     for variety in [0, 1, 3, 32] {
         trial.prepare(32, 16 * 32);
-        let pool: Vec<u64> = (0..32).map(|_| own.sample(&mut trial.random)).collect();
+        let pool: Vec<u64> = (0..32)
+            .map(|_| value_type.sample(&mut trial.random))
+            .collect();
         let draw = |_| {
             if variety < 2 {
                 variety as u64
@@ -34,15 +36,12 @@ pub fn collective(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         let b = trial.random.u64(..8);
         // Segments of 8 lanes, or the whole warp.
         let c = if variety % 2 == 1 { 0x1800 } else { 0 } | if form.has("up") { 0 } else { 31 };
-        ["a", "src"]
-            .into_iter()
-            .filter(|name| trial.takes(name))
-            .collect::<Vec<_>>()
-            .into_iter()
-            .try_for_each(|name| trial.set(name, |lane| vec![values[lane]]))?;
-        [("b", b), ("c", c), ("membermask", ALL)]
-            .into_iter()
-            .try_for_each(|(name, value)| trial.offer(name, value))?;
+        for name in ["a", "src"] {
+            if trial.takes(name) {
+                trial.set(name, |lane| vec![values[lane]])?;
+            }
+        }
+        trial.offer_all([("b", b), ("c", c), ("membermask", ALL)])?;
         trial.run()?;
 
         let lanes_with = |value: u64| {
@@ -68,9 +67,15 @@ pub fn collective(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
             ("match", _) => [if is_uniform { ALL } else { 0 }, is_uniform.into()],
             ("redux", _) => {
                 let mut total = values[0].to_le_bytes();
-                values[1..].iter().for_each(|value| {
-                    reduce(form, own, &mut total[..4], &value.to_le_bytes(), false)
-                });
+                for value in &values[1..] {
+                    reduce(
+                        form,
+                        value_type,
+                        &mut total[..4],
+                        &value.to_le_bytes(),
+                        false,
+                    );
+                }
                 [word_of(&total), 0]
             }
             ("elect", _) => [leader, (lane as u64 == leader).into()],

@@ -33,10 +33,14 @@ impl Matrix {
         }
     }
 
-    fn random(rows: usize, columns: usize, own: Type, random: &mut Rng) -> Self {
-        let least = if own.kind == Kind::Unsigned { 0 } else { -3 };
+    fn random(rows: usize, columns: usize, element_type: Type, random: &mut Rng) -> Self {
+        let least = if element_type.kind == Kind::Unsigned {
+            0
+        } else {
+            -3
+        };
         Self::new(rows, columns, |_, _| {
-            random.i32(least..=if own.bits == 1 { 1 } else { 3 })
+            random.i32(least..=if element_type.bits == 1 { 1 } else { 3 })
         })
     }
 
@@ -61,15 +65,15 @@ impl Matrix {
     /// The registers of a fragment. `place` gives the row and the column of each of the `count` elements.
     fn fragment(
         &self,
-        own: Type,
+        element_type: Type,
         count: usize,
         place: impl Fn(usize) -> (usize, usize),
     ) -> Vec<u64> {
         let register = Type {
-            lanes: (32 / own.bits).max(1),
-            ..own
+            lanes: (32 / element_type.bits).max(1),
+            ..element_type
         };
-        let element = |index: usize| encode(own, self.at(place(index).0, place(index).1));
+        let element = |index: usize| encode(element_type, self.at(place(index).0, place(index).1));
         let lanes = register.lanes as usize;
         (0..count / lanes)
             .map(|index| register.pack(|lane| element(index * lanes + lane as usize)))
@@ -77,40 +81,40 @@ impl Matrix {
     }
 
     /// Writes each element at the place that `place` gives for its row and column, counted in elements.
-    fn write(&self, own: Type, bytes: &mut [u8], place: impl Fn(usize, usize) -> usize) {
+    fn write(&self, element_type: Type, bytes: &mut [u8], place: impl Fn(usize, usize) -> usize) {
         for (index, &value) in self.values.iter().enumerate() {
             let (bit, word) = (
-                place(index / self.columns, index % self.columns) * own.bits as usize,
-                encode(own, value),
+                place(index / self.columns, index % self.columns) * element_type.bits as usize,
+                encode(element_type, value),
             );
-            match own.bits {
-                8.. => bytes[bit / 8..][..own.bytes()]
-                    .copy_from_slice(&word.to_le_bytes()[..own.bytes()]),
-                _ => {
-                    bytes[bit / 8] = bytes[bit / 8] & !((own.mask() as u8) << (bit % 8))
-                        | (word as u8) << (bit % 8)
-                }
+            if element_type.bits >= 8 {
+                let size = element_type.bytes();
+                bytes[bit / 8..][..size].copy_from_slice(&word.to_le_bytes()[..size]);
+            } else {
+                let (byte, shift) = (&mut bytes[bit / 8], bit % 8);
+                *byte = *byte & !((element_type.mask() as u8) << shift) | (word as u8) << shift;
             }
         }
     }
 }
 
-fn encode(own: Type, value: i32) -> u64 {
-    match own.kind {
-        Kind::Signed | Kind::Unsigned => value as u64 & own.mask(),
+fn encode(element_type: Type, value: i32) -> u64 {
+    match element_type.kind {
+        Kind::Signed | Kind::Unsigned => value as u64 & element_type.mask(),
         Kind::F32 | Kind::Tf32 => (value as f32).to_bits().into(),
-        _ => own.nearest(value.into()),
+        _ => element_type.nearest(value.into()),
     }
 }
 
 /// The words of a result, with each negative zero made positive: its sign depends on the order of the sum.
-fn without_negative_zeros(own: Type, words: &[u64]) -> Vec<u64> {
+fn without_negative_zeros(element_type: Type, words: &[u64]) -> Vec<u64> {
     let register = Type {
-        lanes: (32 / own.bits).max(1),
-        ..own
+        lanes: (32 / element_type.bits).max(1),
+        ..element_type
     };
     let lane = |word: u64, lane: u32| {
-        Some(own.lane(word, lane)).filter(|&bits| !own.is_float() || bits != own.sign_bit())
+        Some(element_type.lane(word, lane))
+            .filter(|&bits| !element_type.is_float() || bits != element_type.sign_bit())
     };
     words
         .iter()
@@ -127,13 +131,13 @@ fn place(rows: usize, run: usize, lane: usize, index: usize) -> (usize, usize) {
     )
 }
 
-fn run_of(own: Type) -> usize {
-    (32 / own.bits).max(1) as usize
+fn run_of(element_type: Type) -> usize {
+    (32 / element_type.bits).max(1) as usize
 }
 
 /// The metadata for a sparse `stored` that keeps the same places of every group, and the dense matrix that it means.
-fn spread(stored: &Matrix, own: Type, random: &mut Rng) -> (u64, Matrix) {
-    let patterns: &[u64] = if own.bits == 32 {
+fn spread(stored: &Matrix, element_type: Type, random: &mut Rng) -> (u64, Matrix) {
+    let patterns: &[u64] = if element_type.bits == 32 {
         &[0b0100, 0b1110]
     } else {
         &[0b0100, 0b1000, 0b1100, 0b1001, 0b1101, 0b1110]
@@ -141,15 +145,15 @@ fn spread(stored: &Matrix, own: Type, random: &mut Rng) -> (u64, Matrix) {
     let pattern = patterns[random.usize(..patterns.len())];
     // An index counts halves of a tf32, and pairs of 4-bit elements.
     let (unit, kept) = (
-        if own.bits == 4 { 2 } else { 1 },
+        if element_type.bits == 4 { 2 } else { 1 },
         [pattern & 3, pattern >> 2].map(|index| index as usize),
     );
     let dense = Matrix::new(stored.rows, 2 * stored.columns, |row, column| {
-        let source = match own.bits {
+        let source = match element_type.bits {
             32 => (column % 2 == kept[0] / 2).then_some(column / 2),
             _ => kept
                 .iter()
-                .position(|&own| own == column / unit % 4)
+                .position(|&index| index == column / unit % 4)
                 .map(|which| (column / unit / 4 * 2 + which) * unit + column % unit),
         };
         source.map_or(0, |source| stored.at(row, source))

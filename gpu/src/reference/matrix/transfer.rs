@@ -52,11 +52,11 @@ pub fn transfer(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         trial.set("p", |lane| vec![start + row_start(lane) as u64])?;
     }
     if form.opcode == "stmatrix" {
-        (0..8 * count).for_each(|row| {
+        for row in 0..8 * count {
             trial
                 .random
-                .fill(&mut wanted.shared[0][row_start(row)..][..16])
-        });
+                .fill(&mut wanted.shared[0][row_start(row)..][..16]);
+        }
         trial.set("r", |lane| registers(&wanted.shared[0], lane))?;
     }
     trial.run()?;

@@ -11,7 +11,11 @@ pub fn mma(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     let ([m, n, k], &[d_type, a_type, b_type, c_type]) = (form.shape(), &form.types[..]) else {
         return no_reference();
     };
-    if form.qualifiers.iter().any(|own| own.starts_with("kind::")) {
+    if form
+        .qualifiers
+        .iter()
+        .any(|qualifier| qualifier.starts_with("kind::"))
+    {
         return no_reference();
     }
     trial.prepare(32, 0);
@@ -34,8 +38,8 @@ pub fn mma(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     } else {
         (0, stored.clone())
     };
-    let part = |matrix: &Matrix, own: Type, run: usize, lane: usize| {
-        matrix.fragment(own, matrix.values.len() / 32, |index| {
+    let part = |matrix: &Matrix, element_type: Type, run: usize, lane: usize| {
+        matrix.fragment(element_type, matrix.values.len() / 32, |index| {
             place(matrix.rows, run, lane, index)
         })
     };
@@ -49,13 +53,13 @@ pub fn mma(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
 
 pub(super) fn run_and_expect(
     trial: &mut Trial<'_>,
-    own: Type,
+    element_type: Type,
     wanted: impl Fn(usize) -> Vec<u64>,
 ) -> Result<Outcome> {
     trial.run()?;
     for thread in 0..trial.threads {
         let (got, wanted) = (
-            without_negative_zeros(own, trial.results(thread)),
+            without_negative_zeros(element_type, trial.results(thread)),
             wanted(thread),
         );
         ensure!(
@@ -73,8 +77,8 @@ fn quad_pairs(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     let by_rows: Vec<bool> = form
         .qualifiers
         .iter()
-        .filter(|own| matches!(**own, "row" | "col"))
-        .map(|own| *own == "row")
+        .filter(|qualifier| matches!(**qualifier, "row" | "col"))
+        .map(|qualifier| *qualifier == "row")
         .collect();
     let sets = [(); 4].map(|()| {
         [4, 4, 8].map(|columns| Matrix::random(8, columns, Type::F16, &mut trial.random))
@@ -90,8 +94,8 @@ fn quad_pairs(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         };
         sets[lane % 16 / 4][which].fragment(Type::F16, 4, place)
     };
-    let sums = |matrix: &Matrix, own: Type, lane: usize| {
-        matrix.fragment(own, 8, |index| match own.kind {
+    let sums = |matrix: &Matrix, element_type: Type, lane: usize| {
+        matrix.fragment(element_type, 8, |index| match element_type.kind {
             Kind::F16 => (lane % 4 + high(lane), index),
             _ => (
                 (lane & 1) + (index & 2) + high(lane),

@@ -33,8 +33,8 @@ pub fn wgmma(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     } else {
         (0, stored.clone())
     };
-    let part = |matrix: &Matrix, own: Type, run: usize, thread: usize| {
-        matrix.fragment(own, matrix.values.len() / 128, |index| {
+    let part = |matrix: &Matrix, element_type: Type, run: usize, thread: usize| {
+        matrix.fragment(element_type, matrix.values.len() / 128, |index| {
             let (row, column) = place(16, run, thread % 32, index);
             (thread / 32 * 16 + row, column)
         })
@@ -86,20 +86,24 @@ pub fn wgmma(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
 fn lay_out(
     trial: &mut Trial<'_>,
     matrix: &Matrix,
-    own: Type,
+    element_type: Type,
     start: usize,
     transposed: bool,
 ) -> u64 {
-    let across = 128 / own.bits as usize;
+    let across = 128 / element_type.bits as usize;
     let cores = matrix.columns / across;
-    matrix.write(own, &mut trial.memory.shared[0][start..], |row, column| {
-        let within = if transposed {
-            column % across * 8 + row % 8
-        } else {
-            row % 8 * across + column % across
-        };
-        (row / 8 * cores + column / across) * 8 * across + within
-    });
+    matrix.write(
+        element_type,
+        &mut trial.memory.shared[0][start..],
+        |row, column| {
+            let within = if transposed {
+                column % across * 8 + row % 8
+            } else {
+                row % 8 * across + column % across
+            };
+            (row / 8 * cores + column / across) * 8 * across + within
+        },
+    );
     let field = |bytes: u64| (bytes & 0x3ffff) >> 4;
     field(trial.at.shared[0].own + start as u64)
         | field(CORE as u64) << 16

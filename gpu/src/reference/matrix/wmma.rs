@@ -15,8 +15,8 @@ fn roles(product: &Form<'_>) -> [(Type, Option<bool>); 4] {
     let mut layouts = product
         .qualifiers
         .iter()
-        .filter(|own| matches!(**own, "row" | "col"))
-        .map(|own| *own == "row");
+        .filter(|qualifier| matches!(**qualifier, "row" | "col"))
+        .map(|qualifier| *qualifier == "row");
     let [a, b] = if product.types.len() == 2 {
         [Type::F16; 2]
     } else {
@@ -31,10 +31,10 @@ fn roles(product: &Form<'_>) -> [(Type, Option<bool>); 4] {
 }
 
 fn fills(access: &Form<'_>, role: usize, product: &Form<'_>) -> bool {
-    let (own, by_rows) = roles(product)[role];
+    let (element_type, by_rows) = roles(product)[role];
     access.has(ROLES[role])
         && access.shape() == product.shape()
-        && access.last_type() == own
+        && access.last_type() == element_type
         && by_rows.is_none_or(|rows| rows == access.has("row"))
 }
 
@@ -42,21 +42,25 @@ pub fn wmma(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     let family = trial
         .others
         .iter()
-        .filter(|own| own.skip.is_none() && own.subject.spelling.starts_with("wmma."));
+        .filter(|case| case.skip.is_none() && case.subject.spelling.starts_with("wmma."));
     let family: Vec<(&Case, Form<'_>)> = [trial.case]
         .into_iter()
         .chain(family)
-        .map(|own| (own, Form::new(&own.subject.spelling)))
+        .map(|case| (case, Form::new(&case.subject.spelling)))
         .collect();
-    let is_own =
+    let includes_form =
         |product: &Form<'_>| form.has("mma") || (0..4).any(|role| fills(form, role, product));
     // The case itself is first in the family, so it is chosen wherever it fits.
     let chain = family
         .iter()
-        .find(|(_, own)| own.has("mma") && is_own(own))
+        .find(|(_, member)| member.has("mma") && includes_form(member))
         .and_then(|product| {
             let accesses: Option<Vec<_>> = (0..4)
-                .map(|role| family.iter().find(|(_, own)| fills(own, role, &product.1)))
+                .map(|role| {
+                    family
+                        .iter()
+                        .find(|(_, member)| fills(member, role, &product.1))
+                })
                 .collect();
             Some((product, accesses?))
         });
@@ -66,7 +70,10 @@ pub fn wmma(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         ));
     };
 
-    let ([m, n, k], types) = (form.shape(), roles(product).map(|(own, _)| own));
+    let ([m, n, k], types) = (
+        form.shape(),
+        roles(product).map(|(element_type, _)| element_type),
+    );
     let [a, b, c] = [(0, m, k), (1, n, k), (2, m, n)]
         .map(|(role, rows, columns)| Matrix::random(rows, columns, types[role], &mut trial.random));
     let matrices = [&a, &b, &c, &a.product(product, 1, &b, &c)];
@@ -75,10 +82,9 @@ pub fn wmma(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         if role == 3 {
             let mut step = Trial::new(product_case, trial.others, trial.device)?;
             step.prepare(32, 0);
-            ROLES
-                .iter()
-                .zip(&fragments)
-                .try_for_each(|(name, fragment)| step.set(name, |lane| fragment[lane].clone()))?;
+            for (name, fragment) in ROLES.iter().zip(&fragments) {
+                step.set(name, |lane| fragment[lane].clone())?;
+            }
             step.run()?;
             fragments = vec![
                 (0..32)

@@ -5,13 +5,13 @@ use super::{Form, Inputs, Kind, Type};
 const NOT_FOUND: u64 = 0xffff_ffff;
 
 pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<u64>> {
-    let own = form.last_type();
+    let value_type = form.last_type();
     let (width, [a, b, c, d]) = (
-        u64::from(own.bits),
+        u64::from(value_type.bits),
         ["a", "b", "c", "d"].map(|name| inputs.get(name)),
     );
     let bit = |word: u64, at: u64| word >> at & 1;
-    let gather = |one: &dyn Fn(u64) -> u64| (0..width).map(|at| one(at) << at).sum::<u64>();
+    let gather = |bit_at: &dyn Fn(u64) -> u64| (0..width).map(|at| bit_at(at) << at).sum::<u64>();
     // A count of bits, which `.clamp` limits to 32 and `.wrap` takes modulo 32.
     let count = |word: u64| {
         if form.has("clamp") {
@@ -27,24 +27,26 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<u64>>
         "not" => !a,
         "cnot" => (a == 0).into(),
         "shl" => (u128::from(a) << b.min(width)) as u64,
-        "shr" => (own.integer(a) >> b.min(width)) as u64,
+        "shr" => (value_type.integer(a) >> b.min(width)) as u64,
         "shf" if form.has("l") => (b << 32 | a) << count(c) >> 32,
         "shf" => (b << 32 | a) >> count(c),
         "popc" => a.count_ones().into(),
         "clz" => u64::from(a.leading_zeros()) + width - 64,
         "brev" => a.reverse_bits() >> (64 - width),
-        "bfind" => match (if own.integer(a) < 0 {
-            !a & own.mask()
-        } else {
-            a
-        })
-        .checked_ilog2()
-        {
-            Some(at) if form.has("shiftamt") => width - 1 - u64::from(at),
-            found => found.map_or(NOT_FOUND, u64::from),
-        },
+        "bfind" => {
+            let is_negative = value_type.integer(a) < 0;
+            let searched = if is_negative {
+                !a & value_type.mask()
+            } else {
+                a
+            };
+            match searched.checked_ilog2() {
+                Some(at) if form.has("shiftamt") => width - 1 - u64::from(at),
+                found => found.map_or(NOT_FOUND, u64::from),
+            }
+        }
         "bfe" => {
-            let sign = if own.kind == Kind::Signed && c > 0 {
+            let sign = if value_type.kind == Kind::Signed && c > 0 {
                 bit(a, (b + c - 1).min(width - 1))
             } else {
                 0
@@ -68,7 +70,7 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<u64>>
         "szext" if count(b) == 0 => 0,
         "szext" => Type {
             bits: count(b) as u32,
-            ..own
+            ..value_type
         }
         .integer(a) as u64,
         "fns" => nth_set_bit(inputs),
@@ -94,7 +96,7 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<u64>>
         }
         _ => return None,
     };
-    Some(vec![value & own.mask()])
+    Some(vec![value & value_type.mask()])
 }
 
 fn nth_set_bit(inputs: &Inputs<'_>) -> u64 {

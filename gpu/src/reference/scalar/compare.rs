@@ -7,9 +7,10 @@ use rustc_apfloat::Float;
 use super::{Form, Inputs, Kind, Type};
 
 pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<u64>> {
-    let (own, result) = (form.last_type(), form.type_at(0));
+    let (source_type, result) = (form.last_type(), form.type_at(0));
     let value = |name: &str, lane: u32| {
-        own.exact(own.flush(own.lane(inputs.get(name), lane), form.has("ftz")))
+        source_type
+            .exact(source_type.flush(source_type.lane(inputs.get(name), lane), form.has("ftz")))
     };
     let choose = |first: bool| Some(vec![inputs.get(if first { "a" } else { "b" })]);
     let compared = |lane: u32| holds(form, value("a", lane).partial_cmp(&value("b", lane)));
@@ -23,7 +24,7 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<u64>>
         "selp" => choose(inputs.get("c") == 1),
         "slct" => choose(value("c", 0) >= Type::WORD.exact(0)),
         "testp" => {
-            let (a, is_subnormal) = (value("a", 0), own.is_subnormal(inputs.get("a")));
+            let (a, is_subnormal) = (value("a", 0), source_type.is_subnormal(inputs.get("a")));
             let truth = match form.qualifiers[0] {
                 "finite" => a.is_finite(),
                 "infinite" => a.is_infinite(),
@@ -36,7 +37,7 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<u64>>
             Some(vec![truth.into()])
         }
         "setp" => {
-            let second = if own.lanes == 2 {
+            let second = if source_type.lanes == 2 {
                 compared(1)?
             } else {
                 !compared(0)?
@@ -48,8 +49,8 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<u64>>
         }
         _ => {
             let result = Type {
-                bits: result.bits * result.lanes / own.lanes,
-                lanes: own.lanes,
+                bits: result.bits * result.lanes / source_type.lanes,
+                lanes: source_type.lanes,
                 ..result
             };
             let truth = if matches!(result.kind, Kind::Signed | Kind::Unsigned) {

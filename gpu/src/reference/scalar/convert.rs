@@ -4,20 +4,23 @@ use rustc_apfloat::ieee::Quad;
 use rustc_apfloat::{Float, Round};
 
 use super::float::{clamp, rounding};
-use super::{Form, Inputs, Kind, Type, Want};
+use super::{Expected, Form, Inputs, Kind, Type};
 
-pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Want> {
+pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Expected> {
     let (to, from) = (form.type_at(0), form.type_at(1));
     let is_known = form.types.len() >= 2
         && !form.has("rs")
-        && !form.qualifiers.iter().any(|own| own.starts_with("scaled"));
+        && !form
+            .qualifiers
+            .iter()
+            .any(|qualifier| qualifier.starts_with("scaled"));
     if !is_known || to.kind == Kind::Ue8m0 || from.kind == Kind::Ue8m0 {
         return None;
     }
     if form.has("pack") {
         let [a, b] =
             ["a", "b"].map(|name| to.saturate(from.integer(inputs.get(name))) as u64 & to.mask());
-        return Some(Want::Exact(
+        return Some(Expected::Exact(
             ((inputs.get("c") << to.bits | a) << to.bits | b) & Type::WORD.mask(),
         ));
     }
@@ -27,7 +30,7 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Want> {
         Some(_) => inputs.get("a"),
         None => from.lane(inputs.get("a"), lane),
     };
-    let flushes = |own: Type| form.has("ftz") && own.kind == Kind::F32;
+    let flushes = |lane_type: Type| form.has("ftz") && lane_type.kind == Kind::F32;
     let word = to.pack(|lane| {
         let source = from.flush(source(lane), flushes(from));
         if to.is_float() {
@@ -37,29 +40,29 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Want> {
         }
     });
     Some(if to.is_float() {
-        Want::Float(to, word)
+        Expected::Float(to, word)
     } else {
-        Want::Exact(word)
+        Expected::Exact(word)
     })
 }
 
 fn to_integer(form: &Form<'_>, source: u64) -> u64 {
     let (to, from) = (form.type_at(0), form.type_at(1));
-    match from.is_float() {
-        false if form.has("sat") => to.saturate(from.integer(source)) as u64,
-        false => from.integer(source) as u64,
-        true if from.is_nan(source) => {
-            if from.bits == 64 || to.bits == 64 {
-                to.sign_bit()
-            } else {
-                0
-            }
+    if from.is_nan(source) {
+        if from.bits == 64 || to.bits == 64 {
+            to.sign_bit()
+        } else {
+            0
         }
-        true => to.saturate(
-            from.exact(source)
-                .to_i128_r(128, rounding(form), &mut false)
-                .value,
-        ) as u64,
+    } else if from.is_float() {
+        let rounded = from
+            .exact(source)
+            .to_i128_r(128, rounding(form), &mut false);
+        to.saturate(rounded.value) as u64
+    } else if form.has("sat") {
+        to.saturate(from.integer(source)) as u64
+    } else {
+        from.integer(source) as u64
     }
 }
 

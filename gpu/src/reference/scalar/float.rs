@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use rustc_apfloat::ieee::Quad;
 use rustc_apfloat::{Float, Round};
 
-use super::{Form, Inputs, Kind, Type, Want};
+use super::{Expected, Form, Inputs, Kind, Type};
 use crate::reference::number::with_float;
 
 pub(super) fn rounding(form: &Form<'_>) -> Round {
@@ -19,20 +19,29 @@ pub(super) fn rounding(form: &Form<'_>) -> Round {
 }
 
 /// A sum of two lanes, rounded to nearest.
-pub fn add(own: Type, a: u64, b: u64) -> u64 {
-    with_float!(own.kind, F => (F::from_bits(a.into()) + F::from_bits(b.into())).value.to_bits() as u64)
+pub fn add(float_type: Type, a: u64, b: u64) -> u64 {
+    with_float!(float_type.kind, F => {
+        let sum = F::from_bits(a.into()) + F::from_bits(b.into());
+        sum.value.to_bits() as u64
+    })
 }
 
-pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Want> {
-    let own = form.last_type();
-    let lane =
-        |name: &str, index: u32| own.flush(own.lane(inputs.get(name), index), form.has("ftz"));
+pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Expected> {
+    let float_type = form.last_type();
+    let lane = |name: &str, index: u32| {
+        float_type.flush(float_type.lane(inputs.get(name), index), form.has("ftz"))
+    };
     if form.has("approx") || form.has("full") {
-        let near =
-            |index| approximate(form, own.real(lane("a", index)), own.real(lane("b", index)));
-        return Some(Want::Near(
-            own,
-            (0..own.lanes).map(near).collect::<Option<_>>()?,
+        let near = |index| {
+            approximate(
+                form,
+                float_type.real(lane("a", index)),
+                float_type.real(lane("b", index)),
+            )
+        };
+        return Some(Expected::Near(
+            float_type,
+            (0..float_type.lanes).map(near).collect::<Option<_>>()?,
         ));
     }
     // Mixed precision and three-way minima are on later chips.
@@ -41,34 +50,46 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Want> {
         return None;
     }
     let result = |index| exact(form, ["a", "b", "c"].map(|name| lane(name, index)));
-    let lanes: Vec<u64> = (0..own.lanes).map(result).collect::<Option<_>>()?;
-    Some(Want::Float(
-        own,
-        own.pack(|index| clamp(form, own, own.flush(lanes[index as usize], form.has("ftz")))),
+    let lanes: Vec<u64> = (0..float_type.lanes).map(result).collect::<Option<_>>()?;
+    Some(Expected::Float(
+        float_type,
+        float_type.pack(|index| {
+            clamp(
+                form,
+                float_type,
+                float_type.flush(lanes[index as usize], form.has("ftz")),
+            )
+        }),
     ))
 }
 
 /// Applies `.sat` and `.relu`.
-pub(super) fn clamp(form: &Form<'_>, own: Type, lane: u64) -> u64 {
-    let is_negative = lane & own.sign_bit() != 0;
-    match own.is_nan(lane) {
-        is_nan if form.has("sat") && (is_nan || is_negative) => 0,
-        false if form.has("sat") => lane.min(own.nearest(1.0)),
-        false if form.has("relu") && is_negative => 0,
-        _ => lane,
+pub(super) fn clamp(form: &Form<'_>, float_type: Type, lane: u64) -> u64 {
+    let is_negative = lane & float_type.sign_bit() != 0;
+    let is_nan = float_type.is_nan(lane);
+    if form.has("sat") {
+        if is_nan || is_negative {
+            0
+        } else {
+            lane.min(float_type.nearest(1.0))
+        }
+    } else if form.has("relu") && is_negative && !is_nan {
+        0
+    } else {
+        lane
     }
 }
 
 fn exact(form: &Form<'_>, [a, b, c]: [u64; 3]) -> Option<u64> {
-    let (own, mode) = (form.last_type(), rounding(form));
-    let sign = own.sign_bit();
+    let (float_type, mode) = (form.last_type(), rounding(form));
+    let sign = float_type.sign_bit();
     Some(match form.opcode {
         "abs" => a & !sign,
         "neg" => a ^ sign,
         "copysign" => a & sign | b & !sign,
         "min" | "max" => extreme(form, a, b),
-        "sqrt" => own.round(square_root(own.exact(a)), mode),
-        _ => with_float!(own.kind, F => {
+        "sqrt" => float_type.round(square_root(float_type.exact(a)), mode),
+        _ => with_float!(float_type.kind, F => {
             let [a, b, c] = [a, b, c].map(|lane| F::from_bits(lane.into()));
             let result = match form.opcode {
                 "add" => a.add_r(b, mode),
@@ -85,26 +106,32 @@ fn exact(form: &Form<'_>, [a, b, c]: [u64; 3]) -> Option<u64> {
 }
 
 fn extreme(form: &Form<'_>, a: u64, b: u64) -> u64 {
-    let own = form.last_type();
+    let float_type = form.last_type();
     let sign = if form.has("xorsign") {
-        (a ^ b) & own.sign_bit()
+        (a ^ b) & float_type.sign_bit()
     } else {
         0
     };
     let [a, b] = [a, b].map(|lane| {
         if form.has("abs") {
-            lane & !own.sign_bit()
+            lane & !float_type.sign_bit()
         } else {
             lane
         }
     });
-    let chosen = match (own.is_nan(a), own.is_nan(b)) {
+    let chosen = match (float_type.is_nan(a), float_type.is_nan(b)) {
         (true, _) if form.has("NaN") => a,
         (_, true) if form.has("NaN") => b,
         (true, _) => b,
         (_, true) => a,
-        _ if own.real(a).total_cmp(&own.real(b)).is_lt() == (form.opcode == "min") => a,
-        _ => b,
+        (false, false) => {
+            let is_less = float_type.real(a).total_cmp(&float_type.real(b)).is_lt();
+            if is_less == (form.opcode == "min") {
+                a
+            } else {
+                b
+            }
+        }
     };
     chosen | sign
 }
@@ -126,7 +153,7 @@ fn square_root(value: Quad) -> Quad {
 
 /// The true value, and the manual's bound on the error.
 fn approximate(form: &Form<'_>, a: f64, b: f64) -> Option<(f64, f64)> {
-    let own = form.last_type();
+    let float_type = form.last_type();
     let value = match form.opcode {
         "div" => a / b,
         "rcp" => a.recip(),
@@ -139,16 +166,19 @@ fn approximate(form: &Form<'_>, a: f64, b: f64) -> Option<(f64, f64)> {
         "tanh" => a.tanh(),
         _ => return None,
     };
-    let (rounded, normal) = (own.nearest(value.abs()), own.real(own.smallest_normal()));
-    let ulp =
-        own.real(rounded.min(own.largest() - 1) + 1) - own.real(rounded.min(own.largest() - 1));
+    let (rounded, normal) = (
+        float_type.nearest(value.abs()),
+        float_type.real(float_type.smallest_normal()),
+    );
+    let ulp = float_type.real(rounded.min(float_type.largest() - 1) + 1)
+        - float_type.real(rounded.min(float_type.largest() - 1));
     let relative = |exponent: f64| value.abs() * exponent.exp2();
     let is_open = match form.opcode {
         "div" => form.has("approx") && !(normal..=normal.recip()).contains(&b.abs()),
         "sin" | "cos" => a.is_finite() && a.abs() > 100.0 * PI,
         _ => false,
     };
-    let error = match (form.opcode, own.kind) {
+    let error = match (form.opcode, float_type.kind) {
         ("div", _) => 2.0 * ulp,
         // The manual gives no bound for these. The result has 20 bits, and so has the part of the input that is read.
         ("rcp" | "rsqrt", Kind::F64) if form.has("ftz") => relative(-19.0),
@@ -169,11 +199,14 @@ fn approximate(form: &Form<'_>, a: f64, b: f64) -> Option<(f64, f64)> {
         ("tanh", _) => (-8f64).exp2(),
         _ => 0.0,
     };
-    Some(match value.abs() {
-        _ if is_open => (value, f64::INFINITY),
-        _ if !own.real(rounded).is_finite() => (own.real(own.nearest(value)), 0.0),
+    Some(if is_open {
+        (value, f64::INFINITY)
+    } else if !float_type.real(rounded).is_finite() {
+        (float_type.real(float_type.nearest(value)), 0.0)
+    } else if value.abs() < normal {
         // No relative bound can hold among the subnormals, which are evenly spaced or flushed.
-        small if small < normal => (value, error.max(if form.has("ftz") { normal } else { ulp })),
-        _ => (value, error),
+        (value, error.max(if form.has("ftz") { normal } else { ulp }))
+    } else {
+        (value, error)
     })
 }

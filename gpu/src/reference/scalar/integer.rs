@@ -3,7 +3,7 @@
 use super::{Form, Inputs, Kind, Type};
 
 pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<u64>> {
-    let own = form.last_type();
+    let integer_type = form.last_type();
     if form.has("cc") || inputs.find("carry").is_some() {
         return Some(with_carry(form, inputs));
     }
@@ -12,14 +12,15 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<u64>>
     }
     let result = if form.has("wide") {
         Type {
-            bits: 2 * own.bits,
-            ..own
+            bits: 2 * integer_type.bits,
+            ..integer_type
         }
     } else {
-        own
+        integer_type
     };
     let lane = |index: u32| {
-        let [a, b] = ["a", "b"].map(|name| own.integer(own.lane(inputs.get(name), index)));
+        let [a, b] =
+            ["a", "b"].map(|name| integer_type.integer(integer_type.lane(inputs.get(name), index)));
         let c = result.integer(inputs.get("c"));
         let value = match form.opcode {
             "add" => a + b,
@@ -41,22 +42,28 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<u64>>
             value
         };
         Some(if form.has("sat") {
-            own.saturate(value)
+            integer_type.saturate(value)
         } else {
             value
         } as u64)
     };
-    let lanes: Vec<u64> = (0..own.lanes).map(lane).collect::<Option<_>>()?;
+    let lanes: Vec<u64> = (0..integer_type.lanes).map(lane).collect::<Option<_>>()?;
     Some(vec![result.pack(|index| lanes[index as usize])])
 }
 
 /// The half that the form asks for. That of two large unsigned numbers is right in its low 64 bits.
 fn product(form: &Form<'_>, a: i128, b: i128) -> i128 {
-    let own = form.last_type();
+    let integer_type = form.last_type();
     let (factors, shift) = if form.opcode.ends_with("24") {
-        (Type { bits: 24, ..own }, 16)
+        (
+            Type {
+                bits: 24,
+                ..integer_type
+            },
+            16,
+        )
     } else {
-        (own, own.bits)
+        (integer_type, integer_type.bits)
     };
     factors
         .integer(a as u64)
@@ -65,10 +72,10 @@ fn product(form: &Form<'_>, a: i128, b: i128) -> i128 {
 }
 
 fn with_carry(form: &Form<'_>, inputs: &Inputs<'_>) -> Vec<u64> {
-    let own = form.last_type();
+    let integer_type = form.last_type();
     let unsigned = Type {
         kind: Kind::Unsigned,
-        ..own
+        ..integer_type
     };
     let [a, b, c, carry] = ["a", "b", "c", "carry"].map(|name| unsigned.integer(inputs.get(name)));
     let value = match form.opcode {
@@ -79,7 +86,7 @@ fn with_carry(form: &Form<'_>, inputs: &Inputs<'_>) -> Vec<u64> {
     let carry = form
         .has("cc")
         .then_some(u64::from(value != unsigned.saturate(value)));
-    [value as u64 & own.mask()]
+    [value as u64 & integer_type.mask()]
         .into_iter()
         .chain(carry)
         .collect()

@@ -24,7 +24,7 @@ const THREADS: usize = 256;
 
 /// What one word of the results must be.
 #[derive(Debug, Clone, PartialEq)]
-enum Want {
+enum Expected {
     Exact(u64),
     /// These lanes, but any NaN will do for one.
     Float(Type, u64),
@@ -43,7 +43,7 @@ impl Inputs<'_> {
     fn find(&self, name: &str) -> Option<u64> {
         self.words
             .iter()
-            .find(|(own, _)| *own == name)
+            .find(|(operand, _)| *operand == name)
             .map(|(_, words)| words[0])
     }
 
@@ -54,21 +54,21 @@ impl Inputs<'_> {
     fn constant(&self, name: &str) -> &str {
         self.constants
             .iter()
-            .find(|(own, _)| own == name)
+            .find(|(operand, _)| operand == name)
             .map_or("", |(_, text)| text)
     }
 }
 
-impl Want {
+impl Expected {
     fn admits(&self, got: u64) -> bool {
         match self {
             Self::Exact(wanted) => got == *wanted,
-            Self::Float(own, wanted) => (0..own.lanes).all(|lane| {
-                let (got, wanted) = (own.lane(got, lane), own.lane(*wanted, lane));
-                got == wanted || (own.is_nan(got) && own.is_nan(wanted))
+            Self::Float(float_type, wanted) => (0..float_type.lanes).all(|lane| {
+                let (got, wanted) = (float_type.lane(got, lane), float_type.lane(*wanted, lane));
+                got == wanted || (float_type.is_nan(got) && float_type.is_nan(wanted))
             }),
-            Self::Near(own, lanes) => (0..).zip(lanes).all(|(lane, &(value, error))| {
-                let got = own.real(own.lane(got, lane));
+            Self::Near(float_type, lanes) => (0..).zip(lanes).all(|(lane, &(value, error))| {
+                let got = float_type.real(float_type.lane(got, lane));
                 got == value
                     || (got - value).abs() <= error
                     || (got.is_nan() && value.is_nan())
@@ -91,13 +91,16 @@ pub fn compute(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     let mut draw = |_| {
         let mut words: Vec<(&str, Vec<u64>)> = Vec::new();
         for (name, count) in &case.inputs {
-            let own = input_type(form, name, *count);
+            let word_type = input_type(form, name, *count);
             let twin = words.first().filter(|(first, _)| {
-                input_type(form, first, *count) == own && trial.random.u8(..8) == 0
+                input_type(form, first, *count) == word_type && trial.random.u8(..8) == 0
             });
             let twin = twin.map(|(_, words)| words.clone());
-            let drawn = twin
-                .unwrap_or_else(|| (0..*count).map(|_| own.sample(&mut trial.random)).collect());
+            let drawn = twin.unwrap_or_else(|| {
+                (0..*count)
+                    .map(|_| word_type.sample(&mut trial.random))
+                    .collect()
+            });
             words.push((
                 name,
                 drawn.into_iter().map(|word| restrict(name, word)).collect(),
@@ -112,7 +115,7 @@ pub fn compute(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     let inputs: Vec<Inputs<'_>> = (0..THREADS).map(&mut draw).collect();
     let Some(wanted) = inputs
         .iter()
-        .map(|own| evaluate(form, own))
+        .map(|thread_inputs| evaluate(form, thread_inputs))
         .collect::<Option<Vec<_>>>()
     else {
         return no_reference();
@@ -139,19 +142,23 @@ pub fn compute(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     Ok(Outcome::Validated)
 }
 
-fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<Want>> {
-    let exact = |words: Vec<u64>| words.into_iter().map(Want::Exact).collect();
+fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<Vec<Expected>> {
+    let exact = |words: Vec<u64>| words.into_iter().map(Expected::Exact).collect();
     match form.opcode {
         "set" | "setp" | "selp" | "slct" | "testp" => compare::evaluate(form, inputs).map(exact),
-        "cvt" => convert::evaluate(form, inputs).map(|want| vec![want]),
+        "cvt" => convert::evaluate(form, inputs).map(|expected| vec![expected]),
         "mov" => Some(exact(bits::moved(form, inputs))),
-        _ if form.opcode.starts_with('v') => {
-            video::evaluate(form, inputs).map(|word| vec![Want::Exact(word)])
+        opcode => {
+            if opcode.starts_with('v') {
+                video::evaluate(form, inputs).map(|word| vec![Expected::Exact(word)])
+            } else if form.last_type().is_float() {
+                float::evaluate(form, inputs).map(|expected| vec![expected])
+            } else {
+                integer::evaluate(form, inputs)
+                    .or_else(|| bits::evaluate(form, inputs))
+                    .map(exact)
+            }
         }
-        _ if form.last_type().is_float() => float::evaluate(form, inputs).map(|want| vec![want]),
-        _ => integer::evaluate(form, inputs)
-            .or_else(|| bits::evaluate(form, inputs))
-            .map(exact),
     }
 }
 
@@ -180,17 +187,20 @@ fn input_type(form: &Form<'_>, name: &str, count: usize) -> Type {
 
 /// Keeps an input away from where the manual leaves the result open.
 fn within_domain(form: &Form<'_>, name: &str, word: u64) -> u64 {
-    let own = form.last_type();
+    let value_type = form.last_type();
     match (form.opcode, name) {
         // By zero, and the least integer by -1.
-        ("div" | "rem", "b") if !own.is_float() && (word == 0 || word == own.mask()) => 3,
+        ("div" | "rem", "b")
+            if !value_type.is_float() && (word == 0 || word == value_type.mask()) =>
+        {
+            3
+        }
         ("fns", "base") => word % 32,
         ("fns", "offset") => ((word % 17) as i32 - 8) as u32 as u64,
         ("bfe", "b" | "c") | ("bfi", "c" | "d") => word % 256,
-        ("fma", _) if form.has("oob") => own.pack(|lane| {
-            Some(own.lane(word, lane))
-                .filter(|&lane| !own.is_nan(lane))
-                .unwrap_or(0)
+        ("fma", _) if form.has("oob") => value_type.pack(|lane| {
+            let bits = value_type.lane(word, lane);
+            if value_type.is_nan(bits) { 0 } else { bits }
         }),
         _ => word,
     }

@@ -2,7 +2,7 @@
 
 use super::*;
 
-fn results(spelling: &str, words: &[u64], count: usize) -> Vec<Want> {
+fn results(spelling: &str, words: &[u64], count: usize) -> Vec<Expected> {
     let names = if spelling.starts_with("addc") {
         ["a", "b", "carry"]
     } else {

@@ -12,10 +12,10 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<u64> {
         [d, a, b] => [d, a, b],
         _ => return None,
     }
-    .map(|own| Type {
+    .map(|word_type| Type {
         bits: 32 / lanes,
         lanes,
-        ..own
+        ..word_type
     });
     let lane = |index: u32| {
         let (x, y) = (
@@ -38,9 +38,9 @@ pub(super) fn evaluate(form: &Form<'_>, inputs: &Inputs<'_>) -> Option<u64> {
         })
     };
     let values: Vec<i128> = (0..lanes).map(lane).collect::<Option<_>>()?;
-    let saturated = |own: Type, value: i128| {
+    let saturated = |lane_type: Type, value: i128| {
         if form.has("sat") {
-            own.saturate(value)
+            lane_type.saturate(value)
         } else {
             value
         }
