@@ -22,7 +22,7 @@ const ARCHIVES: [(Version, &[&str]); 7] = [
 pub fn published(site: &str, version: Version) -> Vec<String> {
     let site = site.trim_end_matches('/');
     let archived = |release: &str| format!("{site}/archive/{release}/{PAGE}");
-    match ARCHIVES.iter().find(|(own, _)| *own == version) {
+    match ARCHIVES.iter().find(|(listed, _)| *listed == version) {
         Some((_, releases)) => releases.iter().map(|release| archived(release)).collect(),
         None => {
             let guess = (version.major == 9).then(|| archived(&format!("13.{}.0", version.minor)));

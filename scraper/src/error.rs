@@ -19,7 +19,10 @@ pub enum PageError {
         "it is the manual of PTX ISA {found}, not {wanted}; pass --isa {found}, or the page of {wanted}"
     )]
     OtherVersion { found: Version, wanted: Version },
-    #[error("it is over the limit of {} MB, and the manual has about 4; {SAVE_IT}", MAX_PAGE_BYTES / 1_000_000)]
+    #[error(
+        "it is over the limit of {} MB, and the manual has about 4; {SAVE_IT}",
+        MAX_PAGE_BYTES / 1_000_000
+    )]
     TooLarge,
     #[error("its elements nest over {MAX_NESTING} deep, which no manual's do; {SAVE_IT}")]
     TooDeep,

@@ -24,27 +24,43 @@ pub fn decode(bytes: &[u8], version: Version) -> Result<String, PageError> {
     } else {
         bytes
     };
-    match bytes {
-        _ if bytes.len() > MAX_PAGE_BYTES => return Err(PageError::TooLarge),
-        [] => return Err(PageError::NotHtml("empty")),
-        [b'%', b'P', b'D', b'F', ..] => return Err(PageError::NotHtml("a PDF")),
-        [0x7f, b'E', b'L', b'F', ..] => {
-            return Err(PageError::NotHtml("a cubin or another program"));
-        }
-        _ if bytes.starts_with(b"From: <Saved by") || bytes.starts_with(b"bplist") => {
-            return Err(PageError::NotHtml("a browser's single-file web archive"));
-        }
-        _ => {}
+    if bytes.len() > MAX_PAGE_BYTES {
+        return Err(PageError::TooLarge);
     }
-    let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n");
-    match version_in_title(&text).ok_or(PageError::NoManual)? {
-        found if found != version => Err(PageError::OtherVersion {
+    if let Some(what) = other_format(bytes) {
+        return Err(PageError::NotHtml(what));
+    }
+    // A byte-order mark overrides UTF-8, and is dropped.
+    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+    let text = text.replace("\r\n", "\n");
+    let found = version_in_title(&text).ok_or(PageError::NoManual)?;
+    if found != version {
+        return Err(PageError::OtherVersion {
             found,
             wanted: version,
-        }),
-        _ if !text.contains("</html>") && !text.contains("</HTML>") => Err(PageError::CutShort),
-        _ if nests_too_deep(&text) => Err(PageError::TooDeep),
-        _ => Ok(text),
+        });
+    }
+    if !text.contains("</html>") && !text.contains("</HTML>") {
+        return Err(PageError::CutShort);
+    }
+    if nests_too_deep(&text) {
+        return Err(PageError::TooDeep);
+    }
+    Ok(text)
+}
+
+/// What a file is, if its first bytes show that it is no HTML.
+fn other_format(bytes: &[u8]) -> Option<&'static str> {
+    if bytes.is_empty() {
+        Some("empty")
+    } else if bytes.starts_with(b"%PDF") {
+        Some("a PDF")
+    } else if bytes.starts_with(b"\x7fELF") {
+        Some("a cubin or another program")
+    } else if bytes.starts_with(b"From: <Saved by") || bytes.starts_with(b"bplist") {
+        Some("a browser's single-file web archive")
+    } else {
+        None
     }
 }
 
@@ -62,7 +78,7 @@ fn nests_too_deep(text: &str) -> bool {
         "meta", "option", "p", "source", "td", "th", "tr", "wbr",
     ];
     let mut depth = 0usize;
-    text.split('<').skip(1).any(|tag| {
+    for tag in text.split('<').skip(1) {
         let inner = tag.strip_prefix('/');
         let rest = inner.unwrap_or(tag);
         let name = &rest[..rest
@@ -75,6 +91,9 @@ fn nests_too_deep(text: &str) -> bool {
                 depth + 1
             };
         }
-        depth > MAX_NESTING
-    })
+        if depth > MAX_NESTING {
+            return true;
+        }
+    }
+    false
 }

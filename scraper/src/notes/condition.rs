@@ -65,7 +65,11 @@ impl Condition {
                 distinct.push(part);
             }
         }
-        <[Self; 1]>::try_from(distinct).map_or_else(join, |[only]| only)
+        if distinct.len() == 1 {
+            distinct.remove(0)
+        } else {
+            join(distinct)
+        }
     }
 
     pub fn alternatives(self) -> Vec<Self> {
@@ -77,11 +81,14 @@ impl Condition {
     }
 
     pub fn negated(self) -> Self {
-        match self {
-            Self::Not(inner) => *inner,
-            _ if self == Self::ALWAYS => Self::NEVER,
-            _ if self == Self::NEVER => Self::ALWAYS,
-            _ => Self::Not(self.into()),
+        if self == Self::ALWAYS {
+            Self::NEVER
+        } else if self == Self::NEVER {
+            Self::ALWAYS
+        } else if let Self::Not(inner) = self {
+            *inner
+        } else {
+            Self::Not(self.into())
         }
     }
 

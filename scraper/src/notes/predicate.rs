@@ -3,7 +3,7 @@
 use ptxgen_isa_model::{Target, Version};
 
 use super::condition::Condition;
-use super::reach::{Grammar, Terms, Way, Ways};
+use super::reach::{Grammar, ListedTarget, Proviso, TargetList};
 use super::token::{Cursor, Token};
 
 /// Verbs of sentences that name a version or a target, yet set no floor.
@@ -28,7 +28,7 @@ pub(super) enum Predicate {
         version: Version,
         on: Option<Target>,
     },
-    Targets(Ways),
+    Targets(TargetList),
 }
 
 #[derive(Debug)]
@@ -63,10 +63,11 @@ impl Grammar<'_> {
             return sentence;
         }
         let mut opening = cursor;
-        let since = opening
-            .eat("in|for|from")
-            .then(|| opening.version())
-            .flatten();
+        let since = if opening.eat("in|for|from") {
+            opening.version()
+        } else {
+            None
+        };
         if since.is_some() {
             cursor = opening;
         }
@@ -78,7 +79,7 @@ impl Grammar<'_> {
             if since.is_some() || subject.is_empty() || cursor.is_empty() {
                 return Err("it has no verb that is known".to_owned());
             }
-            let predicates = vec![Predicate::Targets(self.ways(&mut cursor)?)];
+            let predicates = vec![Predicate::Targets(self.target_list(&mut cursor)?)];
             return Ok(Sentence {
                 subject: self.subjects.read(subject)?,
                 predicates,
@@ -128,7 +129,7 @@ impl Grammar<'_> {
                     on: on.take().or(after).unwrap_or_default(),
                 });
             } else if cursor.eat("require|requires") || cursor.eat("supported|available on|for") {
-                predicates.push(Predicate::Targets(self.ways(cursor)?));
+                predicates.push(Predicate::Targets(self.target_list(cursor)?));
                 break;
             } else if is_history(*cursor) {
                 break;
@@ -137,9 +138,10 @@ impl Grammar<'_> {
             }
             while cursor.eat("and|,") {}
         }
-        on.map_or(Ok(predicates), |_| {
-            Err("its subject names targets, but it gives them no version".to_owned())
-        })
+        if on.is_some() {
+            return Err("its subject names targets, but it gives them no version".to_owned());
+        }
+        Ok(predicates)
     }
 
     /// Parts "`cvt.e4m3x2` for sm_89" into the words before and the targets.
@@ -165,14 +167,19 @@ impl Grammar<'_> {
         }
     }
 
+    /// The target of "for sm_70 or higher", if such words come next.
+    fn optional_target(self, cursor: &mut Cursor<'_>) -> Result<Option<Target>, String> {
+        if !cursor.eat("for|on") {
+            return Ok(None);
+        }
+        let (target, _) = self.target(cursor)?;
+        Ok(Some(target))
+    }
+
     /// "in 6.4 for sm_70 or higher", in either order.
     fn removed(self, cursor: &mut Cursor<'_>) -> Result<Predicate, String> {
         let version = cursor.since();
-        let on = cursor
-            .eat("for|on")
-            .then(|| self.target(cursor))
-            .transpose()?
-            .map(|(target, _)| target);
+        let on = self.optional_target(cursor)?;
         let version = version
             .or_else(|| cursor.since())
             .ok_or_else(|| cursor.expected("a version"))?;
@@ -192,11 +199,7 @@ impl Grammar<'_> {
             .ok_or_else(|| cursor.expected("a version"))?;
         let among = cursor
             .until(|mut rest| rest.sees(", and") || rest.eat("for|on") && rest.target().is_some());
-        let on = cursor
-            .eat("for|on")
-            .then(|| self.target(&mut cursor))
-            .transpose()?
-            .map(|(target, _)| target);
+        let on = self.optional_target(&mut cursor)?;
         if !cursor.is_empty() && !cursor.sees(", and considered implicit") {
             return Err(cursor.expected("the end of the sentence"));
         }
@@ -217,16 +220,15 @@ impl Grammar<'_> {
     fn only_on_generation(self, mut cursor: Cursor<'_>) -> Option<Result<Sentence, String>> {
         let (allowed, generation) = if cursor.eat("only") {
             let allowed = cursor.until(|rest| rest.sees("supported"));
-            (
-                allowed,
-                cursor
-                    .eat("supported for|on")
-                    .then(|| cursor.generation())??,
-            )
+            if !cursor.eat("supported for|on") {
+                return None;
+            }
+            (allowed, cursor.generation()?)
         } else {
-            let generation = cursor
-                .generation()
-                .filter(|_| cursor.eat("targets support only"))?;
+            let generation = cursor.generation()?;
+            if !cursor.eat("targets support only") {
+                return None;
+            }
             (cursor.0, generation)
         };
         let target = self
@@ -234,16 +236,16 @@ impl Grammar<'_> {
             .iter()
             .map(|info| info.target)
             .find(|target| target.number / 10 > generation)?;
-        let ways = Ways {
-            named: vec![Way {
+        let target_list = TargetList {
+            named: vec![ListedTarget {
                 target,
-                terms: Terms::NONE,
+                proviso: Proviso::NONE,
             }],
             announced: None,
         };
         let sentence = |allowed: Condition| Sentence {
             subject: allowed.negated(),
-            predicates: vec![Predicate::Targets(ways)],
+            predicates: vec![Predicate::Targets(target_list)],
         };
         Some(self.subjects.read(allowed).map(sentence))
     }
@@ -253,11 +255,14 @@ impl Grammar<'_> {
 fn introduced(cursor: &mut Cursor<'_>) -> Option<Version> {
     let mut ahead = *cursor;
     let version = if ahead.eat("introduced|added|supported|available") {
-        ahead.since()
+        ahead.since()?
+    } else if ahead.eat("require|requires") {
+        ahead.version()?
     } else {
-        ahead.eat("require|requires").then(|| ahead.version())?
+        return None;
     };
-    version.inspect(|_| *cursor = ahead)
+    *cursor = ahead;
+    Some(version)
 }
 
 /// Words after a version that tell how things once were.

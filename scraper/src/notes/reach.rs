@@ -6,29 +6,29 @@ use super::condition::Condition;
 use super::subject::Subjects;
 use super::token::{Cursor, Token};
 
-/// What limits some ways to a form: "from 8.8 except `.kind::i8`".
+/// What limits the forms that some targets have: "from 8.8 except `.kind::i8`".
 #[derive(Debug, Clone)]
-pub(super) struct Terms {
+pub(super) struct Proviso {
     pub since: Option<Version>,
     pub except: Condition,
 }
 
 /// One target that has the forms, with all that include it.
 #[derive(Debug, Clone)]
-pub(super) struct Way {
+pub(super) struct ListedTarget {
     pub target: Target,
-    pub terms: Terms,
+    pub proviso: Proviso,
 }
 
 /// The targets of one sentence.
 #[derive(Debug, Default)]
-pub(super) struct Ways {
-    pub named: Vec<Way>,
-    /// The terms of the list that follows, if the sentence announces one.
-    pub announced: Option<Terms>,
+pub(super) struct TargetList {
+    pub named: Vec<ListedTarget>,
+    /// The proviso of the list that follows, if the sentence announces one.
+    pub announced: Option<Proviso>,
 }
 
-impl Terms {
+impl Proviso {
     pub const NONE: Self = Self {
         since: None,
         except: Condition::NEVER,
@@ -51,35 +51,39 @@ pub(super) struct Grammar<'a> {
 
 impl Grammar<'_> {
     /// Reads to the end of the sentence: "sm_100a and is supported on sm_100f from 8.8".
-    pub fn ways(self, cursor: &mut Cursor<'_>) -> Result<Ways, String> {
-        let mut ways = Ways::default();
+    pub fn target_list(self, cursor: &mut Cursor<'_>) -> Result<TargetList, String> {
+        let mut list = TargetList::default();
         // A "when" also holds for the targets that are added after it.
         let mut elsewhere = Condition::NEVER;
         loop {
-            let _ = eat_joint(cursor) || cursor.eat("supported on");
+            if !eat_joint(cursor) {
+                cursor.eat("supported on");
+            }
             if cursor.eat("following") || cursor.sees(":") || cursor.is_empty() {
                 cursor.eat("family-specific|architecture-specific");
                 cursor.eat("target");
                 cursor.eat("architectures|architecture|targets");
-                ways.announced = Some(self.terms(cursor, &mut elsewhere)?);
+                list.announced = Some(self.proviso(cursor, &mut elsewhere)?);
                 cursor.eat(":");
                 return if cursor.is_empty() {
-                    Ok(ways)
+                    Ok(list)
                 } else {
                     Err(cursor.expected("a list"))
                 };
             }
             let targets = self.alternatives(cursor)?;
-            let terms = self.terms(cursor, &mut elsewhere)?;
-            ways.named.extend(targets.into_iter().map(|target| Way {
-                target,
-                terms: terms.clone(),
-            }));
+            let proviso = self.proviso(cursor, &mut elsewhere)?;
+            list.named
+                .extend(targets.into_iter().map(|target| ListedTarget {
+                    target,
+                    proviso: proviso.clone(),
+                }));
             cursor.eat(",");
             if cursor.is_empty() || is_target_option(*cursor) {
-                return Ok(ways);
+                return Ok(list);
             }
-            if !eat_joint(&mut { *cursor }) {
+            let mut ahead = *cursor;
+            if !eat_joint(&mut ahead) {
                 return Err(cursor.expected("the end of the sentence"));
             }
         }
@@ -116,17 +120,21 @@ impl Grammar<'_> {
         }
     }
 
-    fn terms(self, cursor: &mut Cursor<'_>, elsewhere: &mut Condition) -> Result<Terms, String> {
-        let mut terms = Terms::NONE;
+    fn proviso(
+        self,
+        cursor: &mut Cursor<'_>,
+        elsewhere: &mut Condition,
+    ) -> Result<Proviso, String> {
+        let mut proviso = Proviso::NONE;
         loop {
             if let Some(version) = cursor.since() {
-                terms.since = Some(version);
+                proviso.since = Some(version);
             } else if cursor.eat("when") {
                 *elsewhere = self.aside(cursor)?.negated();
             } else if cursor.eat("except") || cursor.eat(", except") {
-                terms.except = self.aside(cursor)?;
+                proviso.except = self.aside(cursor)?;
             } else {
-                return Ok(terms.and(&Terms {
+                return Ok(proviso.and(&Proviso {
                     since: None,
                     except: elsewhere.clone(),
                 }));

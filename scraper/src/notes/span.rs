@@ -129,34 +129,31 @@ impl<'a> Names<'a> {
             None if head.is_empty() => Condition::ALWAYS,
             None => return None,
         };
-        let places = places(rest, self.vocabulary)?.into_iter().map(|names| {
-            names
-                .iter()
-                .map(|name| self.qualifiers_named(name))
-                .collect::<Option<Vec<_>>>()
-                .map(|all| all.concat())
-        });
+        let mut alternatives_by_place = Vec::new();
+        for names in places(rest, self.vocabulary)? {
+            let mut qualifiers = Vec::new();
+            for name in &names {
+                qualifiers.extend(self.qualifiers_named(name)?);
+            }
+            alternatives_by_place.push(qualifiers);
+        }
         // The notes do not keep to the Syntax's order, and only that of types matters.
-        let (types, others): (Vec<_>, Vec<_>) = (places.collect::<Option<Vec<_>>>()?.into_iter())
+        let (types, others): (Vec<_>, Vec<_>) = alternatives_by_place
+            .into_iter()
             .partition(|place| place.iter().all(|name| self.vocabulary.is_type(name)));
-        types
+        let run_count = types
             .iter()
-            .try_fold(1usize, |runs, place| runs.checked_mul(place.len()))
-            .filter(|&runs| runs <= MAX_RUNS)?;
-        let runs = (!types.is_empty()).then(|| {
-            one_of(
-                types
-                    .into_iter()
-                    .multi_cartesian_product()
-                    .map(|run| run.join(".")),
-            )
-        });
-        Some(Condition::all(
-            [head]
-                .into_iter()
-                .chain(others.into_iter().map(one_of))
-                .chain(runs),
-        ))
+            .try_fold(1usize, |runs, place| runs.checked_mul(place.len()))?;
+        if run_count > MAX_RUNS {
+            return None;
+        }
+        let mut parts = vec![head];
+        parts.extend(others.into_iter().map(one_of));
+        if !types.is_empty() {
+            let runs = types.into_iter().multi_cartesian_product();
+            parts.push(one_of(runs.map(|run| run.join("."))));
+        }
+        Some(Condition::all(parts))
     }
 
     /// A directive has no grid to check names against.
@@ -165,7 +162,7 @@ impl<'a> Names<'a> {
         let plain = |name: &str| {
             !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         };
-        if self.section.names.iter().any(|own| own == text) {
+        if self.section.names.iter().any(|name| name == text) {
             return Some(Condition::ALWAYS);
         }
         plain(name.unwrap_or(text))
@@ -209,8 +206,8 @@ impl<'a> Names<'a> {
         let extensions = self
             .qualifiers
             .iter()
-            .filter(|own| own.starts_with(&stem))
-            .map(|&own| own.to_owned());
+            .filter(|qualifier| qualifier.starts_with(&stem))
+            .map(|&qualifier| qualifier.to_owned());
         let found: Vec<_> = if self.vocabulary.space(name).is_some() {
             [name.to_owned()].into_iter().chain(extensions).collect()
         } else if self.qualifiers.contains(name) || self.vocabulary.is_type(name) {

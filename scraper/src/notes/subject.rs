@@ -102,7 +102,11 @@ impl<'a> Subjects<'a> {
             .filter(|(_, phrase)| Condition::of(&phrase.means) == Condition::NEVER);
         let found =
             void.find(|(words, _)| sentence.windows(words.len()).any(|window| window == words));
-        found.map(|(_, phrase)| phrase.used()).is_some()
+        let Some((_, phrase)) = found else {
+            return false;
+        };
+        phrase.used();
+        true
     }
 
     /// The qualifiers read since the last call that none of the section's rules has.

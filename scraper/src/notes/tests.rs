@@ -273,9 +273,9 @@ fn a_nested_list_has_its_own_version_and_exceptions() {
         "100f:9.4 100a:9.4 101a:8.6 103a:9.4 110a:9.0"
     );
     assert_eq!(floors(text, "zap.rz"), "101a:8.6 110a:9.0");
-    let own_list =
+    let with_second_list =
         format!("{text}\n`.rz` is supported on the following architectures:\n-`sm_103a`");
-    assert_eq!(floors(&own_list, "zap.rz"), "103a:9.4");
+    assert_eq!(floors(&with_second_list, "zap.rz"), "103a:9.4");
 }
 
 #[test]

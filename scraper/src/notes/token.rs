@@ -33,11 +33,11 @@ pub(super) enum Token {
 
 impl Token {
     pub fn is(&self, word: &str) -> bool {
-        matches!(self, Self::Word(own) if own == word)
+        matches!(self, Self::Word(text) if text == word)
     }
 
     pub fn is_any(&self, words: &[&str]) -> bool {
-        matches!(self, Self::Word(own) if words.contains(&own.as_str()))
+        matches!(self, Self::Word(text) if words.contains(&text.as_str()))
     }
 
     pub fn is_floor(&self) -> bool {
@@ -131,9 +131,15 @@ fn word(text: &str) -> Token {
     match (target(text), text.parse()) {
         (Some(target), _) => target,
         (_, Ok(version)) => Token::Version(version),
-        _ if text == "..." => Token::Word("…".to_owned()),
-        _ if is_code => Token::Code(text.to_owned()),
-        _ => Token::Word(text.to_lowercase()),
+        _ => {
+            if text == "..." {
+                Token::Word("…".to_owned())
+            } else if is_code {
+                Token::Code(text.to_owned())
+            } else {
+                Token::Word(text.to_lowercase())
+            }
+        }
     }
 }
 
@@ -177,7 +183,9 @@ impl<'a> Cursor<'a> {
     /// Takes the next token if `read` makes something of it.
     pub fn take<T>(&mut self, read: impl FnOnce(&'a Token) -> Option<T>) -> Option<T> {
         let (first, rest) = self.0.split_first()?;
-        read(first).inspect(|_| self.0 = rest)
+        let value = read(first)?;
+        self.0 = rest;
+        Some(value)
     }
 
     /// Takes the tokens before the first place that `ends` picks, or all of them.
@@ -198,7 +206,9 @@ impl<'a> Cursor<'a> {
                 None
             }
         })?;
-        let _ = self.eat("onwards|onward") || self.eat("or|and later|higher|above|newer");
+        if !self.eat("onwards|onward") {
+            self.eat("or|and later|higher|above|newer");
+        }
         Some(version)
     }
 
@@ -208,10 +218,12 @@ impl<'a> Cursor<'a> {
         let announced = ahead.eat("starting|beginning from|with|in")
             || ahead.eat("from|in|since|starting|with")
             || ahead.eat("as of");
-        ahead
-            .version()
-            .filter(|_| announced)
-            .inspect(|_| *self = ahead)
+        if !announced {
+            return None;
+        }
+        let version = ahead.version()?;
+        *self = ahead;
+        Some(version)
     }
 
     pub fn target(&mut self) -> Option<Target> {

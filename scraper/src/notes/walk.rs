@@ -5,7 +5,7 @@ use ptxgen_isa_model::{Clause, Problem, Reach, Requirement, Section, Targets, Ve
 
 use super::condition::Condition;
 use super::predicate::{Predicate, states_floor};
-use super::reach::{Grammar, Terms, Way, Ways, eat_joint};
+use super::reach::{Grammar, ListedTarget, Proviso, TargetList, eat_joint};
 use super::subject::Subjects;
 use super::token::{Cursor, Token, sentences, tokens};
 use crate::prose::Block;
@@ -32,11 +32,11 @@ struct Fact {
 }
 
 /// What the last sentence makes of a list or a table after it.
-enum Lead {
+enum ListRole {
     /// It holds notes, on the forms that these words speak of.
     Heading(Vec<Token>),
     /// It holds more targets for the last fact.
-    Targets(Terms),
+    Targets(Proviso),
     /// It belongs to a sentence that was reported or dismissed.
     Skip,
 }
@@ -77,7 +77,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Reports all that was wrong with a sentence.
-    fn settle(&mut self, outcome: Result<Lead, String>) -> Lead {
+    fn settle(&mut self, outcome: Result<ListRole, String>) -> ListRole {
         for name in self.grammar.subjects.take_strangers() {
             self.report(
                 self.place,
@@ -86,26 +86,28 @@ impl<'a> Walk<'a> {
         }
         outcome.unwrap_or_else(|why| {
             self.report(self.place, &why);
-            Lead::Skip
+            ListRole::Skip
         })
     }
 
     fn notes(&mut self, blocks: &[Block], context: Context<'_>) {
-        let mut lead = Lead::Heading(Vec::new());
+        let mut role = ListRole::Heading(Vec::new());
         for block in blocks {
-            match (block, &lead) {
+            match (block, &role) {
                 (Block::Paragraph(text) | Block::Code(text), _) => {
                     self.place.line += 1;
                     for sentence in sentences(text) {
                         let outcome = self.sentence(sentence, context);
-                        lead = self.settle(outcome);
+                        role = self.settle(outcome);
                     }
                 }
-                (_, Lead::Skip) => self.place.line += lines(block),
-                (Block::List(items), Lead::Targets(terms)) => self.targets(items, terms),
-                (Block::List(items), Lead::Heading(heading)) => {
+                (_, ListRole::Skip) => self.place.line += lines(block),
+                (Block::List(items), ListRole::Targets(proviso)) => self.targets(items, proviso),
+                (Block::List(items), ListRole::Heading(heading)) => {
                     let context = [context, std::slice::from_ref(heading)].concat();
-                    items.iter().for_each(|item| self.item(item, &context));
+                    for item in items {
+                        self.item(item, &context);
+                    }
                 }
                 (Block::Table(rows), _) => self.limits(rows),
             }
@@ -124,25 +126,25 @@ impl<'a> Walk<'a> {
         self.notes(item, context);
     }
 
-    fn sentence(&mut self, sentence: Vec<Token>, context: Context<'_>) -> Result<Lead, String> {
+    fn sentence(&mut self, sentence: Vec<Token>, context: Context<'_>) -> Result<ListRole, String> {
         if self.grammar.subjects.dismisses(&sentence) {
-            return Ok(Lead::Skip);
+            return Ok(ListRole::Skip);
         }
         if !states_floor(&sentence) {
-            return Ok(Lead::Heading(sentence));
+            return Ok(ListRole::Heading(sentence));
         }
         if eat_joint(&mut Cursor(&sentence)) {
-            return self.more_targets(&sentence, &Terms::NONE);
+            return self.more_targets(&sentence, &Proviso::NONE);
         }
         let read = self.grammar.sentence(&sentence)?;
-        let mut lead = Lead::Heading(Vec::new());
+        let mut role = ListRole::Heading(Vec::new());
         for predicate in read.predicates {
-            if let Predicate::Targets(Ways {
-                announced: Some(terms),
+            if let Predicate::Targets(TargetList {
+                announced: Some(proviso),
                 ..
             }) = &predicate
             {
-                lead = Lead::Targets(terms.clone());
+                role = ListRole::Targets(proviso.clone());
             }
             let headings: Vec<_> = context
                 .iter()
@@ -155,7 +157,7 @@ impl<'a> Walk<'a> {
                 place: self.place,
             });
         }
-        Ok(lead)
+        Ok(role)
     }
 
     fn heading(&self, heading: &[Token]) -> Result<Condition, String> {
@@ -165,38 +167,41 @@ impl<'a> Walk<'a> {
     }
 
     /// A list of targets, whose items may announce lists of their own.
-    fn targets(&mut self, items: &[Vec<Block>], terms: &Terms) {
-        let mut lead = Lead::Targets(terms.clone());
+    fn targets(&mut self, items: &[Vec<Block>], proviso: &Proviso) {
+        let mut role = ListRole::Targets(proviso.clone());
         for block in items.iter().flatten() {
-            match (block, &lead) {
+            match (block, &role) {
                 (Block::Paragraph(text) | Block::Code(text), _) => {
                     self.place.line += 1;
                     for sentence in sentences(text) {
-                        let outcome = self.more_targets(&sentence, terms);
-                        lead = self.settle(outcome);
+                        let outcome = self.more_targets(&sentence, proviso);
+                        role = self.settle(outcome);
                     }
                 }
-                (Block::List(items), Lead::Targets(terms)) => self.targets(items, terms),
+                (Block::List(items), ListRole::Targets(proviso)) => self.targets(items, proviso),
                 (Block::List(_), _) => self.place.line += lines(block),
                 (Block::Table(rows), _) => self.limits(rows),
             }
         }
     }
 
-    fn more_targets(&mut self, sentence: &[Token], outer: &Terms) -> Result<Lead, String> {
-        let Ways { named, announced } = self.grammar.ways(&mut Cursor(sentence))?;
+    fn more_targets(&mut self, sentence: &[Token], outer: &Proviso) -> Result<ListRole, String> {
+        let TargetList { named, announced } = self.grammar.target_list(&mut Cursor(sentence))?;
         let Some(Fact {
-            predicate: Predicate::Targets(ways),
+            predicate: Predicate::Targets(list),
             ..
         }) = self.facts.last_mut()
         else {
             return Err("it adds targets, but follows no sentence that names any".to_owned());
         };
-        ways.named.extend(named.into_iter().map(|way| Way {
-            terms: way.terms.and(outer),
-            ..way
-        }));
-        Ok(Lead::Targets(announced.unwrap_or(Terms::NONE).and(outer)))
+        list.named
+            .extend(named.into_iter().map(|entry| ListedTarget {
+                proviso: entry.proviso.and(outer),
+                ..entry
+            }));
+        Ok(ListRole::Targets(
+            announced.unwrap_or(Proviso::NONE).and(outer),
+        ))
     }
 
     /// A table of the largest size that each version takes. Its clauses see a size of N as the qualifier `.xN`.
@@ -206,14 +211,13 @@ impl<'a> Walk<'a> {
             self.place.line += 1;
             let words = tokens(&row.join(" "));
             let mut cursor = Cursor(&words);
-            match (cursor.version(), cursor.0) {
-                (Some(version), [Token::Word(size)]) if let Ok(size) = size.parse() => {
-                    limits.push((version, size, self.place));
-                }
-                _ if states_floor(&words) => {
-                    self.report(self.place, "expected a version and a size in this row")
-                }
-                _ => {}
+            if let Some(version) = cursor.version()
+                && let [Token::Word(size)] = cursor.0
+                && let Ok(size) = size.parse()
+            {
+                limits.push((version, size, self.place));
+            } else if states_floor(&words) {
+                self.report(self.place, "expected a version and a size in this row");
             }
         }
         limits.sort_by_key(|&(version, ..)| version);
@@ -262,18 +266,18 @@ fn clause<'f>(fact: &Fact, others: impl Iterator<Item = &'f Fact>) -> Result<Cla
             on: on.clone(),
         },
         &Predicate::Removed { version, on } => Requirement::Removed { version, on },
-        Predicate::Targets(ways) if ways.named.is_empty() => {
+        Predicate::Targets(list) if list.named.is_empty() => {
             return Err("expected a list of targets".to_owned());
         }
-        Predicate::Targets(ways) => {
+        Predicate::Targets(list) => {
             let listed = others.filter(|other| matches!(other.predicate, Predicate::Targets(_)));
             let listed = listed
                 .flat_map(|other| other.subject.clone().alternatives())
                 .collect_vec();
             Requirement::Targets(
-                ways.named
+                list.named
                     .iter()
-                    .map(|way| reach(way, &listed))
+                    .map(|entry| reach(entry, &listed))
                     .try_collect()?,
             )
         }
@@ -286,21 +290,22 @@ fn clause<'f>(fact: &Fact, others: impl Iterator<Item = &'f Fact>) -> Result<Cla
 
 /// Forms that are excepted from a family and then `listed` with targets of their own are decided by that list
 /// alone, which may well name members of the family.
-fn reach(way: &Way, listed: &[Condition]) -> Result<Reach, String> {
+fn reach(entry: &ListedTarget, listed: &[Condition]) -> Result<Reach, String> {
     let except = Condition::any(
-        way.terms
+        entry
+            .proviso
             .except
             .clone()
             .alternatives()
             .into_iter()
-            .filter(|it| !listed.contains(it)),
+            .filter(|exception| !listed.contains(exception)),
     );
     let except = (except != Condition::NEVER)
         .then(|| except.to_expr())
         .transpose()?;
     Ok(Reach {
-        target: way.target,
-        since: way.terms.since,
+        target: entry.target,
+        since: entry.proviso.since,
         except,
     })
 }

@@ -21,9 +21,13 @@ fn push(element: ElementRef<'_>, blocks: &mut Vec<Block>, depth: usize) {
         push_children(element, &mut blocks, depth + 1);
         blocks
     };
+    if is_section(element) {
+        return;
+    }
+    if depth > MAX_DEPTH {
+        return push_paragraph(&line(element), blocks);
+    }
     match element.value().name() {
-        _ if is_section(element) => {}
-        _ if depth > MAX_DEPTH => push_paragraph(&line(element), blocks),
         "script" | "style" => {}
         "pre" => blocks.push(Block::Code(element.text().collect())),
         "ul" | "ol" => blocks.push(Block::List(
@@ -99,7 +103,7 @@ fn write_inline(node: NodeRef<'_, Node>, text: &mut String) {
     for edge in node.traverse() {
         let (Edge::Open(node) | Edge::Close(node)) = edge;
         match (node.value(), edge) {
-            (Node::Text(own), Edge::Open(_)) if !in_permalink => text.push_str(own),
+            (Node::Text(content), Edge::Open(_)) if !in_permalink => text.push_str(content),
             (Node::Element(element), _) if element.name() == "code" => text.push('`'),
             (Node::Element(element), _) if matches!(element.name(), "br" | "p") => text.push(' '),
             (Node::Element(element), _) if element.name() == "a" && is_permalink(node) => {

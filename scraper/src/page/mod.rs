@@ -23,12 +23,17 @@ pub struct PageSection {
 impl PageSection {
     /// The blocks under every rubric whose name starts with `name`.
     pub fn under(&self, name: &str) -> Vec<Block> {
-        let rubrics = self.rubrics.iter().filter(|(own, _)| own.starts_with(name));
+        let rubrics = self
+            .rubrics
+            .iter()
+            .filter(|(rubric, _)| rubric.starts_with(name));
         rubrics.flat_map(|(_, blocks)| blocks).cloned().collect()
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.rubrics.iter().any(|(own, _)| own.starts_with(name))
+        self.rubrics
+            .iter()
+            .any(|(rubric, _)| rubric.starts_with(name))
     }
 
     /// The listings under a rubric, as one text.
@@ -74,7 +79,7 @@ fn is_section(element: ElementRef<'_>) -> bool {
 fn has_class(element: ElementRef<'_>, class: &str) -> bool {
     element
         .attr("class")
-        .is_some_and(|classes| classes.split_ascii_whitespace().any(|own| own == class))
+        .is_some_and(|classes| classes.split_ascii_whitespace().any(|name| name == class))
 }
 
 /// The manual goes down to `<h8>`, which HTML does not have.

@@ -67,26 +67,31 @@ fn values(list: &str, dotted: bool) -> Result<Vec<String>, String> {
         item if dotted && !item.starts_with('.') => format!(".{item}"),
         item => item.to_owned(),
     };
-    Some(items(inside).into_iter().map(value).collect::<Vec<_>>())
-        .filter(|values| !values.is_empty())
-        .ok_or_else(|| "it has no values".to_owned())
+    let values: Vec<String> = items(inside).into_iter().map(value).collect();
+    if values.is_empty() {
+        return Err("it has no values".to_owned());
+    }
+    Ok(values)
 }
 
 /// A template sees its own group's definitions, then the nearest earlier, then the nearest later.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Scope<'a> {
     groups: &'a [Definitions],
-    own: usize,
+    template_group: usize,
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(groups: &'a [Definitions], own: usize) -> Self {
-        Self { groups, own }
+    pub fn new(groups: &'a [Definitions], template_group: usize) -> Self {
+        Self {
+            groups,
+            template_group,
+        }
     }
 
     pub fn get(self, name: &str) -> Option<&'a [String]> {
-        let (until_own, later) = self.groups.split_at(self.own + 1);
-        until_own
+        let (up_to_template, later) = self.groups.split_at(self.template_group + 1);
+        up_to_template
             .iter()
             .rev()
             .chain(later)

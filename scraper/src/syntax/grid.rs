@@ -63,16 +63,18 @@ fn literal(text: &str) -> Slot {
 
 /// Every way to fill `slots` in a row.
 fn product(slots: &[Slot]) -> Result<Vec<String>, String> {
-    slots.iter().try_fold(vec![String::new()], |heads, slot| {
+    let mut heads = vec![String::new()];
+    for slot in slots {
         if heads.len() * slot.values.len() > MAX_VALUES {
             return Err(format!("a slot has over {MAX_VALUES} values"));
         }
-        Ok(heads
+        heads = heads
             .iter()
             .cartesian_product(&slot.values)
             .map(|(head, tail)| format!("{head}{tail}"))
-            .collect())
-    })
+            .collect();
+    }
+    Ok(heads)
 }
 
 struct Expander<'a> {

@@ -37,8 +37,10 @@ pub(crate) fn without_comment(line: &str) -> &str {
 impl Line {
     /// A missing semicolon says nothing: many templates and most definitions lack one.
     fn goes_on_with(&self, text: &str, indent: usize) -> bool {
+        if text.contains('=') || self.text.ends_with(';') {
+            return false;
+        }
         match self.kind {
-            _ if text.contains('=') || self.text.ends_with(';') => false,
             Kind::Definition => self.open_braces > 0,
             Kind::Template => {
                 indent > self.indent
@@ -91,10 +93,9 @@ pub(super) fn logical_lines(block: &str) -> Vec<Line> {
                 has_operands: false,
             });
         }
-        lines
-            .last_mut()
-            .into_iter()
-            .for_each(|line| line.append(&text));
+        if let Some(line) = lines.last_mut() {
+            line.append(&text);
+        }
     }
     lines
 }

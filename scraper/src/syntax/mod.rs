@@ -31,19 +31,22 @@ impl Unread {
 }
 
 /// Applies the errata in order.
-pub(crate) fn mend(text: String, errata: &[&Entry<Erratum>]) -> String {
-    errata.iter().fold(text, |text, erratum| {
+pub(crate) fn mend(mut text: String, errata: &[&Entry<Erratum>]) -> String {
+    for erratum in errata {
         let Some(find) = &erratum.find else {
-            return format!("{text}\n\n{}", erratum.used().replace);
+            text = format!("{text}\n\n{}", erratum.used().replace);
+            continue;
         };
         let words: Vec<String> = find.split_whitespace().map(regex::escape).collect();
-        match Regex::new(&words.join(r"[ \t\n]+")) {
-            Ok(pattern) if pattern.is_match(&text) => pattern
+        if let Ok(pattern) = Regex::new(&words.join(r"[ \t\n]+"))
+            && pattern.is_match(&text)
+        {
+            text = pattern
                 .replace_all(&text, NoExpand(&erratum.used().replace))
-                .into_owned(),
-            _ => text,
+                .into_owned();
         }
-    })
+    }
+    text
 }
 
 /// Templates come in groups, each followed by its definitions.
@@ -60,12 +63,11 @@ pub fn parse(text: &str) -> (Vec<Rule>, Vec<Unread>) {
         let group = groups.len() - 1;
         match line.kind {
             Kind::Template => templates.push((group, line)),
-            Kind::Definition => unread.extend(
-                groups[group]
-                    .add(&line.text)
-                    .err()
-                    .map(|why| Unread::new(line.number, &line.text, &why)),
-            ),
+            Kind::Definition => {
+                if let Err(why) = groups[group].add(&line.text) {
+                    unread.push(Unread::new(line.number, &line.text, &why));
+                }
+            }
         }
     }
     let mut rules = Vec::new();
