@@ -56,13 +56,17 @@ pub fn coverage<'a>(
         .map(|form| form.spelling.opcode())
         .dedup()
         .collect();
-    let places = files
-        .iter()
-        .flat_map(|(file, sightings)| sightings.iter().map(move |own| (file.as_str(), own)));
+    let places = files.iter().flat_map(|(file, sightings)| {
+        sightings
+            .iter()
+            .map(move |sighting| (file.as_str(), sighting))
+    });
 
     let mut used: BTreeMap<usize, BTreeSet<&str>> = BTreeMap::new();
     let (mut unresolved, mut unavailable) = (Vec::new(), BTreeSet::new());
-    for (spelling, mut places) in places.into_group_map_by(|(_, own)| own.spelling.as_str()) {
+    for (spelling, mut places) in
+        places.into_group_map_by(|(_, sighting)| sighting.spelling.as_str())
+    {
         let forms = index
             .find(spelling)
             .into_iter()
@@ -73,7 +77,7 @@ pub fn coverage<'a>(
             let has_type = spelling.split('.').any(|part| vocabulary.is_type(part));
             let looks_like_ptx =
                 has_type && opcodes.contains(spelling.split('.').next().unwrap_or_default());
-            places.retain(|(_, own)| own.is_assembly || looks_like_ptx);
+            places.retain(|(_, sighting)| sighting.is_assembly || looks_like_ptx);
         }
         let Some(&(file, first)) = places.first() else {
             continue;
@@ -86,19 +90,18 @@ pub fn coverage<'a>(
                 count: places.len(),
             });
         }
-        unavailable.extend(
-            forms
-                .first()
-                .filter(|_| !forms.iter().any(is_there))
-                .map(|form| form.spelling.as_str()),
-        );
+        if let Some(form) = forms.first()
+            && !forms.iter().any(is_there)
+        {
+            unavailable.insert(form.spelling.as_str());
+        }
         for form in forms.into_iter().filter(is_there) {
             used.entry(form.rule.section)
                 .or_default()
                 .insert(form.spelling.as_str());
         }
     }
-    unresolved.sort_by_key(|own| own.spelling);
+    unresolved.sort_by_key(|unknown| unknown.spelling);
 
     let by_section = isa
         .forms
@@ -122,7 +125,7 @@ pub fn coverage<'a>(
     Coverage {
         sections: by_section
             .into_iter()
-            .sorted_by_key(|it| it.0)
+            .sorted_by_key(|&(place, _)| place)
             .map(section)
             .collect(),
         unresolved,

@@ -20,7 +20,7 @@ pub struct Dispositions {
     /// Each with its meaning.
     pub statuses: BTreeMap<String, String>,
     /// By an operation's name, or by a pattern.
-    operations: BTreeMap<String, Written>,
+    operations: BTreeMap<String, StatusEntry>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -29,7 +29,7 @@ pub struct Dispositions {
     deny_unknown_fields,
     expecting = "a status, or { status = \"…\", note = \"…\" }"
 )]
-enum Written {
+enum StatusEntry {
     Status(String),
     Noted {
         status: String,
@@ -64,11 +64,11 @@ pub fn ptx_operations(manual: &Manual) -> Vec<Operation> {
     let sections = manual
         .sections
         .iter()
-        .filter(|own| own.kind != SectionKind::Directive && !own.rules.is_empty());
-    let named = sections.flat_map(|own| {
-        own.names.iter().map(|name| Operation {
+        .filter(|section| section.kind != SectionKind::Directive && !section.rules.is_empty());
+    let named = sections.flat_map(|section| {
+        section.names.iter().map(|name| Operation {
             name: name.clone(),
-            group: own.category.clone(),
+            group: section.category.clone(),
         })
     });
     named
@@ -76,7 +76,7 @@ pub fn ptx_operations(manual: &Manual) -> Vec<Operation> {
         .collect()
 }
 
-impl Written {
+impl StatusEntry {
     fn parts(&self) -> (&str, Option<&str>) {
         match self {
             Self::Status(status) => (status, None),
@@ -92,11 +92,14 @@ impl Dispositions {
 
     /// An operation takes the entry with its very name, or else the longest pattern that matches it.
     pub fn judge<'a>(&'a self, all: &'a [Operation]) -> Judged<'a> {
-        let any = |patterns: &[String], own: &Operation| {
-            patterns.iter().any(|pattern| glob(pattern, &own.name))
+        let any = |patterns: &[String], operation: &Operation| {
+            patterns
+                .iter()
+                .any(|pattern| glob(pattern, &operation.name))
         };
-        let is_wanted = |own: &&Operation| {
-            (self.include.is_empty() || any(&self.include, own)) && !any(&self.exclude, own)
+        let is_wanted = |operation: &&Operation| {
+            (self.include.is_empty() || any(&self.include, operation))
+                && !any(&self.exclude, operation)
         };
         let operations = all.iter().filter(is_wanted).collect_vec();
         let entry = |&operation: &&'a Operation| {
@@ -120,9 +123,15 @@ impl Dispositions {
             .map(|entry| format!("`{}` has no entry under [operations]", entry.operation.name))
             .collect_vec();
         for (pattern, written) in &self.operations {
-            if !operations.iter().any(|own| glob(pattern, &own.name)) {
-                let nearest =
-                    nearest(pattern, operations.iter().map(|own| own.name.as_str())).join(", ");
+            if !operations
+                .iter()
+                .any(|operation| glob(pattern, &operation.name))
+            {
+                let nearest = nearest(
+                    pattern,
+                    operations.iter().map(|operation| operation.name.as_str()),
+                )
+                .join(", ");
                 faults.push(format!(
                     "the entry `{pattern}` names no operation; nearest: {nearest}"
                 ));
@@ -139,7 +148,7 @@ impl Dispositions {
             .include
             .iter()
             .chain(&self.exclude)
-            .filter(|pattern| !all.iter().any(|own| glob(pattern, &own.name)));
+            .filter(|pattern| !all.iter().any(|operation| glob(pattern, &operation.name)));
         faults.extend(idle.map(|pattern| format!("the pattern `{pattern}` matches no operation")));
         Judged { entries, faults }
     }

@@ -125,7 +125,7 @@ pub(super) fn literals(source: &str, language: Language) -> Vec<Literal> {
             // A character literal can hold a quote.
             let character = ["'\"'", "'\\\"'"]
                 .into_iter()
-                .find(|own| rest.starts_with(own));
+                .find(|quoted| rest.starts_with(quoted));
             at += character.map_or(next.len_utf8(), str::len);
             gap.push(next);
         }
@@ -150,12 +150,14 @@ fn joint(gap: &str, language: Language, in_concat: bool) -> Option<Option<char>>
     let between = code
         .strip_prefix(operator)
         .and_then(|rest| rest.strip_suffix(operator));
-    match between {
-        _ if code == operator || (code.is_empty() && language == Language::Python) => Some(None),
-        Some(name) if is_name(name) && !code.contains("#include") && !code.contains("#define") => {
-            Some(Some(HOLE))
-        }
-        _ => None,
+    if code == operator || (code.is_empty() && language == Language::Python) {
+        return Some(None);
+    }
+    let is_directive = code.contains("#include") || code.contains("#define");
+    if between.is_some_and(is_name) && !is_directive {
+        Some(Some(HOLE))
+    } else {
+        None
     }
 }
 

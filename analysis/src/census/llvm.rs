@@ -20,12 +20,12 @@ pub fn llvm_operations(dump: &[u8], prefix: &str) -> Result<Vec<Operation>, serd
     let records: BTreeMap<String, &RawValue> = serde_json::from_slice(dump)?;
     let (start, mut operations) = (format!("llvm.{prefix}."), Vec::new());
     for (record, fields) in &records {
-        let Some(own) = record.strip_prefix("int_") else {
+        let Some(record_name) = record.strip_prefix("int_") else {
             continue;
         };
         let given = serde_json::from_str::<Intrinsic>(fields.get())?.name;
         let name = if given.is_empty() {
-            format!("llvm.{}", own.replace('_', "."))
+            format!("llvm.{}", record_name.replace('_', "."))
         } else {
             given
         };

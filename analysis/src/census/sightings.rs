@@ -56,9 +56,9 @@ pub fn sightings(source: &str, language: Language) -> Vec<Sighting> {
                     name.trim_end_matches(|c: char| c.is_ascii_digit()).len() <= 3
                         && !name.starts_with("%pm")
                 };
-                names
-                    .filter(|token| !is_ordinary(token.text))
-                    .for_each(|token| add(token.text, token.offset, true));
+                for token in names.filter(|token| !is_ordinary(token.text)) {
+                    add(token.text, token.offset, true);
+                }
             }
         }
         return found;
@@ -95,7 +95,7 @@ mod tests {
     fn seen(language: Language, source: &str) -> Vec<String> {
         sightings(source, language)
             .iter()
-            .map(|own| format!("{}:{}", own.line, own.spelling))
+            .map(|sighting| format!("{}:{}", sighting.line, sighting.spelling))
             .collect()
     }
 

@@ -21,14 +21,14 @@ pub fn limits<'a>(needs: &'a Needs<'a>, manual: &Manual) -> Vec<Limit<'a>> {
         .any(|finding| finding.code != Code::Unknown);
     let limit = |info: &ptxgen_isa_model::TargetInfo| {
         let target = info.target;
-        let those = |wanted: &dyn Fn(Option<Floor>) -> bool| {
+        let needs_where = |wanted: &dyn Fn(Option<Floor>) -> bool| {
             needs
                 .known
                 .iter()
                 .filter(|need| wanted(need.floors.get(target)))
                 .collect::<Vec<_>>()
         };
-        let missing = those(&|floor| floor.is_none());
+        let missing = needs_where(&|floor| floor.is_none());
         if !missing.is_empty() || is_wrong {
             return Limit {
                 target,
@@ -44,9 +44,9 @@ pub fn limits<'a>(needs: &'a Needs<'a>, manual: &Manual) -> Vec<Limit<'a>> {
         };
         let min = floors().map(|floor| floor.min).fold(info.since, Ord::max);
         let max = floors().filter_map(|floor| floor.max).min();
-        let causes = those(&|own| {
-            own.is_some_and(|own| {
-                (own.min == min && min > info.since) || (max.is_some() && own.max == max)
+        let causes = needs_where(&|floor| {
+            floor.is_some_and(|floor| {
+                (floor.min == min && min > info.since) || (max.is_some() && floor.max == max)
             })
         });
         Limit {

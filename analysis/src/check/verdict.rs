@@ -24,11 +24,11 @@ impl Checker<'_> {
             });
         // That one error stands for every statement.
         let version = version.max(since).filter(|_| version.is_some());
-        let own = needs
+        let of_statements = needs
             .known
             .iter()
             .filter_map(|need| self.finding(need, target, version));
-        too_early.into_iter().chain(own).collect()
+        too_early.into_iter().chain(of_statements).collect()
     }
 
     fn finding(
@@ -64,28 +64,26 @@ impl Checker<'_> {
             (Some(floor), Some(version))
                 if let Some(max) = floor.max.filter(|&max| max < version) =>
             {
+                let removal = format!("`{subject}` was removed from {target} after PTX {max}");
                 (
                     Code::Unavailable,
-                    format!(
-                        "`{subject}` was removed from {target} after PTX {max}, and this is PTX {version}"
-                    ),
+                    format!("{removal}, and this is PTX {version}"),
                 )
             }
-            _ if let Some(lowering) =
-                lowering.filter(|lowering| lowering.class == LoweringClass::Emulated) =>
-            {
-                (
-                    Code::Emulated,
-                    format!(
-                        "`{subject}` is emulated on {target}, by {} instructions",
-                        lowering.count
-                    ),
-                )
+            _ => {
+                if let Some(lowering) = lowering
+                    && lowering.class == LoweringClass::Emulated
+                {
+                    let count = lowering.count;
+                    let message =
+                        format!("`{subject}` is emulated on {target}, by {count} instructions");
+                    (Code::Emulated, message)
+                } else if need.section.deprecated {
+                    (Code::Deprecated, format!("`{subject}` is deprecated"))
+                } else {
+                    return None;
+                }
             }
-            _ if need.section.deprecated => {
-                (Code::Deprecated, format!("`{subject}` is deprecated"))
-            }
-            _ => return None,
         };
         Some(Finding::new(code, Some(subject), message, need.offsets))
     }

@@ -102,12 +102,12 @@ impl<'a> FormName<'a> {
 type Key = (String, String);
 
 /// One version's forms, by what they are known by.
-struct Side<'a> {
+struct FormIndex<'a> {
     by_key: FxHashMap<Key, &'a Form>,
     by_anchor: FxHashMap<&'a str, Vec<(Key, &'a Form)>>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> FormIndex<'a> {
     fn new(isa: &'a Isa, vocabulary: &Vocabulary) -> Self {
         let key = |form: &Form| {
             (
@@ -145,17 +145,25 @@ impl<'a> Side<'a> {
 
 pub fn diff<'a>(old: &'a Isa, new: &'a Isa, vocabulary: &Vocabulary) -> Diff<'a> {
     let (before, after) = (&old.manual, &new.manual);
-    let find =
-        |manual: &'a Manual, anchor: &str| manual.sections.iter().find(|own| own.anchor == anchor);
+    let find = |manual: &'a Manual, anchor: &str| {
+        manual
+            .sections
+            .iter()
+            .find(|section| section.anchor == anchor)
+    };
     let sections = |kind: SectionKind| {
-        Changes::between(before, after, |own, other| {
-            own.sections_of(kind)
+        Changes::between(before, after, |manual, other| {
+            manual
+                .sections_of(kind)
                 .filter(|section| find(other, &section.anchor).is_none())
                 .map(Name::of)
                 .collect()
         })
     };
-    let (old, new) = (Side::new(old, vocabulary), Side::new(new, vocabulary));
+    let (old, new) = (
+        FormIndex::new(old, vocabulary),
+        FormIndex::new(new, vocabulary),
+    );
     let is_common = |target| {
         before
             .targets
@@ -175,8 +183,9 @@ pub fn diff<'a>(old: &'a Isa, new: &'a Isa, vocabulary: &Vocabulary) -> Diff<'a>
     Diff {
         from: before.version,
         to: after.version,
-        targets: Changes::between(before, after, |own, other| {
-            own.targets
+        targets: Changes::between(before, after, |manual, other| {
+            manual
+                .targets
                 .iter()
                 .map(|info| info.target)
                 .filter(|&target| other.targets.get(target).is_none())
@@ -188,20 +197,20 @@ pub fn diff<'a>(old: &'a Isa, new: &'a Isa, vocabulary: &Vocabulary) -> Diff<'a>
         deprecated: after
             .sections
             .iter()
-            .filter(|own| own.deprecated)
+            .filter(|section| section.deprecated)
             .filter(was_current)
             .map(Name::of)
             .collect(),
         changes: changes
-            .filter(|own| !own.forms.is_empty() || !own.floors.is_empty())
+            .filter(|section| !section.forms.is_empty() || !section.floors.is_empty())
             .collect(),
     }
 }
 
 fn section_changes<'a>(
     section: &'a Section,
-    old: &Side<'a>,
-    new: &Side<'a>,
+    old: &FormIndex<'a>,
+    new: &FormIndex<'a>,
     is_common: &dyn Fn(Target) -> bool,
 ) -> SectionChanges<'a> {
     let anchor = section.anchor.as_str();
@@ -223,14 +232,15 @@ fn section_changes<'a>(
     }
     SectionChanges {
         name: Name::of(section),
-        qualifiers: Changes::between(old, new, |own, other| {
-            own.qualifiers(anchor)
+        qualifiers: Changes::between(old, new, |version, other| {
+            version
+                .qualifiers(anchor)
                 .difference(&other.qualifiers(anchor))
                 .copied()
                 .collect()
         }),
-        forms: Changes::between(old, new, |own, other| {
-            let only = own
+        forms: Changes::between(old, new, |version, other| {
+            let only = version
                 .forms(anchor)
                 .iter()
                 .filter(|(key, _)| !other.by_key.contains_key(key));

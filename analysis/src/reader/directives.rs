@@ -53,14 +53,19 @@ pub(super) fn declarations<'a>(tokens: &[Token<'a>]) -> Declarations<'a> {
     let (mut parentheses, mut braces, mut initializing) = (0usize, 0usize, false);
     for (index, token) in tokens.iter().enumerate() {
         let after = &tokens[index + 1..];
+        match token.kind {
+            Kind::Mark(b'(') => parentheses += 1,
+            Kind::Mark(b')') => parentheses = parentheses.saturating_sub(1),
+            Kind::Mark(b'{') => braces += 1,
+            Kind::Mark(b'}') => braces = braces.saturating_sub(1),
+            Kind::Mark(b'=') => initializing = true,
+            Kind::Mark(b',') if braces == 0 => initializing = false,
+            _ => {}
+        }
+        if initializing {
+            continue;
+        }
         match (token.kind, &mut specifiers) {
-            (Kind::Mark(b'('), _) => parentheses += 1,
-            (Kind::Mark(b')'), _) => parentheses = parentheses.saturating_sub(1),
-            (Kind::Mark(b'{'), _) => braces += 1,
-            (Kind::Mark(b'}'), _) => braces = braces.saturating_sub(1),
-            (Kind::Mark(b'='), _) => initializing = true,
-            (Kind::Mark(b','), _) if braces == 0 => initializing = false,
-            _ if initializing => {}
             (Kind::Dotted, _) if token.text == ".entry" || token.text == ".func" => {
                 function = Some(if token.text == ".entry" {
                     Symbol::Kernel
@@ -118,7 +123,11 @@ fn enclosed(tokens: &[Token<'_>], opening: u8) -> Option<u64> {
     let [open, number, ..] = tokens else {
         return None;
     };
-    open.is(opening).then(|| integer(number.text))?
+    if open.is(opening) {
+        integer(number.text)
+    } else {
+        None
+    }
 }
 
 impl Specifiers<'_> {
@@ -184,13 +193,18 @@ pub(super) fn traits<'a>(tokens: &[Token<'a>], traits: &mut Vec<&'a str>) {
     add(head);
     for pair in tokens.windows(2) {
         let [before, token] = pair else { continue };
-        match (before.kind, token.kind) {
-            (Kind::Word | Kind::Dotted, Kind::Mark(b'-')) if is_data && before.text != head => {
-                add("difference")
+        if is_data {
+            match (before.kind, token.kind) {
+                (Kind::Word | Kind::Dotted, Kind::Mark(b'-')) if before.text != head => {
+                    add("difference")
+                }
+                (_, Kind::Mark(b'-')) => add("negative"),
+                (_, Kind::Mark(b'+')) => add("sum"),
+                _ => {}
             }
-            (_, Kind::Mark(b'-')) if is_data => add("negative"),
-            (_, Kind::Mark(b'+')) if is_data => add("sum"),
-            _ if is_data => {}
+            continue;
+        }
+        match (before.kind, token.kind) {
             (_, Kind::Dotted) => add(token.text),
             (Kind::Mark(b','), Kind::Word) if head == ".target" || head == ".loc" => {
                 add(token.text)

@@ -130,9 +130,10 @@ impl<'a> Reader<'a> {
     fn gather(&mut self, ends: impl Fn(&Token<'a>, bool) -> bool) -> bool {
         let (mut depth, mut initialized) = (0usize, false);
         while let Some(token) = self.next {
+            if token.is(b';') || ends(&token, initialized) {
+                return true;
+            }
             match token.kind {
-                Kind::Mark(b';') => return true,
-                _ if ends(&token, initialized) => return true,
                 Kind::Mark(b'}') if depth == 0 => return false,
                 Kind::Mark(b'}') => depth -= 1,
                 Kind::Mark(b'{') => depth += 1,
@@ -143,12 +144,13 @@ impl<'a> Reader<'a> {
             self.take();
             // An initializer can hold millions of numbers.
             let in_table = initialized && depth > 0 && token.is(b',');
-            if !in_table
-                || self
-                    .tokens
-                    .pop_if(|last| last.kind == Kind::Number)
-                    .is_none()
-            {
+            let follows_number = self
+                .tokens
+                .last()
+                .is_some_and(|last| last.kind == Kind::Number);
+            if in_table && follows_number {
+                self.tokens.pop();
+            } else {
                 self.tokens.push(token);
             }
         }

@@ -110,9 +110,9 @@ impl<'a> Survey<'a> {
             Item::Label(token) => self.label = Some(token.text),
             Item::Open { offset } => {
                 self.names.open(offset);
-                self.parameters
-                    .drain(..)
-                    .for_each(|parameter| self.names.declare(parameter));
+                for parameter in self.parameters.drain(..) {
+                    self.names.declare(parameter);
+                }
             }
             Item::Close { offset } => {
                 self.in_section = false;
@@ -137,9 +137,10 @@ impl<'a> Survey<'a> {
             return self.faults.push(Fault { offset, message });
         }
         let shapes = self.instructions.entry(spelling).or_default();
-        match shapes.get_mut(&self.operands.shape) {
-            Some(offsets) => offsets.push(offset),
-            None => drop(shapes.insert(self.operands.shape.clone(), vec![offset])),
+        if let Some(offsets) = shapes.get_mut(&self.operands.shape) {
+            offsets.push(offset);
+        } else {
+            shapes.insert(self.operands.shape.clone(), vec![offset]);
         }
         for register in &self.operands.special_registers {
             self.special_registers
@@ -155,8 +156,10 @@ impl<'a> Survey<'a> {
         };
         self.traits.clear();
         traits(tokens, &mut self.traits);
+        if self.in_section {
+            return self.note_directive(".section", head.offset);
+        }
         match head.text {
-            _ if self.in_section => return self.note_directive(".section", head.offset),
             ".loc" | ".file" => return self.note_directive(head.text, head.offset),
             ".section" => {
                 self.in_section = true;
@@ -167,7 +170,7 @@ impl<'a> Survey<'a> {
                 let names_target = |token: &&Token<'_>| {
                     ["sm_", "compute_"]
                         .iter()
-                        .any(|it| token.text.starts_with(it))
+                        .any(|prefix| token.text.starts_with(prefix))
                 };
                 self.target = arguments.iter().find(names_target).copied().or(self.target);
             }
@@ -187,14 +190,14 @@ impl<'a> Survey<'a> {
 
     fn declare(&mut self, tokens: &[Token<'a>], label: Option<&'a str>) {
         if let Some(symbol) = labelled(tokens[0].text) {
-            let declaration = |name| Declaration {
-                name,
-                count: None,
-                declared: Declared::Symbol(symbol),
-            };
-            return label
-                .into_iter()
-                .for_each(|name| self.names.declare(declaration(name)));
+            if let Some(name) = label {
+                self.names.declare(Declaration {
+                    name,
+                    count: None,
+                    declared: Declared::Symbol(symbol),
+                });
+            }
+            return;
         }
         let found = declarations(tokens);
         if found
@@ -207,10 +210,9 @@ impl<'a> Survey<'a> {
                 .or_default()
                 .push(tokens[0].offset);
         }
-        found
-            .names
-            .into_iter()
-            .for_each(|declaration| self.names.declare(declaration));
+        for declaration in found.names {
+            self.names.declare(declaration);
+        }
         if let Some(parameters) = found.parameters {
             self.parameters = parameters;
         }
@@ -218,9 +220,10 @@ impl<'a> Survey<'a> {
 
     fn note_directive(&mut self, name: &'a str, offset: usize) {
         self.traits.push(name);
-        match self.directives.get_mut(&self.traits) {
-            Some(offsets) => offsets.push(offset),
-            None => drop(self.directives.insert(self.traits.clone(), vec![offset])),
+        if let Some(offsets) = self.directives.get_mut(&self.traits) {
+            offsets.push(offset);
+        } else {
+            self.directives.insert(self.traits.clone(), vec![offset]);
         }
         self.traits.pop();
     }
@@ -249,11 +252,9 @@ impl<'a> Survey<'a> {
                 .map(|(name, offsets)| (Use::SpecialRegister(name), offsets)),
         );
         for (mut traits, offsets) in self.directives {
-            uses.extend(
-                traits
-                    .pop()
-                    .map(|name| (Use::Directive { name, traits }, offsets)),
-            );
+            if let Some(name) = traits.pop() {
+                uses.push((Use::Directive { name, traits }, offsets));
+            }
         }
         uses.extend(
             self.kernels

@@ -68,12 +68,16 @@ impl<'a> Operands<'a> {
                     self.shape.selectors.push(&token.text[1..]);
                     rest
                 }
-                _ if after_operand => return Err(*token),
-                Kind::Mark(mark @ (b'[' | b'{')) => {
+                Kind::Mark(mark @ (b'[' | b'{')) if !after_operand => {
                     layout.push(mark.into());
                     rest
                 }
-                _ => self.element(tokens, names).ok_or(*token)?,
+                _ => {
+                    if after_operand {
+                        return Err(*token);
+                    }
+                    self.element(tokens, names).ok_or(*token)?
+                }
             };
         }
         Ok(())
@@ -85,8 +89,11 @@ impl<'a> Operands<'a> {
         tokens: &'t [Token<'a>],
         names: &Names<'a>,
     ) -> Option<&'t [Token<'a>]> {
-        let (own, rest) = tokens.split_at(expression_length(tokens)?);
-        let (element, lanes) = match (own, own.iter().find(|token| token.kind == Kind::Word)) {
+        let (expression, rest) = tokens.split_at(expression_length(tokens)?);
+        let (element, lanes) = match (
+            expression,
+            expression.iter().find(|token| token.kind == Kind::Word),
+        ) {
             ([first, ..], _) if first.is(b'(') => (Element::Parenthesized, 1),
             (_, Some(word)) => self.named(word, names),
             ([number], _) => {
@@ -139,10 +146,13 @@ impl<'a> Operands<'a> {
 fn expression_length(tokens: &[Token<'_>]) -> Option<usize> {
     let (mut depth, mut complete) = (0usize, false);
     for (index, token) in tokens.iter().enumerate() {
+        let is_bracket = matches!(token.kind, Kind::Mark(b'(' | b'[' | b')' | b']'));
+        if depth > 0 && !is_bracket {
+            continue;
+        }
         match token.kind {
             Kind::Mark(b'(' | b'[') => (depth, complete) = (depth + 1, false),
             Kind::Mark(b')' | b']') if depth > 0 => (depth, complete) = (depth - 1, true),
-            _ if depth > 0 => {}
             // After a register, a bar parts two results.
             Kind::Mark(b'|') if tokens[0].kind != Kind::Word => complete = false,
             Kind::Mark(mark) if b"+-*/%!~<>=&^?:".contains(&mark) => complete = false,

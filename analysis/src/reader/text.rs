@@ -35,7 +35,10 @@ pub enum NotPtx {
         what: &'static str,
         cure: &'static str,
     },
-    #[error("it is larger than {} MiB, the most that can be read; split the module", MAX_BYTES >> 20)]
+    #[error(
+        "it is larger than {} MiB, the most that can be read; split the module",
+        MAX_BYTES >> 20
+    )]
     TooLarge,
     #[error("it is empty, or holds only comments")]
     Empty,
@@ -67,9 +70,8 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotPtx> {
             cure: "give a .ptx file, such as `nvcc -ptx` writes",
         });
     }
-    // Comments and file names come in any encoding. Checking first is much the quicker.
-    Ok(str::from_utf8(&bytes[..end])
-        .map_or_else(|_| String::from_utf8_lossy(&bytes[..end]), Cow::Borrowed))
+    // Comments and file names come in any encoding.
+    Ok(String::from_utf8_lossy(&bytes[..end]))
 }
 
 /// A place in a file. Both count from 1, and the column counts bytes.
