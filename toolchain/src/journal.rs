@@ -27,9 +27,9 @@ impl<'a> Journal<'a> {
         progress: Progress<'a>,
     ) -> Self {
         let mut hash = Sha256::new_with_prefix(env!("CARGO_PKG_VERSION"));
-        subject
-            .into_iter()
-            .for_each(|part| hash.update([part.as_ref(), b"\n"].concat()));
+        for part in subject {
+            hash.update([part.as_ref(), b"\n"].concat());
+        }
         let name: String = hash
             .finalize()
             .iter()
@@ -62,12 +62,14 @@ impl<'a> Journal<'a> {
             let earlier = path
                 .as_ref()
                 .and_then(|path| serde_json::from_slice(&fs::read(path).ok()?).ok());
-            self.resumed
-                .fetch_add(earlier.is_some().into(), Ordering::Relaxed);
-            let result = earlier.map_or_else(
-                || work(piece).inspect(|result| keep(path.as_deref(), result).unwrap_or(())),
-                Ok,
-            )?;
+            let result = if let Some(result) = earlier {
+                self.resumed.fetch_add(1, Ordering::Relaxed);
+                result
+            } else {
+                let result = work(piece)?;
+                keep(path.as_deref(), &result);
+                result
+            };
             (self.progress)(name, done.fetch_add(1, Ordering::Relaxed) + 1, pieces.len());
             Ok(result)
         };
@@ -86,7 +88,9 @@ impl<'a> Journal<'a> {
 
     /// For when the results are stored.
     pub fn discard(self) {
-        let _ = self.folder.map(fs::remove_dir_all);
+        if let Some(folder) = self.folder {
+            let _ = fs::remove_dir_all(folder);
+        }
     }
 }
 

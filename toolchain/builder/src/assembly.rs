@@ -34,8 +34,11 @@ pub struct Resources {
 }
 
 static FIGURE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(\d+) (registers|bytes (?:smem|stack frame|cumulative stack size|spill stores|spill loads))")
-        .expect("the pattern is valid")
+    Regex::new(concat!(
+        r"(\d+) (registers|bytes ",
+        "(?:smem|stack frame|cumulative stack size|spill stores|spill loads))"
+    ))
+    .expect("the pattern is valid")
 });
 
 impl Module {
@@ -74,11 +77,9 @@ impl Module {
             if let Some(stack) = self.stacks.iter().find(|stack| stack.kernel() == name) {
                 let measured = stack.with_frames(|function| frame_bytes(function, log));
                 // The module has warned already if its own, smaller figures were enough to tell.
-                assembly.warnings.extend(
-                    measured
-                        .warning_given(used.stack)
-                        .filter(|_| stack.warning().is_none()),
-                );
+                if stack.warning().is_none() {
+                    assembly.warnings.extend(measured.warning_given(used.stack));
+                }
                 used.stack = used.stack.max(measured.bytes());
             }
             assembly.kernels.push(used);

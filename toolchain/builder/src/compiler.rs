@@ -83,8 +83,8 @@ impl Compiler {
     pub fn fingerprint(&self) -> String {
         let (rustc, wrapper) = (program("RUSTC", "rustc"), wrapper());
         // Cargo names rustup's real rustc to a build script, and that is the same compiler as the one on PATH.
-        let is_own = rustc == "rustc" || Path::new(&rustc).starts_with(&self.sysroot);
-        let stand_in = (!is_own).then_some(rustc);
+        let is_default_rustc = rustc == "rustc" || Path::new(&rustc).starts_with(&self.sysroot);
+        let stand_in = (!is_default_rustc).then_some(rustc);
         format!("{}{:?}{stand_in:?}{wrapper:?}", self.identity, self.sysroot)
     }
 

@@ -18,9 +18,16 @@ pub enum BuildError {
          `rustup component add rust-src`, or set PTXGEN_RUST_SRC to the rust-src of Rust {release}"
     )]
     NoCore { release: String },
-    #[error("{} holds no library/core/src/lib.rs: set PTXGEN_RUST_SRC to the rust-src of Rust {release}", path.display())]
+    #[error(
+        "{} holds no library/core/src/lib.rs: \
+         set PTXGEN_RUST_SRC to the rust-src of Rust {release}",
+        path.display()
+    )]
     NotRustSource { path: PathBuf, release: String },
-    #[error("cannot compile {}, which must be from Rust {release} exactly:\n{output}", path.display())]
+    #[error(
+        "cannot compile {}, which must be from Rust {release} exactly:\n{output}",
+        path.display()
+    )]
     Core {
         path: PathBuf,
         release: String,
@@ -30,14 +37,21 @@ pub enum BuildError {
     NoCache,
     #[error("cannot write in {}: set PTXGEN_CACHE to a folder that can be written", path.display())]
     Cache { path: PathBuf, source: io::Error },
-    #[error("rustc cannot write a module to {}: choose a target folder with no comma in its path", .0.display())]
+    #[error(
+        "rustc cannot write a module to {}: choose a target folder with no comma in its path",
+        .0.display()
+    )]
     Comma(PathBuf),
     #[error("cannot use {}", path.display())]
     File { path: PathBuf, source: io::Error },
     /// All that cargo and rustc said against the crate.
     #[error("the kernel crate does not compile\n\n{diagnostics}")]
     Cargo { diagnostics: String },
-    #[error("nothing defines {}: a GPU has no C library, so define each in Rust with #[unsafe(no_mangle)]", .0.join(", "))]
+    #[error(
+        "nothing defines {}: a GPU has no C library, \
+         so define each in Rust with #[unsafe(no_mangle)]",
+        .0.join(", ")
+    )]
     Unresolved(Vec<String>),
     #[error("in `{function}`: {problem}")]
     Function { function: String, problem: String },

@@ -48,25 +48,22 @@ impl Ptxas {
                     blamed.entry(batch[form]).or_default().push(error.message);
                 }
             }
-            match batch[..] {
-                _ if !blamed.is_empty() => {
-                    batch.retain(|place| !blamed.contains_key(place));
-                    // Errors that come one at a time are cheaper to find in small modules.
-                    if blamed.len() == 1 && batch.len() > SMALL {
-                        batches.push(batch.split_off(batch.len() / 2));
-                    }
-                    refusals.extend(
-                        blamed
-                            .into_iter()
-                            .map(|(place, words)| (place, words.iter().unique().join("; "))),
-                    );
-                    batches.push(batch);
+            if !blamed.is_empty() {
+                batch.retain(|place| !blamed.contains_key(place));
+                // Errors that come one at a time are cheaper to find in small modules.
+                if blamed.len() == 1 && batch.len() > SMALL {
+                    batches.push(batch.split_off(batch.len() / 2));
                 }
-                [only] => {
-                    self.still_works(arch)?;
-                    refusals.push((only, report.failure()));
+                for (place, words) in blamed {
+                    refusals.push((place, words.iter().unique().join("; ")));
                 }
-                _ => batches.extend([batch.split_off(batch.len() / 2), batch]),
+                batches.push(batch);
+            } else if let [only] = batch[..] {
+                self.still_works(arch)?;
+                refusals.push((only, report.failure()));
+            } else {
+                let second_half = batch.split_off(batch.len() / 2);
+                batches.extend([second_half, batch]);
             }
         }
         Ok(refusals)

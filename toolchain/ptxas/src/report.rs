@@ -58,12 +58,12 @@ impl<'a> Diagnostic<'a> {
         let place = place
             .strip_suffix(';')
             .and_then(|place| place.rsplit_once(' '));
-        let own = place.filter(|(file, _)| {
+        let in_module = place.filter(|(file, _)| {
             file.strip_suffix(", line")
                 .is_some_and(|file| file.ends_with(MODULE))
         });
         Some(Self {
-            line: own.and_then(|(_, line)| line.parse().ok()),
+            line: in_module.and_then(|(_, line)| line.parse().ok()),
             fatal: severity == "fatal",
             message,
         })

@@ -171,8 +171,7 @@ fn text_of(mut file: fs::File) -> io::Result<String> {
     let mut bytes = Vec::new();
     file.rewind()?;
     file.read_to_end(&mut bytes)?;
-    Ok(String::from_utf8(bytes)
-        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// The `bin` folders of NVIDIA's Python packages: `nvidia/cu13/bin`, or `nvidia/cuda_nvcc/bin` before CUDA 13.
@@ -182,7 +181,7 @@ fn pip_folders() -> Vec<PathBuf> {
             .into_iter()
             .flatten()
             .flatten()
-            .map(|it| it.path())
+            .map(|entry| entry.path())
             .collect();
         children.sort();
         children

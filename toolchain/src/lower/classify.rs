@@ -35,36 +35,39 @@ const UNITS: [(&str, &[&str]); 14] = [
 ];
 
 pub(super) fn classify(form: &Form, path: &Path<'_>) -> Lowered {
-    let own = own_instructions(form, &path.instructions);
-    let products = own
+    let counted = counted_instructions(form, &path.instructions);
+    let products = counted
         .iter()
         .filter(|instruction| instruction.base().ends_with("MMA"))
         .collect_vec();
-    let class = match own.len() {
-        _ if path.calls => LoweringClass::Emulated,
-        _ if is_product(form) && !products.iter().any(|product| takes_inputs(form, product)) => {
-            LoweringClass::Emulated
-        }
-        count if count <= 1 || count == products.len() => LoweringClass::Native,
-        // The rest is the fence and the wait around it, or what lets one thread issue it.
-        _ if is_product(form) && form.contract.asynchronous => LoweringClass::Native,
-        count if count <= LONGEST_SEQUENCE || is_product(form) => LoweringClass::Sequence,
-        _ => LoweringClass::Emulated,
+    let count = counted.len();
+    let lacks_unit =
+        is_product(form) && !products.iter().any(|product| takes_inputs(form, product));
+    // Beside such a product there is only its fence and its wait, or what lets one thread issue it.
+    let is_asynchronous_product = is_product(form) && form.contract.asynchronous;
+    let class = if path.calls || lacks_unit {
+        LoweringClass::Emulated
+    } else if count <= 1 || count == products.len() || is_asynchronous_product {
+        LoweringClass::Native
+    } else if count <= LONGEST_SEQUENCE || is_product(form) {
+        LoweringClass::Sequence
+    } else {
+        LoweringClass::Emulated
     };
-    let opcodes = own
+    let opcodes = counted
         .iter()
         .map(|instruction| instruction.opcode.to_owned())
         .unique()
         .collect();
     let lowering = Lowering {
         class,
-        count: own.len() as u32,
+        count: counted.len() as u32,
         opcodes,
         slow_path: path.slow_path,
     };
     Lowered {
         lowering,
-        sass: own
+        sass: counted
             .iter()
             .map(|instruction| instruction.text.to_owned())
             .collect(),
@@ -86,7 +89,7 @@ fn takes_inputs(form: &Form, product: &Instruction<'_>) -> bool {
     unit.is_none_or(|(_, marks)| marks.iter().any(|mark| product.opcode.contains(mark)))
 }
 
-fn own_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruction<'a>> {
+fn counted_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruction<'a>> {
     // On sm_87 every kernel starts with a test, a branch and moves that clear the convergence barriers.
     let prologue = run
         .iter()
@@ -100,7 +103,7 @@ fn own_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruction
     let run = run
         .iter()
         .enumerate()
-        .filter(|own| !is_prologue(own))
+        .filter(|numbered| !is_prologue(numbered))
         .map(|(_, &instruction)| instruction)
         .collect_vec();
     let mark = format!("{MARK:#x}");
@@ -109,7 +112,9 @@ fn own_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruction
     let mut is_probes = |instruction: &Instruction<'a>| {
         let has_mark = instruction.operands.contains(&mark);
         let uses_mark = instruction.base().ends_with("SEL")
-            && instruction.registers().any(|own| marked.contains(&own));
+            && instruction
+                .registers()
+                .any(|register| marked.contains(&register));
         if is_move(instruction) && has_mark {
             marked.extend(instruction.registers().next());
         }
@@ -124,7 +129,7 @@ fn own_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruction
         .copied()
         .filter(|instruction| !is_probes(instruction))
         .collect_vec();
-    let own = rest
+    let counted = rest
         .iter()
         .copied()
         .filter(|instruction| !is_move(instruction) && !reads_fixed_constant(instruction));
@@ -134,11 +139,13 @@ fn own_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruction
             .signature
             .operands
             .iter()
-            .any(|own| own.vector && own.bits < 32);
+            .any(|operand| operand.vector && operand.bits < 32);
     let packs = |instruction: &Instruction<'_>| is_packed && PACKING.contains(&instruction.base());
-    let mut own = own.filter(|instruction| !packs(instruction)).collect_vec();
+    let mut counted = counted
+        .filter(|instruction| !packs(instruction))
+        .collect_vec();
     // Such a register is a constant of the kernel's.
-    if own.is_empty() && form.spelling.is_special_register() {
+    if counted.is_empty() && form.spelling.is_special_register() {
         let slots = run.iter().filter(|instruction| reaches_slot(instruction));
         let stored = slots
             .filter_map(|store| store.registers().last())
@@ -147,15 +154,15 @@ fn own_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruction
             instruction
                 .registers()
                 .next()
-                .is_some_and(|own| stored.contains(&own))
+                .is_some_and(|register| stored.contains(&register))
         };
-        own.extend(
+        counted.extend(
             run.iter()
                 .filter(|instruction| !reaches_slot(instruction))
                 .rfind(sets),
         );
     }
-    own
+    counted
 }
 
 fn is_move(instruction: &Instruction<'_>) -> bool {

@@ -114,9 +114,9 @@ impl<'a> Lowerer<'a> {
                         }
                         Ok(())
                     })?;
-            refusals
-                .into_iter()
-                .for_each(|(index, message)| results[places[index]] = Err(message));
+            for (index, message) in refusals {
+                results[places[index]] = Err(message);
+            }
         }
         Ok(results)
     }

@@ -71,9 +71,10 @@ impl<'a> Listing<'a> {
     pub fn read(text: &'a str) -> Self {
         let mut listing = Self::default();
         for line in text.lines().map(str::trim) {
-            match line.strip_suffix(':') {
-                Some(label) => drop(listing.labels.insert(label, listing.instructions.len())),
-                None => listing.instructions.extend(Instruction::read(line)),
+            if let Some(label) = line.strip_suffix(':') {
+                listing.labels.insert(label, listing.instructions.len());
+            } else {
+                listing.instructions.extend(Instruction::read(line));
             }
         }
         listing

@@ -28,30 +28,36 @@ pub(super) struct Column {
 
 /// What is known of one candidate: a bit for each version of the target.
 #[derive(Clone, Copy, Default)]
-struct Row {
+struct VersionTrials {
     tried: u128,
     accepted: u128,
 }
 
-impl Row {
+impl VersionTrials {
     /// The next version to try, out of `count`. `hint` is the manual's span, which is nearly always right.
     ///
     /// What the newest version refuses can only have been removed, so the oldest is tried only if it `may_be_old`.
     fn next(self, count: usize, hint: Option<(usize, usize)>, may_be_old: bool) -> Option<usize> {
         let has = |bits: u128, at: usize| bits >> at & 1 == 1;
-        let start = match (self.accepted.trailing_zeros(), hint) {
-            (_, Some((min, _))) if !has(self.tried, min) => Some(min),
+        let first_accepted = self.accepted.trailing_zeros();
+        let documented_min = hint.map(|(min, _)| min);
+        let start = if let Some(min) = documented_min
+            && !has(self.tried, min)
+        {
+            Some(min)
+        } else if self.accepted == 0 {
             // ptxas may have had it for a while, though not where the manual says.
-            (_, Some((min, _)))
-                if self.accepted == 0
-                    && let Some(at) = (min..count).find(|&at| !has(self.tried, at)) =>
-            {
-                Some(at)
-            }
-            _ if self.accepted == 0 => may_be_old.then_some(0),
-            (first, _) if self.tried.trailing_zeros() < first => None,
-            (first, Some((min, _))) if first as usize == min => min.checked_sub(1),
-            _ => Some(0),
+            let untried =
+                documented_min.and_then(|min| (min..count).find(|&at| !has(self.tried, at)));
+            untried.or(may_be_old.then_some(0))
+        } else if self.tried.trailing_zeros() < first_accepted {
+            None
+        } else if let Some(min) = documented_min
+            && first_accepted as usize == min
+        {
+            min.checked_sub(1)
+        } else {
+            Some(0)
         };
         if let Some(at) = [Some(count - 1), start]
             .into_iter()
@@ -116,7 +122,10 @@ impl Column {
             .map(|form| form.documented.get(target).and_then(span))
             .collect_vec();
 
-        let (mut rows, mut messages) = (vec![Row::default(); job.forms.len()], BTreeMap::new());
+        let (mut rows, mut messages) = (
+            vec![VersionTrials::default(); job.forms.len()],
+            BTreeMap::new(),
+        );
         let mut open = (0..rows.len()).collect_vec();
         while !open.is_empty() {
             // Those that should pass go together, so that one run settles them. A sink can stop ptxas, so it goes apart.
@@ -181,13 +190,9 @@ impl Column {
     }
 
     pub fn floor(&self, place: usize) -> Option<Floor> {
-        self.runs
-            .get(
-                self.runs
-                    .partition_point(|&(first, _)| first <= place)
-                    .checked_sub(1)?,
-            )?
-            .1
+        let runs_started = self.runs.partition_point(|&(first, _)| first <= place);
+        let (_, floor) = self.runs[..runs_started].last()?;
+        *floor
     }
 
     pub fn message(&self, place: usize) -> Option<&str> {
@@ -206,7 +211,7 @@ mod tests {
         for ((min, max), hint) in
             spans().cartesian_product(spans().map(Some).chain([None]).collect_vec())
         {
-            let mut row = Row::default();
+            let mut row = VersionTrials::default();
             while let Some(at) = row.next(9, hint, true) {
                 row.tried |= 1 << at;
                 row.accepted |= u128::from((min..=max).contains(&at)) << at;

@@ -28,9 +28,9 @@ pub(super) fn failures(
                 .push(place);
         }
     }
-    homes
-        .values_mut()
-        .for_each(|places| places.sort_by_key(|&place| &job.lines[place].setting));
+    for places in homes.values_mut() {
+        places.sort_by_key(|&place| &job.lines[place].setting);
+    }
     let pieces = homes.iter().flat_map(|(&(home, _), places)| {
         places
             .chunks(FORMS_IN_A_MODULE)
@@ -66,7 +66,7 @@ pub(super) fn failures(
 /// The first target that has a candidate and a chip of its own; else the last, on the next chip that ptxas has.
 fn home(job: &Measurement<'_>, floors: &Floors) -> Option<(Header, Target)> {
     let targets = &job.manual.targets;
-    let own = floors.iter().find_map(|(target, floor)| {
+    let on_same_chip = floors.iter().find_map(|(target, floor)| {
         Some((target, floor, job.ptxas.own_architecture(target, targets)?))
     });
     let later = || {
@@ -74,7 +74,7 @@ fn home(job: &Measurement<'_>, floors: &Floors) -> Option<(Header, Target)> {
             Some((target, floor, job.ptxas.architecture(target, targets)?))
         })
     };
-    let (target, floor, arch) = own.or_else(later)?;
+    let (target, floor, arch) = on_same_chip.or_else(later)?;
     Some((
         Header {
             target,

@@ -45,18 +45,21 @@ pub fn run_fixture(
         });
         let stray: Vec<String> = stray.collect();
         let refused: Vec<usize> = report.errors().filter_map(|error| error.line).collect();
-        match fixture.expect {
-            Expect::Accept if report.is_success() => return Ok(Some(Vec::new())),
-            Expect::Refuse if report.is_success() => {
-                return Ok(Some(
-                    open.into_iter()
-                        .map(|line| format!("{}: accepted", name(line)))
-                        .collect(),
-                ));
-            }
-            _ if !stray.is_empty() => return Ok(Some(stray)),
-            _ if refused.is_empty() => return Ok(Some(vec![report.failure()])),
-            _ => {}
+        if report.is_success() {
+            let faults = match fixture.expect {
+                Expect::Accept => Vec::new(),
+                Expect::Refuse => open
+                    .into_iter()
+                    .map(|line| format!("{}: accepted", name(line)))
+                    .collect(),
+            };
+            return Ok(Some(faults));
+        }
+        if !stray.is_empty() {
+            return Ok(Some(stray));
+        }
+        if refused.is_empty() {
+            return Ok(Some(vec![report.failure()]));
         }
         for line in refused {
             open.remove(&line);

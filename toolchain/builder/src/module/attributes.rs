@@ -17,9 +17,9 @@ pub(super) fn hoist(function: &mut Function) -> Result<(), String> {
         .unique()
         .collect();
     if !directives.is_empty() && !function.is_kernel() {
-        return Err(
-            "attributes belong to a kernel: move `attributes!` into the `extern \"ptx-kernel\"` function".into()
-        );
+        return Err("attributes belong to a kernel: \
+             move `attributes!` into the `extern \"ptx-kernel\"` function"
+            .into());
     }
     let name = |directive: &str| directive.split(' ').next().map(str::to_owned);
     if let Some([first, second]) = directives

@@ -76,14 +76,15 @@ impl<'a> Reach<'a> {
             let mut seen = BTreeSet::new();
             let mut pending = vec![kernel.name.as_str()];
             while let Some(name) = pending.pop() {
-                let Some(found) = mentions.get(name).filter(|_| seen.insert(name)) else {
+                let Some(found) = mentions.get(name) else {
                     continue;
                 };
-                reach.functions.extend(
-                    functions
-                        .get_key_value(name)
-                        .map(|(&name, &function)| (name, function)),
-                );
+                if !seen.insert(name) {
+                    continue;
+                }
+                if let Some((&name, &function)) = functions.get_key_value(name) {
+                    reach.functions.insert(name, function);
+                }
                 reach.addressed.extend(&found.addressed);
                 pending.extend(found.called.iter().chain(&found.addressed));
             }

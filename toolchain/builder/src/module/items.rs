@@ -75,9 +75,11 @@ pub(super) fn read(ptx: &str) -> Vec<Item> {
                 .take_while(|line| !line.contains("// End of file scope inline assembly"));
             items.extend(assembly.map(|line| Item::Assembly(line.into())));
         } else if line.trim_start().starts_with(".section") && line.contains(".debug_") {
-            std::iter::once(line)
-                .chain(lines.by_ref())
-                .find(|line| line.trim_end().ends_with('}'));
+            // The section ends with the first line that ends in a brace, which may be this one.
+            let mut last = Some(line);
+            while last.is_some_and(|line| !line.trim_end().ends_with('}')) {
+                last = lines.next();
+            }
         } else if is_debug_label(line) {
             continue;
         } else if let Some(name) = function_name(line) {
@@ -126,7 +128,9 @@ pub(super) fn write(items: &[Item]) -> String {
 
 /// The name in a line such as `.visible .func (.param .b32 result) name(`.
 fn function_name(line: &str) -> Option<&str> {
-    let line = line.starts_with('.').then_some(line)?;
+    if !line.starts_with('.') {
+        return None;
+    }
     let (_, rest) = line
         .split_once(".entry ")
         .or_else(|| line.split_once(".func "))?;

@@ -58,13 +58,12 @@ fn source_of(register: &str, function: &Function) -> Option<(String, usize)> {
             .strip_prefix(',')?;
         Some((opcode, rest))
     });
-    let (opcode, rest) = writes.next().filter(|_| writes.next().is_none())?;
-    let place = rest
-        .split_once('[')
-        .filter(|_| opcode.starts_with("ld.param"))?
-        .1
-        .split_once(']')?
-        .0;
+    let (opcode, rest) = writes.next()?;
+    if writes.next().is_some() || !opcode.starts_with("ld.param") {
+        return None;
+    }
+    let (_, address) = rest.split_once('[')?;
+    let (place, _) = address.split_once(']')?;
     let (parameter, offset) = place.split_once('+').unwrap_or((place, "0"));
     Some((parameter.to_owned(), offset.parse().ok()?))
 }

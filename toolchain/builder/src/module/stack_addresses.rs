@@ -77,9 +77,9 @@ fn first_use<'a>(
     if users.is_empty() {
         return None;
     }
-    let mut holders = Holders {
+    let mut holders = StackAddressHolders {
         through_memory,
-        ..Holders::default()
+        ..StackAddressHolders::default()
     };
     // A loop or a call can carry an address to an earlier line.
     loop {
@@ -101,7 +101,7 @@ fn first_use<'a>(
 
 /// What may hold a generic address on the stack.
 #[derive(Default)]
-struct Holders<'a> {
+struct StackAddressHolders<'a> {
     through_memory: bool,
     /// Each after the name of its function.
     registers: HashSet<(&'a str, &'a str)>,
@@ -112,7 +112,7 @@ struct Holders<'a> {
     memory: bool,
 }
 
-impl<'a> Holders<'a> {
+impl<'a> StackAddressHolders<'a> {
     fn count(&self) -> usize {
         self.registers.len() + self.parameters.len() + usize::from(self.memory)
     }
