@@ -179,7 +179,10 @@ impl<'a> Export<'a> {
             contract: contracts.index(&*form.contract),
             floors: floors.index(&*form.floors),
             documented: floors.index(&*form.documented),
-            lowering: form.lowering.as_deref().map(|own| lowerings.index(own)),
+            lowering: form
+                .lowering
+                .as_deref()
+                .map(|by_target| lowerings.index(by_target)),
             disposition: form.disposition,
             reason: form.reason.as_deref(),
             evidence: form.evidence(),
@@ -187,7 +190,7 @@ impl<'a> Export<'a> {
         let mut entries: BTreeMap<SectionKind, Vec<Entry<'a>>> = BTreeMap::new();
         for Instruction { section, forms, .. } in Instruction::all(isa)
             .into_iter()
-            .filter(|own| !own.forms.is_empty())
+            .filter(|instruction| !instruction.forms.is_empty())
         {
             let slot = |slot: &'a Slot| SlotEntry {
                 name: &slot.name,

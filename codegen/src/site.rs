@@ -47,11 +47,11 @@ pub fn generate(isa: &Isa, vocabulary: &Vocabulary, templates: &Templates) -> Re
         .instructions
         .par_iter()
         .chain(&export.registers)
-        .map(|own| entry(own, vocabulary));
+        .map(|export_entry| entry(export_entry, vocabulary));
     let contracts = export
         .contracts
         .iter()
-        .map(|own| json!({ "text": describe::contract(own), "safety": own.safety }));
+        .map(|contract| json!({ "text": describe::contract(contract), "safety": contract.safety }));
     let (mut entries, mut pool): (Vec<Value>, _) = (entries.collect(), Pool::default());
     for group in entries
         .iter_mut()
@@ -65,7 +65,7 @@ pub fn generate(isa: &Isa, vocabulary: &Vocabulary, templates: &Templates) -> Re
     let lowerings = export
         .lowerings
         .iter()
-        .map(|own| lowerings(own, &mut pool))
+        .map(|by_target| lowerings(by_target, &mut pool))
         .collect_vec();
     let data = json!({
         "isa": export.isa,
@@ -76,7 +76,7 @@ pub fn generate(isa: &Isa, vocabulary: &Vocabulary, templates: &Templates) -> Re
         "groupFields": GROUP_FIELDS,
         "signatures": export.signatures.iter().map(signature).collect_vec(),
         "contracts": contracts.collect_vec(),
-        "floors": export.model_floors.iter().map(|own| floors(own, manual)).collect_vec(),
+        "floors": export.model_floors.iter().map(|by_target| floors(by_target, manual)).collect_vec(),
         "lowerings": lowerings,
         "pool": Vec::from_iter(pool.0),
     });
@@ -100,23 +100,27 @@ fn lowerings(lowerings: &Lowerings, pool: &mut Pool) -> Vec<[usize; 2]> {
                 cells.iter().map(|(target, _)| json!(target)).collect(),
                 json!(lowering),
             ]
-            .map(|own| pool.place(own))
+            .map(|value| pool.place(value))
         })
         .collect()
 }
 
 fn signature(signature: &SignatureEntry<'_>) -> Value {
-    let operands = signature.operands.iter().map(|own| {
+    let operands = signature.operands.iter().map(|operand| {
         json!([
-            own.name,
-            format!("{}: {}", own.direction, describe::operand(own))
+            operand.name,
+            format!("{}: {}", operand.direction, describe::operand(operand))
         ])
     });
     json!({ "names": signature.names, "operands": operands.collect_vec() })
 }
 
 fn floors(floors: &Floors, manual: &Manual) -> Value {
-    json!({ "text": describe::floors(floors, manual), "cuda": describe::cuda(floors, manual), "on": floors })
+    json!({
+        "text": describe::floors(floors, manual),
+        "cuda": describe::cuda(floors, manual),
+        "on": floors,
+    })
 }
 
 fn entry(entry: &Entry<'_>, vocabulary: &Vocabulary) -> Value {
@@ -156,17 +160,15 @@ fn qualifiers(entry: &Entry<'_>, vocabulary: &Vocabulary) -> Vec<(String, String
             &qualifier[1..],
             if slot.is_empty() { "other" } else { slot },
         );
-        let (row, by_place) = match vocabulary.order_class(name) {
-            _ if vocabulary.is_type(name) => ("type".to_owned(), true),
-            _ if vocabulary.space(name).is_some() => ("space".to_owned(), true),
-            Some(class) => (
-                classes
-                    .entry(class)
-                    .or_insert_with(|| slot.to_owned())
-                    .clone(),
-                true,
-            ),
-            None => (slot.to_owned(), false),
+        let (row, by_place) = if vocabulary.is_type(name) {
+            ("type".to_owned(), true)
+        } else if vocabulary.space(name).is_some() {
+            ("space".to_owned(), true)
+        } else if let Some(class) = vocabulary.order_class(name) {
+            let row = classes.entry(class).or_insert_with(|| slot.to_owned());
+            (row.clone(), true)
+        } else {
+            (slot.to_owned(), false)
         };
         (qualifier, row, by_place)
     };

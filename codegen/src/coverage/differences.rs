@@ -23,9 +23,9 @@ pub(super) struct Page<'a> {
     on_current_targets: Share,
     on_all_targets: Share,
     unjudged: usize,
-    floors: Vec<Kind<Cause, FloorRow<'a>>>,
-    refused: Vec<Kind<String, MessageRow<'a>>>,
-    uncompiled: Vec<Kind<String, MessageRow<'a>>>,
+    floors: Vec<CauseGroup<Cause, FloorRow<'a>>>,
+    refused: Vec<CauseGroup<String, MessageRow<'a>>>,
+    uncompiled: Vec<CauseGroup<String, MessageRow<'a>>>,
     refused_count: usize,
     uncompiled_count: usize,
     errata: Vec<Erratum<'a>>,
@@ -33,7 +33,7 @@ pub(super) struct Page<'a> {
 
 /// The rows that have one cause.
 #[derive(Serialize)]
-struct Kind<C, R> {
+struct CauseGroup<C, R> {
     cause: C,
     forms: usize,
     rows: Vec<R>,
@@ -154,7 +154,7 @@ pub(super) fn page<'a>(
         let message = |form: &&'a Form| {
             form.verdict
                 .as_ref()
-                .and_then(|own| own.message.as_deref())
+                .and_then(|verdict| verdict.message.as_deref())
                 .unwrap_or_default()
         };
         let failed = judged.into_iter().filter(|form| !message(form).is_empty());
@@ -177,7 +177,7 @@ pub(super) fn page<'a>(
         on_all_targets: Share::of(&on_all),
         unjudged: all
             .iter()
-            .flat_map(|own| &own.forms)
+            .flat_map(|instruction| &instruction.forms)
             .filter(|form| form.verdict.is_none())
             .count(),
         floors: by_cause(floors),
@@ -190,10 +190,10 @@ pub(super) fn page<'a>(
 }
 
 /// Takes each row after its cause and its number of forms.
-fn by_cause<C: Ord + Clone, R>(rows: Vec<(C, usize, R)>) -> Vec<Kind<C, R>> {
+fn by_cause<C: Ord + Clone, R>(rows: Vec<(C, usize, R)>) -> Vec<CauseGroup<C, R>> {
     let mut kinds = BTreeMap::new();
     for (cause, forms, row) in rows {
-        let kind = kinds.entry(cause.clone()).or_insert(Kind {
+        let kind = kinds.entry(cause.clone()).or_insert(CauseGroup {
             cause,
             forms: 0,
             rows: Vec::new(),
@@ -220,34 +220,27 @@ fn errata<'a>(
     manual: &'a Manual,
     curated: &'a Curated,
 ) -> Vec<Erratum<'a>> {
-    let of_section = |own: &Instruction<'a>| {
-        let (section, entries) = (
-            own.section,
-            curated
-                .of(&own.section.anchor, manual.version)
-                .all(|block| &block.errata),
-        );
-        entries.into_iter().map(move |entry| {
-            (
-                section,
-                (entry.find.as_deref(), &*entry.replace, &*entry.why),
-            )
-        })
-    };
-    let erratum = |((find, replace, why), places): (_, Vec<(_, _)>)| {
+    let mut corrections = Vec::new();
+    for instruction in all {
+        let curation = curated.of(&instruction.section.anchor, manual.version);
+        for entry in curation.all(|block| &block.errata) {
+            let correction = (entry.find.as_deref(), &*entry.replace, &*entry.why);
+            corrections.push((instruction.section, correction));
+        }
+    }
+
+    let mut errata = Vec::new();
+    for ((find, replace, why), places) in group(corrections, |&(_, correction)| correction) {
         let headings = places
             .into_iter()
             .map(|(section, _)| Heading::of(section, manual))
             .collect();
-        Erratum {
+        errata.push(Erratum {
             headings,
             find,
             replace,
             why,
-        }
-    };
-    group(all.iter().flat_map(of_section), |&(_, mend)| mend)
-        .into_iter()
-        .map(erratum)
-        .collect()
+        });
+    }
+    errata
 }

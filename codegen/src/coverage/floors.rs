@@ -32,8 +32,10 @@ impl Cause {
     fn of(manual: Option<Floor>, ptxas: Option<Floor>) -> Option<Self> {
         // No removal is later than any.
         let end = |floor: Floor| (floor.max.is_none(), floor.max);
+        if manual == ptxas {
+            return None;
+        }
         match (manual, ptxas) {
-            _ if manual == ptxas => None,
             (_, None) => Some(Self::FewerTargets),
             (None, _) => Some(Self::MoreTargets),
             (Some(manual), Some(ptxas)) if ptxas.min > manual.min => Some(Self::LaterVersion),

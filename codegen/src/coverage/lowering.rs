@@ -32,7 +32,9 @@ struct Cell {
 }
 
 pub(super) fn matrices<'a>(all: &[Instruction<'a>], manual: &'a Manual) -> Vec<Matrix<'a>> {
-    let is_matrix = |own: &&Instruction<'_>| own.section.is_matrix() && !own.forms.is_empty();
+    let is_matrix = |instruction: &&Instruction<'_>| {
+        instruction.section.is_matrix() && !instruction.forms.is_empty()
+    };
     all.iter()
         .filter(is_matrix)
         .map(|instruction| matrix(instruction, manual))

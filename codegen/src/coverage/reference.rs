@@ -29,8 +29,8 @@ struct Row<'a> {
 pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual) -> Page<'a> {
     let rows = |registers| {
         all.iter()
-            .filter(|own| own.is_register() == registers)
-            .map(|own| row(own, manual))
+            .filter(|instruction| instruction.is_register() == registers)
+            .map(|instruction| row(instruction, manual))
             .collect()
     };
     Page {

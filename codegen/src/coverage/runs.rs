@@ -30,10 +30,11 @@ struct Shortfall<'a> {
 }
 
 pub(super) fn runs<'a>(all: &[Instruction<'a>], manual: &'a Manual) -> Vec<Record<'a>> {
-    let proofs = all.iter().flat_map(|own| {
-        own.forms
+    let proofs = all.iter().flat_map(|instruction| {
+        instruction
+            .forms
             .iter()
-            .filter_map(move |form| Some((own, form.proof.as_deref()?)))
+            .filter_map(move |form| Some((instruction, form.proof.as_deref()?)))
     });
     let runs = group(proofs, |(_, proof)| &*proof.run)
         .into_iter()
@@ -49,22 +50,26 @@ fn record<'a>(
 ) -> Record<'a> {
     let sections = proofs
         .chunk_by(|a, b| std::ptr::eq(a.0, b.0))
-        .filter(|own| !own[0].0.is_register())
+        .filter(|section| !section[0].0.is_register())
         .collect_vec();
     let share = |least: Evidence| {
-        let count = |own: &&[(_, &Proof)]| {
+        let count = |section: &&[(_, &Proof)]| {
             (
-                own.iter()
+                section
+                    .iter()
                     .filter(|(_, proof)| proof.evidence() >= Some(least))
                     .count(),
-                own.len(),
+                section.len(),
             )
         };
         Share::of(&sections.iter().map(count).collect_vec())
     };
-    let short = proofs
-        .iter()
-        .filter_map(|&(own, proof)| Some(((proof.outcome, proof.reason.as_deref()?), own.section)));
+    let short = proofs.iter().filter_map(|&(instruction, proof)| {
+        Some((
+            (proof.outcome, proof.reason.as_deref()?),
+            instruction.section,
+        ))
+    });
     let others = group(short, |&(why, _)| why)
         .into_iter()
         .map(|((outcome, reason), forms)| Shortfall {
@@ -80,7 +85,7 @@ fn record<'a>(
     Record {
         run,
         instructions: sections.len(),
-        forms: sections.iter().map(|own| own.len()).sum(),
+        forms: sections.iter().map(|section| section.len()).sum(),
         executes: share(Evidence::Executes),
         validated: share(Evidence::Validated),
         outdated: proofs.iter().filter(|(_, proof)| proof.outdated).count(),

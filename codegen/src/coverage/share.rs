@@ -23,9 +23,8 @@ impl Share {
             .filter(|(_, out_of)| *out_of > 0)
             .map(|&(forms, out_of)| forms as f64 / out_of as f64);
         let shares = shares.collect_vec();
-        let (forms, out_of) = counts
-            .iter()
-            .fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1));
+        let forms: usize = counts.iter().map(|&(forms, _)| forms).sum();
+        let out_of: usize = counts.iter().map(|&(_, out_of)| out_of).sum();
         if out_of == 0 {
             return Self::default();
         }

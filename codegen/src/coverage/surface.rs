@@ -71,14 +71,12 @@ impl Tally {
         };
         for part in parts {
             sum.forms += part.forms;
-            sum.dispositions
-                .iter_mut()
-                .zip(&part.dispositions)
-                .for_each(|(own, part)| own.1 += part.1);
-            sum.evidence
-                .iter_mut()
-                .zip(&part.evidence)
-                .for_each(|(own, part)| own.1 += part.1);
+            for (total, (_, count)) in sum.dispositions.iter_mut().zip(&part.dispositions) {
+                total.1 += count;
+            }
+            for (total, (_, count)) in sum.evidence.iter_mut().zip(&part.evidence) {
+                total.1 += count;
+            }
         }
         sum
     }
@@ -92,7 +90,7 @@ pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual) -> Page<'a> 
     let total = |registers| {
         Tally::sum(
             rows.iter()
-                .filter(|(own, _)| own.is_register() == registers)
+                .filter(|(instruction, _)| instruction.is_register() == registers)
                 .map(|(_, row)| &row.tally),
         )
     };
@@ -107,7 +105,7 @@ pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual) -> Page<'a> 
     };
     let instructions = || all.iter().filter(|instruction| !instruction.is_register());
     let spellings: FxHashSet<_> = instructions()
-        .flat_map(|own| &own.forms)
+        .flat_map(|instruction| &instruction.forms)
         .map(|form| &form.spelling)
         .collect();
     Page {
@@ -115,10 +113,12 @@ pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual) -> Page<'a> 
         spellings: spellings.len(),
         totals,
         registers,
-        categories: group(rows, |(own, _)| own.section.category.as_str())
-            .into_iter()
-            .map(category)
-            .collect(),
+        categories: group(rows, |(instruction, _)| {
+            instruction.section.category.as_str()
+        })
+        .into_iter()
+        .map(category)
+        .collect(),
     }
 }
 

@@ -45,7 +45,7 @@ struct Change<'a> {
 }
 
 /// The forms of an instruction that have the same floors.
-struct Alike<'a> {
+struct FloorGroup<'a> {
     floors: &'a Floors,
     forms: Vec<&'a Form>,
     qualifiers: FxHashSet<&'a str>,
@@ -63,7 +63,7 @@ pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual) -> Page<'a> 
         .collect_vec();
     let mut table = Table::default();
     for instruction in all {
-        let alike = |(_, forms): (_, Vec<&'a Form>)| Alike {
+        let floor_group = |(_, forms): (_, Vec<&'a Form>)| FloorGroup {
             floors: &forms[0].floors,
             qualifiers: forms
                 .iter()
@@ -75,10 +75,10 @@ pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual) -> Page<'a> 
             table.index(&*form.floors)
         });
         let (groups, spell) = (
-            groups.into_iter().map(alike).collect_vec(),
+            groups.into_iter().map(floor_group).collect_vec(),
             instruction.speller(),
         );
-        let change = |changed: &[&Alike<'a>], others: &[&Alike<'a>]| {
+        let change = |changed: &[&FloorGroup<'a>], others: &[&FloorGroup<'a>]| {
             let (qualifiers, rest) = if others.is_empty() {
                 Default::default()
             } else {
@@ -95,23 +95,27 @@ pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual) -> Page<'a> 
         };
         for (row, bases) in rows.iter_mut().zip(&bases) {
             let target = row.target;
-            let (inherited, added): (Vec<_>, Vec<_>) =
-                (groups.iter().filter(|own| own.floors.get(target).is_some()))
-                    .partition(|own| bases.iter().any(|&base| own.floors.get(base).is_some()));
-            let current = |own: &Alike<'_>, target| own.floors.allows(target, manual.version);
+            let (inherited, added): (Vec<_>, Vec<_>) = (groups
+                .iter()
+                .filter(|group| group.floors.get(target).is_some()))
+            .partition(|group| bases.iter().any(|&base| group.floors.get(base).is_some()));
+            let current =
+                |group: &FloorGroup<'_>, target| group.floors.allows(target, manual.version);
             let (kept, dropped): (Vec<_>, Vec<_>) = (groups
                 .iter()
-                .filter(|own| row.parents.iter().any(|&parent| current(own, parent))))
-            .partition(|own| current(own, target));
+                .filter(|group| row.parents.iter().any(|&parent| current(group, parent))))
+            .partition(|group| current(group, target));
             if !instruction.is_register() {
                 row.forms += count(&inherited) + count(&added);
                 row.added += count(&added);
                 row.dropped += count(&dropped);
             }
-            row.adds
-                .extend((!added.is_empty()).then(|| change(&added, &inherited)));
-            row.drops
-                .extend((!dropped.is_empty()).then(|| change(&dropped, &kept)));
+            if !added.is_empty() {
+                row.adds.push(change(&added, &inherited));
+            }
+            if !dropped.is_empty() {
+                row.drops.push(change(&dropped, &kept));
+            }
         }
     }
     Page {
@@ -120,26 +124,29 @@ pub(super) fn page<'a>(all: &[Instruction<'a>], manual: &'a Manual) -> Page<'a> 
     }
 }
 
-fn count(groups: &[&Alike<'_>]) -> usize {
-    groups.iter().map(|own| own.forms.len()).sum()
+fn count(groups: &[&FloorGroup<'_>]) -> usize {
+    groups.iter().map(|group| group.forms.len()).sum()
 }
 
 /// The qualifiers that only `changed` has, and those of its forms that have none of them.
-fn distinguish<'a>(changed: &[&Alike<'a>], others: &[&Alike<'a>]) -> (Vec<&'a str>, Vec<&'a Form>) {
-    let all = changed.iter().flat_map(|own| &own.qualifiers).copied();
+fn distinguish<'a>(
+    changed: &[&FloorGroup<'a>],
+    others: &[&FloorGroup<'a>],
+) -> (Vec<&'a str>, Vec<&'a Form>) {
+    let all = changed.iter().flat_map(|group| &group.qualifiers).copied();
     let new = all.filter(|qualifier| {
         !others
             .iter()
             .any(|other| other.qualifiers.contains(qualifier))
     });
     let new = new.sorted().dedup().collect_vec();
-    let forms = changed.iter().flat_map(|own| &own.forms).copied();
+    let forms = changed.iter().flat_map(|group| &group.forms).copied();
     let rest = forms
         .filter(|form| {
             !form
                 .spelling
                 .qualifiers()
-                .any(|own| new.binary_search(&own).is_ok())
+                .any(|qualifier| new.binary_search(&qualifier).is_ok())
         })
         .collect();
     (new, rest)

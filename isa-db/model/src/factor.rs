@@ -35,7 +35,7 @@ fn products(mut set: BTreeSet<&str>) -> Vec<String> {
         };
         let mut heads: Vec<&str> = tails
             .iter()
-            .filter(|(_, own)| own.is_superset(widest))
+            .filter(|(_, head_tails)| head_tails.is_superset(widest))
             .map(|(&head, _)| head)
             .collect();
         set.retain(|text| {
@@ -64,16 +64,15 @@ fn products(mut set: BTreeSet<&str>) -> Vec<String> {
 
 /// The spellings of one product.
 pub fn unfactor(product: &str) -> Vec<String> {
-    product
-        .split(['{', '}'])
-        .filter(|part| !part.is_empty())
-        .fold(vec![String::new()], |heads, part| {
-            heads
-                .iter()
-                .cartesian_product(part.split(',').collect_vec())
-                .map(|(head, tail)| [head, tail].concat())
-                .collect()
-        })
+    let mut spellings = vec![String::new()];
+    for part in product.split(['{', '}']).filter(|part| !part.is_empty()) {
+        spellings = spellings
+            .iter()
+            .cartesian_product(part.split(',').collect_vec())
+            .map(|(head, tail)| [head, tail].concat())
+            .collect();
+    }
+    spellings
 }
 
 #[cfg(test)]

@@ -156,7 +156,7 @@ fn widest(
     let holds = |&&(target, min): &&_| {
         floors
             .get(target)
-            .is_some_and(|own| own.min <= min && own.max == floor.max)
+            .is_some_and(|actual| actual.min <= min && actual.max == floor.max)
     };
     let run = claims.iter().take_while(holds).collect_vec();
     let extent = match first.flavor {
@@ -167,7 +167,7 @@ fn widest(
     };
     let exact = run
         .iter()
-        .filter(|&&&(target, min)| floors.get(target).is_some_and(|own| own.min == min));
+        .filter(|&&&(target, min)| floors.get(target).is_some_and(|actual| actual.min == min));
     Some((
         Phrase {
             floor,

@@ -40,11 +40,11 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn eat(&mut self, sign: &str) -> bool {
-        self.rest
-            .trim_start()
-            .strip_prefix(sign)
-            .map(|rest| self.rest = rest)
-            .is_some()
+        let Some(rest) = self.rest.trim_start().strip_prefix(sign) else {
+            return false;
+        };
+        self.rest = rest;
+        true
     }
 
     fn expect(&mut self, sign: &str) -> Result<(), String> {

@@ -9,7 +9,13 @@ use crate::curated::Curated;
 use ptxgen_isa_model::expr::Candidate;
 use ptxgen_isa_model::{Isa, SectionKind};
 
-type RuleOrQualifier<'a> = Result<usize, &'a str>;
+/// Something in a section that should have a form. A section's rules sort first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Subject<'a> {
+    Rule(usize),
+    /// An opcode or a qualifier.
+    Part(&'a str),
+}
 
 /// Each instruction, rule and qualifier value of a verified ISA that has no accepted form, and for
 /// which no curated rule says why. What a `forbid` rule prunes has that rule's reason.
@@ -30,7 +36,7 @@ pub fn unexplained_losses(isa: &Isa, curated: &Curated) -> Vec<String> {
         .collect();
 
     // For each rule and each qualifier of a section: whether any candidate is accepted, and whether all are excused.
-    let mut fates: BTreeMap<(usize, RuleOrQualifier), (bool, bool)> = BTreeMap::new();
+    let mut fates: BTreeMap<(usize, Subject), (bool, bool)> = BTreeMap::new();
     let (candidates, _) = candidates(manual, curated);
     for (form, shape) in &candidates {
         let is_accepted = accepted.contains(&(form.spelling.as_str(), shape.to_string()));
@@ -46,7 +52,9 @@ pub fn unexplained_losses(isa: &Isa, curated: &Curated) -> Vec<String> {
         };
         let is_excused = !is_accepted && is_excused();
         let parts = std::iter::once(form.spelling.opcode()).chain(form.spelling.qualifiers());
-        for subject in std::iter::once(Ok(form.rule.rule)).chain(parts.map(Err)) {
+        for subject in
+            std::iter::once(Subject::Rule(form.rule.rule)).chain(parts.map(Subject::Part))
+        {
             let (any_accepted, all_excused) = fates
                 .entry((form.rule.section, subject))
                 .or_insert((false, true));
@@ -58,7 +66,7 @@ pub fn unexplained_losses(isa: &Isa, curated: &Curated) -> Vec<String> {
     let mut losses = Vec::new();
     for (index, section) in manual.sections.iter().enumerate() {
         let has_candidates = fates
-            .range((index, Ok(0))..(index + 1, Ok(0)))
+            .range((index, Subject::Rule(0))..(index + 1, Subject::Rule(0)))
             .next()
             .is_some();
         if !has_candidates
@@ -73,7 +81,10 @@ pub fn unexplained_losses(isa: &Isa, curated: &Curated) -> Vec<String> {
         .filter(|&(_, fate)| fate == (false, false))
     {
         let section = &manual.sections[index];
-        let subject = subject.map_or_else(str::to_owned, |rule| section.rules[rule].to_string());
+        let subject = match subject {
+            Subject::Rule(rule) => section.rules[rule].to_string(),
+            Subject::Part(part) => part.to_owned(),
+        };
         losses.push(format!(
             "{}: no form of `{subject}` is accepted",
             section.anchor

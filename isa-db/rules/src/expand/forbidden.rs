@@ -15,7 +15,7 @@ pub fn forbidden<'a>(spelling: &str, manual: &Manual, curated: &'a Curated) -> O
         .iter()
         .flat_map(|section| section.rules.iter().map(move |rule| (section, rule)));
     rules
-        .filter(|(_, rule)| rule.opcodes().any(|own| own == opcode))
+        .filter(|(_, rule)| rule.opcodes().any(|name| name == opcode))
         .find_map(|(section, rule)| {
             let candidate = Candidate {
                 opcode,
@@ -25,9 +25,9 @@ pub fn forbidden<'a>(spelling: &str, manual: &Manual, curated: &'a Curated) -> O
             let restrictions = curated
                 .of(&section.anchor, manual.version)
                 .all(|block| &block.forbid);
-            let holding = restrictions
-                .into_iter()
-                .find(|own| own.when.holds(&candidate, &curated.vocabulary) == Ok(true));
+            let holding = restrictions.into_iter().find(|restriction| {
+                restriction.when.holds(&candidate, &curated.vocabulary) == Ok(true)
+            });
             holding.map(|restriction| restriction.why.as_str())
         })
 }
@@ -45,7 +45,7 @@ fn place<'a>(parts: &[&'a str], slots: &'a [Slot]) -> Option<Vec<(&'a str, &'a s
             for part in value.split('.').skip(1) {
                 placed.push((
                     slot.name.as_str(),
-                    left.remove(left.iter().position(|own| *own == part)?),
+                    left.remove(left.iter().position(|unplaced| *unplaced == part)?),
                 ));
             }
             placed.extend(place(&left, later)?);

@@ -29,10 +29,10 @@ impl<'a> Grid<'a> {
             let choice = |text: &'a String| {
                 let mut part = Candidate::spelled(text);
                 // In `{.sem.scope}` each qualifier has a name of its own.
-                part.qualifiers
-                    .iter_mut()
-                    .zip(slot.name.split('.').cycle())
-                    .for_each(|((name, _), own)| *name = own);
+                let slot_names = slot.name.split('.').cycle();
+                for ((name, _), slot_name) in part.qualifiers.iter_mut().zip(slot_names) {
+                    *name = slot_name;
+                }
                 Choice {
                     text,
                     pieces: Vec::new(),

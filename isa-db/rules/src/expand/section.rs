@@ -42,7 +42,7 @@ struct Scope<'a> {
 }
 
 /// A condition, remembered across the grid. Without an expression it always holds.
-struct Test<'a> {
+struct CachedCondition<'a> {
     expr: Option<&'a Expr>,
     memo: Memo<bool>,
 }
@@ -55,9 +55,9 @@ enum Restriction<'a> {
 }
 
 impl<'a> Scope<'a> {
-    fn test(&self, expr: Option<&'a Expr>) -> Test<'a> {
+    fn test(&self, expr: Option<&'a Expr>) -> CachedCondition<'a> {
         let axes = expr.map(|expr| self.grid.axes_of(expr, self.vocabulary));
-        Test {
+        CachedCondition {
             expr,
             memo: Memo::new(&self.grid, axes.unwrap_or_default()),
         }
@@ -75,9 +75,9 @@ impl<'a> Scope<'a> {
         })
     }
 
-    fn truths(&self, tests: &mut [Test<'_>], point: &[usize], truths: &mut Vec<bool>) {
+    fn truths(&self, tests: &mut [CachedCondition<'_>], point: &[usize], truths: &mut Vec<bool>) {
         truths.clear();
-        let truth = |Test { expr, memo }: &mut Test<'_>| {
+        let truth = |CachedCondition { expr, memo }: &mut CachedCondition<'_>| {
             *memo.get(point, || self.holds(*expr, &self.grid.candidate(point)))
         };
         truths.extend(tests.iter_mut().map(truth));
@@ -96,24 +96,32 @@ impl Restriction<'_> {
         match *self {
             Self::Forbid(rule) => scope.axes_of([&rule.when]),
             Self::Presence(rule, name, present) => {
-                let own = scope.grid.axes_where(|part| part.operands.contains(&name));
-                [own, scope.axes_of(rule.when.iter().chain([present]))].concat()
+                let operand_axes = scope.grid.axes_where(|part| part.operands.contains(&name));
+                [
+                    operand_axes,
+                    scope.axes_of(rule.when.iter().chain([present])),
+                ]
+                .concat()
             }
         }
     }
 
     fn rules_out(&self, scope: &Scope<'_>, candidate: &Candidate<'_>) -> bool {
         match *self {
-            Self::Forbid(rule) => scope
-                .holds(Some(&rule.when), candidate)
-                .then(|| rule.used())
-                .is_some(),
+            Self::Forbid(rule) => {
+                let is_forbidden = scope.holds(Some(&rule.when), candidate);
+                if is_forbidden {
+                    rule.used();
+                }
+                is_forbidden
+            }
             Self::Presence(rule, name, present) => {
-                let wrong =
-                    || scope.holds(Some(present), candidate) != candidate.operands.contains(&name);
-                (scope.holds(rule.when.as_ref(), candidate) && wrong())
-                    .then(|| rule.used())
-                    .is_some()
+                let is_wrong = scope.holds(rule.when.as_ref(), candidate)
+                    && scope.holds(Some(present), candidate) != candidate.operands.contains(&name);
+                if is_wrong {
+                    rule.used();
+                }
+                is_wrong
             }
         }
     }
@@ -177,29 +185,21 @@ impl<'a> SectionExpander<'a> {
     }
 
     fn restrictions(&self, id: RuleId) -> Vec<Restriction<'a>> {
-        let presence = self
-            .manual
-            .rule(id)
-            .operand_patterns()
-            .into_iter()
-            .flat_map(|operand| {
-                let rules = self
-                    .operands
-                    .iter()
-                    .filter(|rule| rule.speaks_of(&operand.name));
-                rules.filter_map(|&rule| {
-                    Some(Restriction::Presence(
-                        rule,
-                        &operand.name,
-                        rule.present.as_ref()?,
-                    ))
-                })
-            });
-        self.forbid
+        let mut restrictions: Vec<_> = self
+            .forbid
             .iter()
             .map(|&rule| Restriction::Forbid(rule))
-            .chain(presence)
-            .collect()
+            .collect();
+        for operand in self.manual.rule(id).operand_patterns() {
+            for &rule in &self.operands {
+                if rule.speaks_of(&operand.name)
+                    && let Some(present) = &rule.present
+                {
+                    restrictions.push(Restriction::Presence(rule, &operand.name, present));
+                }
+            }
+        }
+        restrictions
     }
 
     /// The axes that a signature depends on.
