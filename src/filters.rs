@@ -40,7 +40,13 @@ pub struct Filters {
     #[arg(long, value_name = "VERSION", help_heading = HEADING)]
     pub ptx: Option<Version>,
     /// Usable at the newest .version of this CUDA release
-    #[arg(long, value_name = "RELEASE", conflicts_with = "ptx", value_parser = cuda_release, help_heading = HEADING)]
+    #[arg(
+        long,
+        value_name = "RELEASE",
+        conflicts_with = "ptx",
+        value_parser = cuda_release,
+        help_heading = HEADING
+    )]
     pub cuda: Option<Version>,
     /// Measured to be native, a sequence or emulated, on the target asked for or else on any
     #[arg(long, value_name = "CLASS", value_delimiter = ',', help_heading = HEADING)]
@@ -106,17 +112,17 @@ impl Filters {
                 .map(Some)
                 .with_context(|| format!("there is no CUDA {cuda}"));
         }
-        self.ptx
-            .iter()
-            .try_for_each(|&ptx| known_version(ptx, manual))?;
+        if let Some(ptx) = self.ptx {
+            known_version(ptx, manual)?;
+        }
         Ok(self.ptx)
     }
 }
 
 pub fn known_version(ptx: Version, manual: &Manual) -> Result<()> {
     let around = [
-        manual.versions().rfind(|&own| own < ptx),
-        manual.versions().find(|&own| own > ptx),
+        manual.versions().rfind(|&version| version < ptx),
+        manual.versions().find(|&version| version > ptx),
     ];
     ensure!(
         manual.versions().contains(&ptx),
@@ -143,7 +149,7 @@ fn prefix(text: &str, manual: &Manual) -> Result<String> {
                 .flat_map(|value| value.split('.'))
         };
         rule.opcodes()
-            .any(|own| own.split('.').next() == Some(opcode))
+            .any(|name| name.split('.').next() == Some(opcode))
             && qualifiers
                 .iter()
                 .all(|qualifier| parts().contains(qualifier))
@@ -183,10 +189,10 @@ fn category(text: &str, manual: &Manual) -> Result<String> {
         .collect_vec();
     let within = all
         .iter()
-        .filter(|own| own.contains(typed))
+        .filter(|name| name.contains(typed))
         .exactly_one()
         .ok();
-    match all.iter().find(|own| **own == typed).or(within) {
+    match all.iter().find(|name| **name == typed).or(within) {
         Some(category) => Ok(category.to_string()),
         None => {
             let nearest = nearest(typed, all.iter().copied()).join(", ");

@@ -70,29 +70,34 @@ pub fn run(args: Args, _database: &Database) -> anyhow::Result<ExitCode> {
     let assembler = assembler(&args, &manual, target)?;
 
     let module = builder(&args, target).ptx(version).build()?;
-    module.warnings.iter().for_each(|warning| warn(warning));
+    for warning in &module.warnings {
+        warn(warning);
+    }
     let assembly = match assembler {
         Some((ptxas, architecture)) => assemble(&args, &module, &ptxas, architecture)?,
         None => None,
     };
     let mut outputs = vec![(args.out.as_path(), module.ptx.as_bytes())];
-    outputs.extend(
-        args.cubin
-            .as_deref()
-            .zip(assembly.as_ref().map(|assembly| assembly.cubin.as_slice())),
-    );
+    if let (Some(path), Some(assembly)) = (&args.cubin, &assembly) {
+        outputs.push((path.as_path(), assembly.cubin.as_slice()));
+    }
     write_together(&outputs)?;
     report(&args, &manual, &module, assembly.as_ref())?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn builder(args: &Args, target: Target) -> Builder {
-    let builder = Builder::new(&args.folder, target).profile(&args.profile);
-    let builder = builder
+    let mut builder = Builder::new(&args.folder, target)
+        .profile(&args.profile)
         .features(&args.features)
         .default_features(!args.no_default_features);
-    let builder = args.rustc_flag.iter().fold(builder, Builder::rustc_flag);
-    args.target_dir.iter().fold(builder, Builder::target_dir)
+    for flag in &args.rustc_flag {
+        builder = builder.rustc_flag(flag);
+    }
+    if let Some(folder) = &args.target_dir {
+        builder = builder.target_dir(folder);
+    }
+    builder
 }
 
 fn check_version(manual: &Manual, target: Target, version: Version) -> anyhow::Result<()> {
@@ -168,10 +173,9 @@ fn assemble(
             return Err(error).context(context);
         }
     };
-    assembly
-        .warnings
-        .iter()
-        .for_each(|warning| warn(&format!("ptxas: {warning}")));
+    for warning in &assembly.warnings {
+        warn(&format!("ptxas: {warning}"));
+    }
     Ok(Some(assembly))
 }
 
@@ -194,16 +198,23 @@ fn report(
         module.version
     )?;
     let Some(assembly) = assembly else {
-        return module
-            .kernels
-            .iter()
-            .try_for_each(|name| writeln!(out, "  {name}"));
+        for name in &module.kernels {
+            writeln!(out, "  {name}")?;
+        }
+        return Ok(());
     };
-    assembly.kernels.iter().try_for_each(|kernel| {
+    for kernel in &assembly.kernels {
         writeln!(
             out,
-            "  {}: {} registers, {} bytes shared, {} bytes stack, {} bytes spill stores, {} bytes spill loads",
-            kernel.name, kernel.registers, kernel.shared, kernel.stack, kernel.spill_stores, kernel.spill_loads
-        )
-    })
+            "  {}: {} registers, {} bytes shared, {} bytes stack, \
+             {} bytes spill stores, {} bytes spill loads",
+            kernel.name,
+            kernel.registers,
+            kernel.shared,
+            kernel.stack,
+            kernel.spill_stores,
+            kernel.spill_loads
+        )?;
+    }
+    Ok(())
 }

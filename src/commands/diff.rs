@@ -44,7 +44,7 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
             } else {
                 PATTERNS_OF_A_GROUP
             });
-            Notes {
+            ReleaseNotes {
                 out: &mut out,
                 listing,
                 old: &old.manual,
@@ -58,22 +58,22 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
 }
 
 /// Writes a diff as release notes.
-struct Notes<'a, W> {
+struct ReleaseNotes<'a, W> {
     out: W,
     listing: Listing,
     old: &'a Manual,
     new: &'a Manual,
 }
 
-impl<W: Write> Notes<'_, W> {
+impl<W: Write> ReleaseNotes<'_, W> {
     fn write(&mut self, diff: &Diff<'_>) -> io::Result<()> {
         let total =
             |of: fn(&SectionChanges<'_>) -> usize| diff.changes.iter().map(of).sum::<usize>();
         let (added, removed) = (
-            counted(total(|own| own.forms.added.len()), "form"),
-            total(|own| own.forms.removed.len()),
+            counted(total(|section| section.forms.added.len()), "form"),
+            total(|section| section.forms.removed.len()),
         );
-        let changed = total(|own| own.floors.iter().map(|change| change.forms.len()).sum());
+        let changed = total(|section| section.floors.iter().map(|change| change.forms.len()).sum());
         write!(
             self.out,
             "{BOLD}From PTX ISA {} to {}{BOLD:#}: ",
@@ -108,31 +108,26 @@ impl<W: Write> Notes<'_, W> {
 
         let listed = kinds
             .iter()
-            .flat_map(|(_, own)| own.added.iter().chain(&own.removed))
-            .map(|own| own.anchor)
+            .flat_map(|(_, of_kind)| of_kind.added.iter().chain(&of_kind.removed))
+            .map(|name| name.anchor)
             .collect_vec();
         for (index, changes) in diff
             .changes
             .iter()
-            .filter(|own| !listed.contains(&own.name.anchor))
+            .filter(|section| !listed.contains(&section.name.anchor))
             .enumerate()
         {
-            write!(
-                self.out,
-                "{}  ",
-                if index == 0 {
-                    format!("\n{BOLD}Changed instructions{BOLD:#}\n")
-                } else {
-                    String::new()
-                }
-            )?;
+            if index == 0 {
+                writeln!(self.out, "\n{BOLD}Changed instructions{BOLD:#}")?;
+            }
+            write!(self.out, "  ")?;
             heading(&mut self.out, changes.name.section)?;
             self.changes(changes)?;
         }
-        self.listing
-            .legend()
-            .iter()
-            .try_for_each(|legend| writeln!(self.out, "\n{DIM}{legend}{DIM:#}"))
+        if let Some(legend) = self.listing.legend() {
+            writeln!(self.out, "\n{DIM}{legend}{DIM:#}")?;
+        }
+        Ok(())
     }
 
     fn sections(
@@ -149,10 +144,10 @@ impl<W: Write> Notes<'_, W> {
             heading(&mut self.out, name.section)?;
             let forms = changes
                 .iter()
-                .filter(|own| own.name.anchor == name.anchor)
-                .flat_map(|own| &own.forms.added);
+                .filter(|section| section.name.anchor == name.anchor)
+                .flat_map(|section| &section.forms.added);
             for (floors, count) in forms
-                .map(|own| &own.form.floors)
+                .map(|added| &added.form.floors)
                 .counts()
                 .into_iter()
                 .sorted()
@@ -189,9 +184,9 @@ impl<W: Write> Notes<'_, W> {
         for (floors, forms) in forms
             .added
             .iter()
-            .into_group_map_by(|own| &own.form.floors)
+            .into_group_map_by(|added| &added.form.floors)
             .into_iter()
-            .sorted_by_key(|it| it.0)
+            .sorted_by_key(|&(floors, _)| floors)
         {
             self.forms(
                 &format!("added, for {}", describe::floors(floors, self.new)),
@@ -220,7 +215,7 @@ impl<W: Write> Notes<'_, W> {
         self.listing.write(
             &mut self.out,
             "      ",
-            forms.iter().map(|own| own.spelling),
+            forms.iter().map(|name| name.spelling),
         )
     }
 }

@@ -40,10 +40,10 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     };
     let dispositions = Disposition::ALL
         .iter()
-        .map(|&word| (word.to_string(), count(&|own| own.disposition == word)));
+        .map(|&word| (word.to_string(), count(&|form| form.disposition == word)));
     let evidence = Evidence::ALL
         .iter()
-        .map(|&word| (word.to_string(), count(&|own| own.evidence() == word)));
+        .map(|&word| (word.to_string(), count(&|form| form.evidence() == word)));
     let assemblers = isa
         .candidates()
         .filter_map(|form| Some(&form.verdict.as_ref()?.assembler.release));
@@ -85,9 +85,9 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
                 .flatten()
                 .map(row)
                 .collect_vec();
-            align(&rows)
-                .iter()
-                .try_for_each(|line| writeln!(out, "{line}"))?;
+            for line in align(&rows) {
+                writeln!(out, "{line}")?;
+            }
         }
     }
     out.flush()?;

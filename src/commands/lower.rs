@@ -176,11 +176,11 @@ fn write_text(out: &mut impl Write, form: &Form, cells: &[Cell], sass: bool) -> 
                     "  {row:width$}  {}{slow}",
                     lowered.lowering.opcodes.join(" ")
                 )?;
-                lowered
-                    .sass
-                    .iter()
-                    .filter(|_| sass)
-                    .try_for_each(|line| writeln!(out, "      {line}"))?;
+                if sass {
+                    for line in &lowered.sass {
+                        writeln!(out, "      {line}")?;
+                    }
+                }
             }
             Err(why) => writeln!(out, "  {row}  {}", printable(why))?,
         }
@@ -189,7 +189,12 @@ fn write_text(out: &mut impl Write, form: &Form, cells: &[Cell], sass: bool) -> 
 }
 
 fn to_json(form: &Form, cells: &[Cell], sass: bool) -> serde_json::Value {
-    let mut answer = json!({ "spelling": form.spelling, "shape": form.signature.shape(), "lowering": {}, "unavailable": {} });
+    let mut answer = json!({
+        "spelling": form.spelling,
+        "shape": form.signature.shape(),
+        "lowering": {},
+        "unavailable": {},
+    });
     for (target, lowered) in cells
         .iter()
         .map(|(target, lowered)| (target.to_string(), lowered))
@@ -198,7 +203,7 @@ fn to_json(form: &Form, cells: &[Cell], sass: bool) -> serde_json::Value {
             Ok(lowered) => answer["lowering"][&target] = json!(lowered.lowering),
             Err(why) => answer["unavailable"][&target] = json!(why),
         }
-        if let (true, Ok(lowered)) = (sass, lowered) {
+        if sass && let Ok(lowered) = lowered {
             answer["lowering"][&target]["sass"] = json!(lowered.sass);
         }
     }

@@ -37,7 +37,7 @@ pub fn run(path: &Path, args: &Args, database: &Database) -> Result<ExitCode> {
     let statuses = stated
         .statuses
         .iter()
-        .map(|(own, meaning)| vec![own.clone(), counts[own].to_string(), meaning.clone()]);
+        .map(|(status, meaning)| vec![status.clone(), counts[status].to_string(), meaning.clone()]);
     let row = |Entry {
                    operation,
                    status,
@@ -69,13 +69,19 @@ pub fn run(path: &Path, args: &Args, database: &Database) -> Result<ExitCode> {
             rows: entries.iter().map(row).collect_vec(),
         },
         after: Vec::new(),
-        json: json!({ "title": title, "source": source, "counts": counts, "operations": entries, "faults": faults }),
+        json: json!({
+            "title": title,
+            "source": source,
+            "counts": counts,
+            "operations": entries,
+            "faults": faults,
+        }),
         title,
     };
     let printed = page.print(args.format);
-    faults
-        .iter()
-        .for_each(|fault| output::error(&printable(&format!("{}: {fault}", path.display()))));
+    for fault in &faults {
+        output::error(&printable(&format!("{}: {fault}", path.display())));
+    }
     if faults.is_empty() {
         Ok(printed.map(|()| ExitCode::SUCCESS)?)
     } else {

@@ -59,9 +59,9 @@ impl Page {
             Format::Json => return writeln!(io::stdout(), "{json}"),
             Format::Csv => {
                 let mut rows = Rows::new(output::Format::Csv, main.columns);
-                main.rows
-                    .into_iter()
-                    .try_for_each(|row| rows.push(row.into_iter().map(Value::from).collect()))?;
+                for row in main.rows {
+                    rows.push(row.into_iter().map(Value::from).collect())?;
+                }
                 return rows.finish();
             }
             Format::Table => (
@@ -79,18 +79,18 @@ impl Page {
         });
         let mut out = output::stdout();
         writeln!(out, "{}\n\n{}", heading(&title, true), text(&summary))?;
-        for own in before
+        for part in before
             .into_iter()
             .chain(groups)
             .chain(after)
-            .filter(|own| !own.rows.is_empty())
+            .filter(|part| !part.rows.is_empty())
         {
             let gap = if format == Format::Table { "" } else { "\n" };
             writeln!(
                 out,
                 "\n{}\n{gap}{}",
-                heading(&own.title, false),
-                table(&own)
+                heading(&part.title, false),
+                table(&part)
             )?;
         }
         out.flush()
@@ -139,10 +139,13 @@ fn rst(text: &str) -> String {
     let line = printable(&text.split_whitespace().join(" "));
     let is_special =
         |at: usize, c: char| "\\*`_|".contains(c) || (at == 0 && c.is_ascii_punctuation());
-    let escaped = line
-        .char_indices()
-        .flat_map(|(at, c)| is_special(at, c).then_some('\\').into_iter().chain([c]));
-    let escaped: String = escaped.collect();
+    let mut escaped = String::new();
+    for (at, c) in line.char_indices() {
+        if is_special(at, c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
     escaped
         .strip_suffix("::")
         .map_or(escaped.clone(), |start| format!("{start}:\\:"))

@@ -30,7 +30,9 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
     let title = format!(
         "Coverage of PTX ISA {}{}",
         isa.manual.version,
-        target.map(|own| format!(" on {own}")).unwrap_or_default()
+        target
+            .map(|target| format!(" on {target}"))
+            .unwrap_or_default()
     );
     let mut page = page(title, &coverage, files.len(), target);
     page.json["isa"] = json!(isa.manual.version);
@@ -87,31 +89,31 @@ fn page(title: String, coverage: &Coverage<'_>, files: usize, target: Option<Tar
     let instructions = coverage
         .sections
         .iter()
-        .filter(|own| own.kind == SectionKind::Instruction)
+        .filter(|section| section.kind == SectionKind::Instruction)
         .collect_vec();
     let lacking = coverage
         .sections
         .iter()
-        .filter(|own| own.used.is_empty())
+        .filter(|section| section.used.is_empty())
         .collect_vec();
     let covered = instructions
         .iter()
-        .filter(|own| !own.used.is_empty())
+        .filter(|section| !section.used.is_empty())
         .count();
     let spellings = instructions
         .iter()
-        .flat_map(|own| &own.used)
+        .flat_map(|section| &section.used)
         .unique()
         .count();
-    let row = |own: &SectionCoverage<'_>| {
-        let is_used = if own.used.is_empty() { "no" } else { "yes" };
+    let row = |section: &SectionCoverage<'_>| {
+        let is_used = if section.used.is_empty() { "no" } else { "yes" };
         [
-            own.category,
-            own.number,
-            &own.name,
+            section.category,
+            section.number,
+            &section.name,
             is_used,
-            &own.used.len().to_string(),
-            &own.spellings.to_string(),
+            &section.used.len().to_string(),
+            &section.spellings.to_string(),
         ]
         .map(str::to_owned)
         .to_vec()
@@ -122,15 +124,15 @@ fn page(title: String, coverage: &Coverage<'_>, files: usize, target: Option<Tar
     let lacks = lacks.map(|all| {
         vec![
             all[0].category.to_owned(),
-            all.iter().map(|own| &own.name).join(", "),
+            all.iter().map(|section| &section.name).join(", "),
         ]
     });
     let unresolved = coverage.unresolved.iter();
-    let unresolved = unresolved.map(|own| {
+    let unresolved = unresolved.map(|unknown| {
         vec![
-            own.spelling.to_owned(),
-            own.count.to_string(),
-            format!("{}:{}", own.file, own.line),
+            unknown.spelling.to_owned(),
+            unknown.count.to_string(),
+            format!("{}:{}", unknown.file, unknown.line),
         ]
     });
     let table = |title: &str, columns, rows| Table {
@@ -172,7 +174,7 @@ fn page(title: String, coverage: &Coverage<'_>, files: usize, target: Option<Tar
                 coverage
                     .unavailable
                     .iter()
-                    .map(|own| vec![own.to_string()])
+                    .map(|spelling| vec![spelling.to_string()])
                     .collect(),
             ),
             table(
@@ -189,7 +191,7 @@ fn page(title: String, coverage: &Coverage<'_>, files: usize, target: Option<Tar
             "covered": covered,
             "spellings": spellings,
             "sections": coverage.sections,
-            "lacks": lacking.iter().map(|own| own.anchor).collect_vec(),
+            "lacks": lacking.iter().map(|section| section.anchor).collect_vec(),
             "unavailable": coverage.unavailable,
             "unresolved": coverage.unresolved,
         }),

@@ -45,9 +45,9 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
         .as_deref()
         .map(|text| manual.targets.resolve(text))
         .transpose()?;
-    args.ptx
-        .iter()
-        .try_for_each(|&version| crate::filters::known_version(version, &manual))?;
+    if let Some(version) = args.ptx {
+        crate::filters::known_version(version, &manual)?;
+    }
     let (mut out, mut passed) = (output::stdout(), true);
     for path in &args.files {
         let name = printable(&path.to_string_lossy());
@@ -92,21 +92,19 @@ fn check(
     let needs = checker.needs(&module);
 
     let mut findings = needs.findings.clone();
-    let target = asked.or_else(|| own_target(&module, &isa.manual, &mut findings));
-    let own_version = own_version(&module, &isa.manual, &mut findings);
+    let target = asked.or_else(|| declared_target(&module, &isa.manual, &mut findings));
+    let declared_version = declared_version(&module, &isa.manual, &mut findings);
     // Whoever asks about another target would raise the version to one that has it.
     let least = asked
         .and_then(|target| isa.manual.targets.get(target))
         .map(|info| info.since);
     let version = args
         .ptx
-        .or(own_version.map(|own| least.map_or(own, |least| least.max(own))));
+        .or(declared_version.map(|declared| least.map_or(declared, |least| least.max(declared))));
     let header = module.target.map_or(0, |token| token.offset);
-    findings.extend(
-        target
-            .into_iter()
-            .flat_map(|target| checker.findings(&needs, target, version, header)),
-    );
+    if let Some(target) = target {
+        findings.extend(checker.findings(&needs, target, version, header));
+    }
 
     let is_clean = findings
         .iter()
@@ -147,7 +145,11 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn own_target(module: &Module<'_>, manual: &Manual, findings: &mut Vec<Finding>) -> Option<Target> {
+fn declared_target(
+    module: &Module<'_>,
+    manual: &Manual,
+    findings: &mut Vec<Finding>,
+) -> Option<Target> {
     let (code, message, offset) = match module
         .target
         .map(|token| (manual.targets.resolve(token.text), token.offset))
@@ -168,7 +170,7 @@ fn own_target(module: &Module<'_>, manual: &Manual, findings: &mut Vec<Finding>)
     None
 }
 
-fn own_version(
+fn declared_version(
     module: &Module<'_>,
     manual: &Manual,
     findings: &mut Vec<Finding>,
@@ -182,9 +184,11 @@ fn own_version(
             Code::Syntax,
             "the module must start with a version, such as `.version 8.7`".to_owned(),
         )),
-        Some(own) if own > manual.version => Some((
+        Some(declared) if declared > manual.version => Some((
             Code::Unknown,
-            format!("PTX {own} is newer than this data; `ptxgen scrape --isa {own}` reads it"),
+            format!(
+                "PTX {declared} is newer than this data; `ptxgen scrape --isa {declared}` reads it"
+            ),
         )),
         Some(_) => None,
     };

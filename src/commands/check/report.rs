@@ -28,8 +28,19 @@ pub struct Report<'a> {
 
 /// The report of a file that could not be read.
 pub fn failure(path: &Path, message: &str, format: TextOrJson) -> String {
-    let diagnostic = json!({ "severity": Severity::Error, "code": Code::Syntax, "line": 1, "column": 1, "message": message });
-    let report = json!({ "file": path.to_string_lossy(), "floors": {}, "unknown": [], "diagnostics": [diagnostic] });
+    let diagnostic = json!({
+        "severity": Severity::Error,
+        "code": Code::Syntax,
+        "line": 1,
+        "column": 1,
+        "message": message,
+    });
+    let report = json!({
+        "file": path.to_string_lossy(),
+        "floors": {},
+        "unknown": [],
+        "diagnostics": [diagnostic],
+    });
     if format == TextOrJson::Json {
         format!("{report}\n")
     } else {
@@ -47,20 +58,18 @@ impl Report<'_> {
         let unknown = self
             .findings
             .iter()
-            .filter(|own| own.code == Code::Unknown)
-            .filter_map(|own| own.subject.as_ref());
+            .filter(|finding| finding.code == Code::Unknown)
+            .filter_map(|finding| finding.subject.as_ref());
         let diagnostic = |(offset, finding): (usize, &Finding)| {
-            let (
-                Position { line, column },
-                Finding {
-                    severity,
-                    code,
-                    message,
-                    subject,
-                    ..
-                },
-            ) = (self.lines.position(offset), finding);
-            json!({ "severity": severity, "code": code, "line": line, "column": column, "message": message, "spelling": subject })
+            let Position { line, column } = self.lines.position(offset);
+            json!({
+                "severity": finding.severity,
+                "code": finding.code,
+                "line": line,
+                "column": column,
+                "message": finding.message,
+                "spelling": finding.subject,
+            })
         };
         let cause =
             |need: &&Need<'_>| json!({ "line": self.line_of(need), "spelling": need.subject });
@@ -68,14 +77,20 @@ impl Report<'_> {
             .limits
             .iter()
             .map(|limit| (limit.target, limit.causes.iter().map(cause).collect_vec()));
+        let first_versions: BTreeMap<_, _> = floors()
+            .map(|(target, floor)| (target, floor.min))
+            .collect();
+        let last_versions: BTreeMap<_, _> = floors()
+            .filter_map(|(target, floor)| Some((target, floor.max?)))
+            .collect();
         let report = json!({
             "file": self.path.to_string_lossy(),
-            "floors": floors().map(|(target, floor)| (target, floor.min)).collect::<BTreeMap<_, _>>(),
+            "floors": first_versions,
             "unknown": unknown.unique().collect_vec(),
             "diagnostics": self.places(usize::MAX).map(diagnostic).collect_vec(),
             "target": self.target,
             "version": self.version,
-            "last_versions": floors().filter_map(|(target, floor)| Some((target, floor.max?))).collect::<BTreeMap<_, _>>(),
+            "last_versions": last_versions,
             "limits": limits.collect::<BTreeMap<_, _>>(),
         });
         format!("{report}\n")
@@ -98,8 +113,8 @@ impl Report<'_> {
         let count = |severity| {
             self.findings
                 .iter()
-                .filter(|own| own.severity == severity)
-                .map(|own| own.offsets.len())
+                .filter(|finding| finding.severity == severity)
+                .map(|finding| finding.offsets.len())
                 .sum()
         };
         let target = self
@@ -122,11 +137,12 @@ impl Report<'_> {
 
     /// The first `most` places of each finding, in the order of the file.
     fn places(&self, most: usize) -> impl Iterator<Item = (usize, &Finding)> {
-        let places = self.findings.iter().flat_map(|own| {
-            own.offsets
+        let places = self.findings.iter().flat_map(|finding| {
+            finding
+                .offsets
                 .iter()
                 .take(most)
-                .map(move |&offset| (offset, own))
+                .map(move |&offset| (offset, finding))
         });
         places.sorted_by_key(|&(offset, finding)| (offset, finding.severity))
     }
@@ -176,10 +192,9 @@ impl Report<'_> {
             let mut shown = shown
                 .map(|need| format!("line {}: {}", self.line_of(need), printable(&need.subject)))
                 .collect_vec();
-            shown.extend(
-                (causes.len() > MOST_SHOWN)
-                    .then(|| format!("and {} more", causes.len() - MOST_SHOWN)),
-            );
+            if causes.len() > MOST_SHOWN {
+                shown.push(format!("and {} more", causes.len() - MOST_SHOWN));
+            }
             shown
         };
         // Of what a target lacks, one line is enough, and lets many targets share a row.
@@ -192,42 +207,27 @@ impl Report<'_> {
         for ((runs, mut causes), limits) in
             groups.sorted_by_key(|((runs, _), limits)| (!runs, limits[0].target))
         {
-            let cell =
-                |limit: &&Limit<'_>| limit.floor.map(|floor| format!("{} {floor}", limit.target));
-            let targets = match runs {
-                true => limits
-                    .chunks(TARGETS_IN_A_ROW)
-                    .map(|row| row.iter().filter_map(cell).join(", "))
-                    .collect(),
-                false => limits
-                    .chunks(limits.len())
-                    .map(|all| {
-                        format!(
-                            "not on {}",
-                            describe::targets(all.iter().map(|own| own.target), self.manual)
-                        )
-                    })
-                    .collect_vec(),
-            };
-            if causes.is_empty() {
-                causes.push(
-                    if runs {
-                        "the target's own first version"
-                    } else {
-                        "the errors above"
-                    }
-                    .to_owned(),
-                );
-            }
             if runs {
-                rows.extend(
-                    targets
-                        .into_iter()
-                        .zip_longest(causes)
-                        .map(|row| <[String; 2]>::from(row.or_default()).to_vec()),
-                );
+                let cell = |limit: &&Limit<'_>| {
+                    limit.floor.map(|floor| format!("{} {floor}", limit.target))
+                };
+                let targets = limits
+                    .chunks(TARGETS_IN_A_ROW)
+                    .map(|row| row.iter().filter_map(cell).join(", "));
+                if causes.is_empty() {
+                    causes.push("the target's own first version".to_owned());
+                }
+                for row in targets.zip_longest(causes) {
+                    let (targets, cause) = row.or_default();
+                    rows.push(vec![targets, cause]);
+                }
             } else {
-                rows.push(vec![format!("{}: {}", targets.concat(), causes.concat())]);
+                let targets =
+                    describe::targets(limits.iter().map(|limit| limit.target), self.manual);
+                if causes.is_empty() {
+                    causes.push("the errors above".to_owned());
+                }
+                rows.push(vec![format!("not on {targets}: {}", causes.concat())]);
             }
         }
         rows

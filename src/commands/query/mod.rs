@@ -85,11 +85,13 @@ impl Args {
             .any(|text| text.starts_with('%'))
             || manual
                 .sections_of(SectionKind::SpecialRegister)
-                .any(|own| selection.categories.contains(&own.category));
-        let kinds = match (self.refused, names_registers) {
-            (true, _) => vec![Kind::Refusal],
-            (false, true) => vec![Kind::Form, Kind::SpecialRegister],
-            (false, false) => vec![Kind::Form],
+                .any(|section| selection.categories.contains(&section.category));
+        let kinds = if self.refused {
+            vec![Kind::Refusal]
+        } else if names_registers {
+            vec![Kind::Form, Kind::SpecialRegister]
+        } else {
+            vec![Kind::Form]
         };
         Ok(Selection { kinds, ..selection })
     }

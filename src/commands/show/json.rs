@@ -8,13 +8,16 @@ use ptxgen_isa_db::{Floors, Form, Isa, Target, Version};
 use serde_json::{Value, json};
 
 pub fn answer(query: &str, forms: &[&Form], isa: &Isa) -> Value {
-    json!({ "query": query, "forms": forms.iter().map(|form| one(form, isa)).collect_vec() })
+    json!({ "query": query, "forms": forms.iter().map(|form| form_json(form, isa)).collect_vec() })
 }
 
-fn one(form: &Form, isa: &Isa) -> Value {
+fn form_json(form: &Form, isa: &Isa) -> Value {
     let section = isa.section(form);
     let least = |floors: &Floors| -> BTreeMap<Target, Version> {
-        floors.iter().map(|(own, floor)| (own, floor.min)).collect()
+        floors
+            .iter()
+            .map(|(target, floor)| (target, floor.min))
+            .collect()
     };
     let last: BTreeMap<_, _> = form
         .floors

@@ -45,7 +45,9 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
             let line = line.context("cannot read standard input")?;
             let line = String::from_utf8_lossy(&line);
             let line = line.trim_start_matches('\u{feff}').trim();
-            questions.extend((!line.is_empty()).then(|| Question::new(line)));
+            if !line.is_empty() {
+                questions.push(Question::new(line));
+            }
         }
     }
     let vocabulary = builtin::vocabulary()?;
@@ -124,17 +126,14 @@ fn sections_named(name: &str, manual: &Manual) -> Vec<usize> {
     let sections = || manual.sections.iter();
     let register = format!("%{name}");
     let named = sections()
-        .positions(|own| own.anchor == name || own.names.iter().any(|own| own == name))
+        .positions(|section| {
+            section.anchor == name || section.names.iter().any(|title| title == name)
+        })
         .collect_vec();
-    let related = sections().positions(|own| {
-        own.names
-            .iter()
-            .any(|own| continues(own) || *own == register)
-            || own
-                .rules
-                .iter()
-                .flat_map(|rule| rule.opcodes())
-                .any(continues)
+    let related = sections().positions(|section| {
+        let mut titles = section.names.iter();
+        let mut opcodes = section.rules.iter().flat_map(|rule| rule.opcodes());
+        titles.any(|title| continues(title) || *title == register) || opcodes.any(continues)
     });
     if named.is_empty() || !name.contains(['.', '-']) {
         named
@@ -163,10 +162,14 @@ pub fn miss(spelling: &str, database: &Database, vocabulary: &Vocabulary) -> Res
         .iter()
         .find(|form| vocabulary.order_key(form.spelling.as_str()) == key);
     let message = refused.and_then(|form| form.verdict.as_ref()?.message.as_ref());
-    lines.extend(
-        message.map(|message| format!("The manual's Syntax gives it, but ptxas says: {message}")),
-    );
-    lines.extend((!miss.nearest.is_empty()).then(|| "The nearest forms:".to_owned()));
+    if let Some(message) = message {
+        lines.push(format!(
+            "The manual's Syntax gives it, but ptxas says: {message}"
+        ));
+    }
+    if !miss.nearest.is_empty() {
+        lines.push("The nearest forms:".to_owned());
+    }
     lines.extend(miss.nearest.iter().map(|spelling| format!("  {spelling}")));
     Ok(lines.iter().map(|line| printable(line)).join("\n"))
 }

@@ -28,11 +28,11 @@ pub fn forms(out: &mut impl Write, forms: &[&Form], manual: &Manual) -> io::Resu
         heading(out, section)?;
         field(out, "Syntax", grid(&[manual.rule(form.rule)]))?;
         let operands = form.signature.operands.iter();
-        let operands = operands.map(|own| {
+        let operands = operands.map(|operand| {
             vec![
-                own.name.clone(),
-                own.direction.to_string(),
-                describe::operand(own),
+                operand.name.clone(),
+                operand.direction.to_string(),
+                describe::operand(operand),
             ]
         });
         field(out, "Operands", align(&operands.collect_vec()))?;
@@ -124,9 +124,10 @@ fn field(
     lines: impl IntoIterator<Item = String>,
 ) -> io::Result<()> {
     let names = std::iter::once(name).chain(std::iter::repeat(""));
-    names.zip(lines).try_for_each(|(name, line)| {
-        writeln!(out, "  {ACCENT}{name:11}{ACCENT:#}  {}", printable(&line))
-    })
+    for (name, line) in names.zip(lines) {
+        writeln!(out, "  {ACCENT}{name:11}{ACCENT:#}  {}", printable(&line))?;
+    }
+    Ok(())
 }
 
 /// Each run of rules that share their slots, and then what those slots take.
@@ -143,8 +144,8 @@ fn grid(rules: &[&Rule]) -> Vec<String> {
     let (mut lines, mut defined) = (Vec::new(), Vec::<(String, String)>::new());
     let define = |(name, values): (String, String)| format!("  .{name} = {values}");
     for rule in rules {
-        let own = slots(rule);
-        if own.iter().any(|(name, values)| {
+        let rule_slots = slots(rule);
+        if rule_slots.iter().any(|(name, values)| {
             defined
                 .iter()
                 .any(|known| known.0 == *name && known.1 != *values)
@@ -152,7 +153,7 @@ fn grid(rules: &[&Rule]) -> Vec<String> {
             lines.extend(defined.drain(..).unique().map(define));
         }
         lines.push(rule.to_string());
-        defined.extend(own);
+        defined.extend(rule_slots);
     }
     lines.extend(defined.into_iter().unique().map(define));
     lines

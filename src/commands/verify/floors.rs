@@ -87,7 +87,11 @@ fn is_done(assembler: &Assembler, form: &Form) -> bool {
 fn summary(before: &[&Form], after: &[Form]) -> String {
     let assembles = after
         .iter()
-        .filter(|form| form.verdict.as_ref().is_some_and(|own| own.assembles))
+        .filter(|form| {
+            form.verdict
+                .as_ref()
+                .is_some_and(|verdict| verdict.assembles)
+        })
         .count();
     let refused = after.iter().filter(|form| form.is_refused()).count();
     let changed = before

@@ -54,7 +54,7 @@ pub fn run(args: &Args, ptxas: &Ptxas, isa: &Isa, database: &Database) -> Result
         Ok::<_, ToolError>(
             lowered
                 .into_iter()
-                .map(|lowered| lowered.ok().map(|own| own.lowering))
+                .map(|lowered| lowered.ok().map(|lowered| lowered.lowering))
                 .collect_vec(),
         )
     })?;
@@ -63,15 +63,12 @@ pub fn run(args: &Args, ptxas: &Ptxas, isa: &Isa, database: &Database) -> Result
     let (mut measured, mut failed) = (0, 0);
     for ((target, places), lowerings) in pieces.iter().zip(results) {
         for (&place, lowering) in places.iter().zip(lowerings) {
-            *(if lowering.is_some() {
-                &mut measured
-            } else {
-                &mut failed
-            }) += 1;
-            if let Some(lowering) = lowering {
-                Arc::make_mut(forms[place].lowering.get_or_insert_default())
-                    .insert(*target, lowering);
-            }
+            let Some(lowering) = lowering else {
+                failed += 1;
+                continue;
+            };
+            measured += 1;
+            Arc::make_mut(forms[place].lowering.get_or_insert_default()).insert(*target, lowering);
         }
     }
     if measured > 0 {
