@@ -40,7 +40,7 @@ fn filters_combine_and_every_format_has_the_same_forms() {
     let fp8 = "--match cvt.rn.satfinite.e4m3x2.f32 --target sm_89";
     assert_eq!(
         [format!("{fp8} --cuda 12.0"), format!("{fp8} --cuda 12.1")]
-            .map(|own| spellings(&own).len()),
+            .map(|filters| spellings(&filters).len()),
         [0, 1]
     );
     assert_eq!(

@@ -31,7 +31,7 @@ fn a_project_s_ptx_is_found_in_each_language_and_printed_in_each_format() {
         .as_array()
         .unwrap()
         .iter()
-        .flat_map(|own| own["used"].as_array().unwrap());
+        .flat_map(|section| section["used"].as_array().unwrap());
     assert_eq!(
         json!(used.collect::<Vec<_>>()),
         json!([

@@ -28,7 +28,7 @@ fn agrees_with_ptxas(path: &Path) {
         .as_array()
         .unwrap()
         .iter()
-        .filter(|own| own["severity"] == "error");
+        .filter(|diagnostic| diagnostic["severity"] == "error");
     assert!(
         errors.count() == 0 && report["unknown"] == serde_json::json!([]),
         "{path:?}: {}",
@@ -57,7 +57,7 @@ fn agrees_with_ptxas(path: &Path) {
             let below = ISA
                 .manual
                 .versions()
-                .rfind(|own| floor.is_none_or(|floor| *own < floor.parse().unwrap()))
+                .rfind(|version| floor.is_none_or(|floor| *version < floor.parse().unwrap()))
                 .unwrap();
             assert!(
                 floor.is_none_or(takes) && !takes(&below.to_string()),
@@ -106,7 +106,7 @@ fn a_constant_s_value_can_raise_a_floor() {
     ];
     for (space, (field, value)) in ["", ".global", ".shared::cta"]
         .into_iter()
-        .flat_map(|space| values.map(|own| (space, own)))
+        .flat_map(|space| values.map(|field_value| (space, field_value)))
     {
         let path = folder.path().join(format!("{field}-{value}.ptx"));
         let statement = format!("tensormap.replace.tile.{field}{space}.b1024.b32 [d], {value};");
@@ -138,10 +138,13 @@ fn each_kind_of_diagnostic_has_its_line_and_column_however_the_file_was_saved() 
         let report = check(&path, &[]);
         let found = report["diagnostics"].as_array().unwrap().iter();
         let found: Vec<_> = found
-            .map(|own| {
+            .map(|diagnostic| {
                 format!(
                     "{}:{} {} {}",
-                    own["line"], own["column"], own["severity"], own["code"]
+                    diagnostic["line"],
+                    diagnostic["column"],
+                    diagnostic["severity"],
+                    diagnostic["code"]
                 )
                 .replace('"', "")
             })

@@ -27,7 +27,7 @@ fn the_tables_the_database_and_the_crate_agree_both_ways() {
     );
     let cells = |row: regex::Captures<'_>| {
         cell.captures_iter(&row[0])
-            .map(|own| format!("{}\t{}\t{}", &row[1], &own[2], &own[1]))
+            .map(|found| format!("{}\t{}\t{}", &row[1], &found[2], &found[1]))
             .collect_vec()
     };
     let counts = |column| {
@@ -53,7 +53,7 @@ fn the_tables_the_database_and_the_crate_agree_both_ways() {
         Regex::new(r#"#\[body = \d+, \w+ = "(\S+)"\]\s+pub (?:unsafe )?fn (\w+)"#).unwrap();
     let named: BTreeMap<&str, &str> = functions
         .captures_iter(&sources)
-        .map(|own| own.extract().1)
+        .map(|found| found.extract().1)
         .map(|[spelling, name]| (name, spelling))
         .collect();
     let strict = sql("SELECT spelling FROM forms WHERE disposition = 'strict'");
@@ -69,7 +69,7 @@ fn the_tables_the_database_and_the_crate_agree_both_ways() {
     let shown = Regex::new(r"`ptx::(\w+)`")
         .unwrap()
         .captures_iter(&reference)
-        .map(|own| own[1].to_owned())
+        .map(|found| found[1].to_owned())
         .collect_vec();
     assert_eq!(
         shown.len(),
@@ -86,9 +86,9 @@ fn the_fixtures_cover_every_rule_and_qualifier() {
     let accepted = manifest
         .fixtures
         .iter()
-        .filter(|own| own.expect == ptxgen_isa_db::manifest::Expect::Accept);
+        .filter(|fixture| fixture.expect == ptxgen_isa_db::manifest::Expect::Accept);
     let spellings: BTreeSet<&str> = accepted
-        .flat_map(|own| &own.cases)
+        .flat_map(|fixture| &fixture.cases)
         .map(|case| case.spelling.as_str())
         .collect();
     let parts = |only_fixtures: bool| {
@@ -123,8 +123,12 @@ fn a_gpu_has_proved_most_of_each_instruction_and_every_other_form_has_its_reason
         .chunk_by(|a, b| a.rule.section == b.rule.section)
         .collect_vec();
     let share = |least: Evidence| {
-        let shares = sections.iter().map(|own| {
-            own.iter().filter(|form| form.evidence() >= least).count() as f64 / own.len() as f64
+        let shares = sections.iter().map(|section| {
+            section
+                .iter()
+                .filter(|form| form.evidence() >= least)
+                .count() as f64
+                / section.len() as f64
         });
         shares.sum::<f64>() / sections.len() as f64
     };
@@ -134,9 +138,9 @@ fn a_gpu_has_proved_most_of_each_instruction_and_every_other_form_has_its_reason
         "{shares:?}: a changed binding needs a new run, as docs/gpu.md says"
     );
     assert!(forms.iter().all(|form| {
-        form.proof
-            .as_ref()
-            .is_some_and(|own| own.reason.is_some() || own.evidence() == Some(Evidence::Validated))
+        form.proof.as_ref().is_some_and(|proof| {
+            proof.reason.is_some() || proof.evidence() == Some(Evidence::Validated)
+        })
     }));
 }
 

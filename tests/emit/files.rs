@@ -22,7 +22,7 @@ fn the_committed_output_is_current_and_small() {
         files_in(&root().join(folder))
             .iter()
             .filter(|(name, _)| !name.contains("target/"))
-            .map(|it| it.1.len())
+            .map(|(_, text)| text.len())
             .sum::<usize>()
     };
     assert!(size("generated") < 25_000_000 && size("data") < 8_000_000);

@@ -52,7 +52,7 @@ fn every_field_of_the_export_is_documented() {
         let inner = value
             .as_object()
             .into_iter()
-            .flat_map(|own| own.values())
+            .flat_map(|object| object.values())
             .chain(value.as_array().into_iter().flatten());
         inner.for_each(|inner| keys(inner, found));
     }

@@ -113,7 +113,11 @@ fn stored_floors_equal_ptxas_at_every_target_and_version() {
         wrong.is_empty(),
         "{} cells, such as {:#?}",
         wrong.len(),
-        wrong.iter().unique_by(|it| &it.0).take(10).collect_vec()
+        wrong
+            .iter()
+            .unique_by(|cell| &cell.0)
+            .take(10)
+            .collect_vec()
     );
 }
 
@@ -154,7 +158,7 @@ fn floors_that_people_have_got_wrong_hold() {
             forms_of(spelling)[0]
                 .floors
                 .get(target.parse().unwrap())
-                .map_or("-".into(), |own| own.to_string())
+                .map_or("-".into(), |floor| floor.to_string())
         };
         let wanted = row.split(' ').chain(LATER.split(' ')).take(17).join(" ");
         assert_eq!(
@@ -174,7 +178,7 @@ fn the_notes_alone_give_ptxas_s_floors_for_95_percent_of_each_instruction_on_ave
     let current = |floors: &ptxgen_isa_db::Floors| {
         floors
             .iter()
-            .filter(|(own, _)| own.number >= 75)
+            .filter(|(target, _)| target.number >= 75)
             .collect::<BTreeMap<Target, Floor>>()
     };
     let share = |forms: &[Form]| {
@@ -202,10 +206,10 @@ fn ptxas_takes_the_immediates_sinks_negations_and_selectors_that_operands_claim(
         .collect_vec();
     let forms = sample(&all, 1, |form| form.rule);
     let home = |form: &&Form| {
-        let (target, own) = form.floors.iter().last().unwrap();
+        let (target, floor) = form.floors.iter().last().unwrap();
         Header {
             target,
-            version: own.max.unwrap_or(ISA.manual.version),
+            version: floor.max.unwrap_or(ISA.manual.version),
         }
     };
     let is_exempt = |text: &str| {
@@ -236,8 +240,8 @@ fn ptxas_takes_the_immediates_sinks_negations_and_selectors_that_operands_claim(
         lines
             .into_iter()
             .zip(verdicts)
-            .filter(|it| !it.1)
-            .map(|it| it.0.text)
+            .filter(|(_, is_accepted)| !is_accepted)
+            .map(|(line, _)| line.text)
             .collect_vec()
     };
     let refused: Vec<String> = forms

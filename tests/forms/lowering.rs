@@ -70,21 +70,24 @@ fn lower_and_the_snapshot_give_the_known_table() {
                 .args(targets.split(' ')),
         );
         for target in targets.split(' ') {
-            let own = &measured[0]["lowering"][format!("sm_{target}")];
+            let lowering = &measured[0]["lowering"][format!("sm_{target}")];
             let stored = forms_of(spelling)[0]
                 .lowering
                 .as_ref()
                 .and_then(|all| all.get(&target.parse().unwrap()));
-            let has_count = own["count"]
+            let has_count = lowering["count"]
                 .as_u64()
                 .is_some_and(|count| (least..=most).contains(&count));
-            let is_right =
-                own["class"] == class && has_count && own["opcodes"].to_string().contains(opcode);
+            let is_right = lowering["class"] == class
+                && has_count
+                && lowering["opcodes"].to_string().contains(opcode);
             if !is_right
-                || own["slow_path"] != (spelling == "div.rn.f32")
-                || *own != serde_json::json!(stored)
+                || lowering["slow_path"] != (spelling == "div.rn.f32")
+                || *lowering != serde_json::json!(stored)
             {
-                wrong.push(format!("{spelling} on {target}: {own}, stored {stored:?}"));
+                wrong.push(format!(
+                    "{spelling} on {target}: {lowering}, stored {stored:?}"
+                ));
             }
         }
     }
@@ -105,8 +108,8 @@ fn every_matrix_form_and_each_operation_and_type_is_measured_on_every_target_fro
         };
         form.floors
             .iter()
-            .filter(move |&(own, _)| own.number >= 75 && !is_measured(own))
-            .map(move |(own, _)| format!("{} {own}", form.syntax()))
+            .filter(move |&(target, _)| target.number >= 75 && !is_measured(target))
+            .map(move |(target, _)| format!("{} {target}", form.syntax()))
     });
     assert_eq!(gaps.take(20).collect_vec(), [""; 0]);
 }

@@ -182,7 +182,7 @@ unsafe fn consume(
 #[inline(always)]
 unsafe fn store(sum: &[f32; 128], consumer: u32, c: *const TensorMap, row: u32, column: u32) {
     let (thread, lane) = (sreg::tid_x() % 128, sreg::laneid());
-    let own_row = thread / 32 * 16 + lane % 16;
+    let thread_row = thread / 32 * 16 + lane % 16;
     for part in 0..4 {
         let square = TILES.address().byte_add(
             (ring::STAGES * STAGE_BYTES + (consumer * 2 + part % 2) * SQUARE_BYTES) as usize,
@@ -197,7 +197,7 @@ unsafe fn store(sum: &[f32; 128], consumer: u32, c: *const TensorMap, row: u32, 
                     ptx::cvt_rn_bf16x2_f32(sum[first + at + 1], sum[first + at]).to_bits()
                 };
                 let swizzled = (piece * 2 + lane / 16) ^ (lane % 8);
-                let address = square.byte_add((own_row * ROW_BYTES + swizzled * 16) as usize);
+                let address = square.byte_add((thread_row * ROW_BYTES + swizzled * 16) as usize);
                 ptx::stmatrix_sync_aligned_m8n8_x4_shared_b16(
                     address,
                     [pair(0), pair(2), pair(4), pair(6)],

@@ -50,7 +50,7 @@ fn compare(stream: &Arc<CudaStream>, kernel: &CudaFunction, [m, n, k]: [usize; 3
     ];
     let [a_at, b_at, ours_at, theirs_at] = there
         .each_ref()
-        .map(|own: &CudaSlice<u16>| own.device_ptr(stream).0 as *mut c_void);
+        .map(|buffer: &CudaSlice<u16>| buffer.device_ptr(stream).0 as *mut c_void);
     let maps = [
         tensor_map(a_at, m, k, 128)?,
         tensor_map(b_at, n, k, 128)?,
