@@ -9,7 +9,8 @@ use ptxgen_isa_db::{Disposition, Evidence, LoweringClass, Manual, ParseError, Ru
 const HEADING: &str = "Filters";
 
 // Not a doc comment, which clap would take as the help of each command that has these flags.
-// Different flags must all hold. A flag that is repeated, or given a list with commas, asks for any of its values.
+// Different flags must all hold. A flag that is repeated, or given a list with commas, asks for any
+// of its values.
 #[derive(Debug, Clone, Default, PartialEq, Eq, clap::Args)]
 pub struct Filters {
     /// An opcode, or a longer start of the spelling such as cp.async.bulk
@@ -75,7 +76,8 @@ impl Filters {
         .is_empty()
     }
 
-    /// The filters in one manual's terms. A name that it does not know is an error, not an empty answer.
+    /// The filters in one manual's terms. A name that it does not know is an error, not an empty
+    /// answer.
     pub fn selection(&self, manual: &Manual) -> Result<Selection> {
         let target = |text: &Option<String>| {
             text.as_deref()

@@ -9,7 +9,8 @@ use ptxgen_isa_db::snapshot::factor;
 
 use crate::output::{BOLD, DIM, WARNING, counted, printable};
 
-/// Writes sets of spellings in the brace notation of shells, and remembers what the reader must be told of it.
+/// Writes sets of spellings in the brace notation of shells, and remembers what the reader must be
+/// told of it.
 pub struct Listing {
     /// The most lines for one set.
     limit: usize,

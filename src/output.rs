@@ -119,7 +119,8 @@ impl Rows {
         self.out.flush()
     }
 
-    /// Writes what comes before the first row. It waits until then, so that a query that fails prints nothing.
+    /// Writes what comes before the first row. It waits until then, so that a query that fails
+    /// prints nothing.
     fn begin(&mut self) -> io::Result<()> {
         match self.format {
             Format::Json if self.count == 0 => write!(self.out, "["),
@@ -179,7 +180,8 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{groups} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Text with its control characters escaped, so that it keeps to its line and cannot steer a terminal.
+/// Text with its control characters escaped, so that it keeps to its line and cannot steer a
+/// terminal.
 pub fn printable(text: &str) -> String {
     let mut printable = String::with_capacity(text.len());
     for character in text.chars() {

@@ -1,4 +1,5 @@
-//! The explorer: the plain files of `templates/site/`, and the ISA as one script, which `file://` can load.
+//! The explorer: the plain files of `templates/site/`, and the ISA as one script, which `file://`
+//! can load.
 
 use std::collections::BTreeMap;
 
@@ -138,8 +139,8 @@ fn entry(entry: &Entry<'_>, vocabulary: &Vocabulary) -> Value {
     })
 }
 
-/// Each qualifier in the grids' order, with the row of the picker that it is in, and whether that row is one of
-/// several that are told apart by their place, as the types of a `cvt` are.
+/// Each qualifier in the grids' order, with the row of the picker that it is in, and whether that
+/// row is one of several that are told apart by their place, as the types of a `cvt` are.
 fn qualifiers(entry: &Entry<'_>, vocabulary: &Vocabulary) -> Vec<(String, String, bool)> {
     let mut classes = BTreeMap::new();
     let slots = entry.rules.iter().flat_map(|rule| rule.grid.iter().skip(1));
@@ -192,7 +193,8 @@ fn groups(whole: &Group<'_>) -> Vec<Value> {
         .collect()
 }
 
-/// The Rust call, with U+0001 for the spelling in quotes and U+0002 for it in snake case. `model.js` puts them back.
+/// The Rust call, with U+0001 for the spelling in quotes and U+0002 for it in snake case.
+/// `model.js` puts them back.
 fn call_pattern(form: &Form) -> Option<String> {
     let spelling = form.spelling.as_str();
     let snake_case = format!("::{}", escape::identifier(spelling).to_ascii_lowercase());

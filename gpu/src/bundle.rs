@@ -35,7 +35,8 @@ pub struct Case {
     pub cubin: String,
     pub kernel: String,
     pub index: u32,
-    /// Each operand that is read from a thread's row, by the manual's name, with its number of words.
+    /// Each operand that is read from a thread's row, by the manual's name, with its number of
+    /// words.
     pub inputs: Vec<(String, usize)>,
     pub result_words: usize,
     /// The immediates and the selector, likewise by name.

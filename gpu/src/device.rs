@@ -100,14 +100,16 @@ pub enum Number {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Image {
-    /// The width, height and depth. A dimension that it lacks is 0, and layers and faces are its depth.
+    /// The width, height and depth. A dimension that it lacks is 0, and layers and faces are its
+    /// depth.
     pub size: [usize; 3],
     pub layered: bool,
     pub cube: bool,
     pub number: Number,
     pub channels: usize,
     pub channel_bytes: usize,
-    /// A surface has one level. A texture has two, is sampled at the nearest texel, and has normalised coordinates.
+    /// A surface has one level. A texture has two, is sampled at the nearest texel, and has
+    /// normalised coordinates.
     pub surface: bool,
     /// A texture that is one row of plain memory, with one level.
     pub linear: bool,

@@ -1,7 +1,7 @@
 //! Runs ptxgen's GPU suite, and checks its results against references on the CPU.
 //!
-//! It knows nothing of the database. A reference sees a case's spelling and the manual's names for its operands,
-//! and decides from the manual's semantics what to put in and what must come out.
+//! It knows nothing of the database. A reference sees a case's spelling and the manual's names for
+//! its operands, and decides from the manual's semantics what to put in and what must come out.
 
 pub mod bundle;
 mod control;

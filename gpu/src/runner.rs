@@ -1,4 +1,5 @@
-//! The program. A fault kills a CUDA context for good, so cases run in a worker process that is started again after one.
+//! The program. A fault kills a CUDA context for good, so cases run in a worker process that is
+//! started again after one.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};

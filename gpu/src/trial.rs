@@ -62,7 +62,8 @@ impl<'a> Trial<'a> {
         })
     }
 
-    /// Starts afresh, with this many threads and this many bytes of global memory and of each block's shared memory.
+    /// Starts afresh, with this many threads and this many bytes of global memory and of each
+    /// block's shared memory.
     pub fn prepare(&mut self, threads: usize, bytes: usize) {
         let mut noise = |length: usize| {
             let mut bytes = vec![0; length.next_multiple_of(128)];

@@ -62,7 +62,8 @@ Examples:
   ptxgen build kernels --target sm_90a --ptx 9.4 --out kernels.ptx --cubin kernels.cubin";
 
 pub fn run(args: Args, _database: &Database) -> anyhow::Result<ExitCode> {
-    // The built-in manual answers at once, and a database in the folder should not change what a build makes.
+    // The built-in manual answers at once, and a database in the folder should not change what a
+    // build makes.
     let manual = snapshot::Snapshot::new(ptxgen::builtin::snapshot_files()).manual()?;
     let target = manual.targets.resolve(&args.target)?;
     let version = args.ptx.unwrap_or_else(|| default_version(target));

@@ -1,6 +1,7 @@
 //! Keeps each finished piece of a long measurement in a file, so that an interrupted one can go on.
 //!
-//! The database takes the results all at once, at the end. A journal that cannot be written or read only costs time.
+//! The database takes the results all at once, at the end. A journal that cannot be written or read
+//! only costs time.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -20,7 +21,8 @@ pub struct Journal<'a> {
 }
 
 impl<'a> Journal<'a> {
-    /// `subject` is all that the results depend on, so that no other measurement takes them for its own.
+    /// `subject` is all that the results depend on, so that no other measurement takes them for its
+    /// own.
     pub fn new(
         root: Option<&Path>,
         subject: impl IntoIterator<Item: AsRef<[u8]>>,

@@ -59,7 +59,8 @@ pub struct Judged<'a> {
     pub faults: Vec<String>,
 }
 
-/// The names in the titles of instructions and special registers. `add` is one operation, however many sections it has.
+/// The names in the titles of instructions and special registers. `add` is one operation, however
+/// many sections it has.
 pub fn ptx_operations(manual: &Manual) -> Vec<Operation> {
     let sections = manual
         .sections
@@ -90,7 +91,8 @@ impl Dispositions {
         toml::from_str(text.trim_start_matches('\u{feff}'))
     }
 
-    /// An operation takes the entry with its very name, or else the longest pattern that matches it.
+    /// An operation takes the entry with its very name, or else the longest pattern that matches
+    /// it.
     pub fn judge<'a>(&'a self, all: &'a [Operation]) -> Judged<'a> {
         let any = |patterns: &[String], operation: &Operation| {
             patterns

@@ -54,7 +54,8 @@ impl Language {
         }
     }
 
-    /// If a literal opens at the start of `text`, after `prefix`: the length of that, what closes it, and whether it is raw.
+    /// If a literal opens at the start of `text`, after `prefix`: the length of that, what closes
+    /// it, and whether it is raw.
     fn opening(self, prefix: &str, text: &str) -> Option<(usize, String, bool)> {
         let quote = text
             .chars()

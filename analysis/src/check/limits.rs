@@ -9,11 +9,13 @@ pub struct Limit<'a> {
     pub target: Target,
     /// `None` if the target cannot run the module.
     pub floor: Option<Floor>,
-    /// What keeps it from running, or else what sets the least version and any last one. Empty if that is the target.
+    /// What keeps it from running, or else what sets the least version and any last one. Empty if
+    /// that is the target.
     pub causes: Vec<&'a Need<'a>>,
 }
 
-/// Unknown statements set no limit. A module with a statement that is wrong everywhere runs nowhere.
+/// Unknown statements set no limit. A module with a statement that is wrong everywhere runs
+/// nowhere.
 pub fn limits<'a>(needs: &'a Needs<'a>, manual: &Manual) -> Vec<Limit<'a>> {
     let is_wrong = needs
         .findings

@@ -5,7 +5,8 @@ use ptxgen_isa_model::{LoweringClass, Target, Version, describe};
 use super::{Checker, Code, Finding, Need, Needs};
 
 impl Checker<'_> {
-    /// With no `version`, any that the target has will do. `header` is where the module names its target.
+    /// With no `version`, any that the target has will do. `header` is where the module names its
+    /// target.
     pub fn findings(
         &self,
         needs: &Needs<'_>,

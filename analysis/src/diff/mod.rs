@@ -1,6 +1,7 @@
 //! What changed between two ISA versions.
 //!
-//! A section is known by its anchor and a form by its spelling and shape, so numbers and operand names do not count.
+//! A section is known by its anchor and a form by its spelling and shape, so numbers and operand
+//! names do not count.
 
 use std::collections::{BTreeMap, BTreeSet};
 

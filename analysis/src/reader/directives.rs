@@ -179,7 +179,8 @@ impl Specifiers<'_> {
     }
 }
 
-/// Adds the words by which notes speak of this statement: its dotted words, and the names in `notes.toml`.
+/// Adds the words by which notes speak of this statement: its dotted words, and the names in
+/// `notes.toml`.
 pub(super) fn traits<'a>(tokens: &[Token<'a>], traits: &mut Vec<&'a str>) {
     let Some(head) = tokens.first().map(|token| token.text) else {
         return;

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::lexer::{Kind, Lexer, Token};
 
-/// Directives that end with their last argument, and have no semicolon. The types are a debug section's data.
+/// Directives that end with their last argument, and have no semicolon. The types are a debug
+/// section's data.
 const UNTERMINATED: [&str; 10] = [
     ".loc",
     ".b8",
@@ -126,7 +127,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Gathers a statement's tokens, and says whether it ended as it should: at `;`, or where `ends` says.
+    /// Gathers a statement's tokens, and says whether it ended as it should: at `;`, or where
+    /// `ends` says.
     fn gather(&mut self, ends: impl Fn(&Token<'a>, bool) -> bool) -> bool {
         let (mut depth, mut initialized) = (0usize, false);
         while let Some(token) = self.next {

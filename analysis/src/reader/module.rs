@@ -20,7 +20,8 @@ pub enum Use<'a> {
     },
     /// A name that starts with `%` and has no declaration.
     SpecialRegister(&'a str),
-    /// A dotted word or a pragma in a directive statement, with the statement's other words and its traits.
+    /// A dotted word or a pragma in a directive statement, with the statement's other words and its
+    /// traits.
     Directive { name: &'a str, traits: Vec<&'a str> },
     /// A kernel, by the size of its parameters.
     Parameters { bytes: u64 },

@@ -13,7 +13,8 @@ pub(super) enum Declared {
     Symbol(Symbol),
 }
 
-/// One declaration: of a name or, as in `%r<10>`, of the names that are its stem and a number below `count`.
+/// One declaration: of a name or, as in `%r<10>`, of the names that are its stem and a number below
+/// `count`.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Declaration<'a> {
     pub name: &'a str,

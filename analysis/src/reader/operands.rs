@@ -30,7 +30,8 @@ pub enum Element {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Shape<'a> {
-    /// The operand list with a `#` for each element, and no braces around a single one: `{#,#}|#,[#]`.
+    /// The operand list with a `#` for each element, and no braces around a single one:
+    /// `{#,#}|#,[#]`.
     pub layout: String,
     pub elements: Vec<Element>,
     /// The suffixes that follow an address, such as `unified`.

@@ -4,7 +4,8 @@ use super::items::{Item, Reader};
 use super::names::Names;
 use super::operands::Operands;
 
-/// The spelling of the first statement, and the layout of its operands if it has any that can be read.
+/// The spelling of the first statement, and the layout of its operands if it has any that can be
+/// read.
 pub fn statement(text: &str) -> Option<(String, Option<String>)> {
     // From inline assembly it comes with its quotes.
     let text = format!("{}\n;", text.trim().trim_matches('"'));

@@ -20,7 +20,8 @@ use crate::instruction::{Instruction, assemblers};
 use crate::output::Files;
 use crate::templates::Templates;
 
-/// The pages under `coverage/`. Those of a `filtered` ISA leave out the sections that have no forms.
+/// The pages under `coverage/`. Those of a `filtered` ISA leave out the sections that have no
+/// forms.
 pub fn generate(
     isa: &Isa,
     filtered: bool,

@@ -1,4 +1,5 @@
-//! How many forms have some property, counted in two ways so that the largest instructions do not decide it.
+//! How many forms have some property, counted in two ways so that the largest instructions do not
+//! decide it.
 
 use itertools::Itertools;
 use serde::Serialize;

@@ -1,4 +1,5 @@
-//! Carries out plans. Every new file is first written beside its place, and only then are they all renamed.
+//! Carries out plans. Every new file is first written beside its place, and only then are they all
+//! renamed.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -25,7 +26,8 @@ pub(super) fn apply(folder: &Path, plans: &[Plan<'_>]) -> Result<(), OutputError
         new_ledger,
     } in plans
     {
-        // The ledger lists both the old files and the new until the end, so a killed run disowns neither.
+        // The ledger lists both the old files and the new until the end, so a killed run disowns
+        // neither.
         let (ledger, ledger_changes) = (
             folder.join(Ledger::path(files.output())),
             old_ledger != new_ledger,
@@ -57,7 +59,8 @@ pub(super) fn apply(folder: &Path, plans: &[Plan<'_>]) -> Result<(), OutputError
             _ => {}
         }
     }
-    // What a killed run left under a staged name has just been written anew, and is no longer stale.
+    // What a killed run left under a staged name has just been written anew, and is no longer
+    // stale.
     stale.retain(|path| !staged.files.iter().any(|file| file.path == *path));
     let (ledgers, stale): (Vec<_>, Vec<_>) = stale.into_iter().partition(|path| is_ledger(path));
     for path in &stale {
@@ -79,7 +82,8 @@ fn is_ledger(path: &Path) -> bool {
 struct Staged<'a> {
     folder: &'a Path,
     files: Vec<StagedFile>,
-    /// Where the files belong, including one that could not be written. Folders may have been made for them.
+    /// Where the files belong, including one that could not be written. Folders may have been made
+    /// for them.
     places: Vec<PathBuf>,
 }
 
@@ -126,7 +130,8 @@ impl Drop for Staged<'_> {
     }
 }
 
-/// The name has no random part, so that the next run finds what a killed one left. The file is closed, since there may be more of them than can be open at once.
+/// The name has no random part, so that the next run finds what a killed one left. The file is
+/// closed, since there may be more of them than can be open at once.
 fn write_temporary(parent: &Path, name: &str, text: &str) -> io::Result<TempPath> {
     let mut file = tempfile::Builder::new()
         .prefix(name)

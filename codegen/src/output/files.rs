@@ -26,7 +26,8 @@ impl Files {
         self.output
     }
 
-    /// Adds a file, under a marker line if its format has room for one. Parts of `path` are joined by `/`.
+    /// Adds a file, under a marker line if its format has room for one. Parts of `path` are joined
+    /// by `/`.
     pub fn add(
         &mut self,
         path: impl Into<String>,

@@ -1,6 +1,7 @@
 //! The record of an output's files that have no room for a marker.
 //!
-//! It holds their hashes, so a file that someone has since put in the place of one is not taken for it.
+//! It holds their hashes, so a file that someone has since put in the place of one is not taken for
+//! it.
 
 use std::collections::BTreeSet;
 

@@ -120,7 +120,8 @@ impl ImageObject {
         let (array, pitch) = (self.levels[level], width * self.image.texel_bytes());
         let (host, device) = (Memory::CU_MEMORYTYPE_HOST, Memory::CU_MEMORYTYPE_ARRAY);
         let mut copy = MaybeUninit::<sys::CUDA_MEMCPY3D>::zeroed();
-        // SAFETY: zeros are valid for all but the two kinds of memory, which are set first; the bytes fit the level.
+        // SAFETY: zeros are valid for all but the two kinds of memory, which are set first; the
+        // bytes fit the level.
         unsafe {
             (&raw mut (*copy.as_mut_ptr()).srcMemoryType).write(if inward { host } else { device });
             (&raw mut (*copy.as_mut_ptr()).dstMemoryType).write(if inward { device } else { host });

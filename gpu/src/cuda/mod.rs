@@ -129,7 +129,8 @@ impl Gpu {
                     CString::new(&*case.kernel)?.as_ptr(),
                 )
             };
-            // So it answers for a kernel that needs a symbol of the driver's, which the driver lacks.
+            // So it answers for a kernel that needs a symbol of the driver's, which the driver
+            // lacks.
             ensure!(found != sys::CUresult::CUDA_ERROR_NOT_FOUND, Unsupported);
             found.result()?;
         }
@@ -151,7 +152,8 @@ impl Device for Gpu {
             self.parameter.as_mut_ptr().cast::<c_void>(),
             (&raw mut self.buffer).cast(),
         ];
-        // SAFETY: zeros are valid for these plain structures, the copies fit, and the kernel takes these two arguments.
+        // SAFETY: zeros are valid for these plain structures, the copies fit, and the kernel takes
+        // these two arguments.
         unsafe {
             let mut cluster: sys::CUlaunchAttribute = zeroed();
             cluster.id = sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
@@ -256,7 +258,8 @@ impl Device for Gpu {
             [&tensor.strides[..], &[0]].concat(),
         );
         let (sizes, strides, steps) = (sizes.as_ptr(), strides.as_ptr(), steps.as_ptr());
-        // SAFETY: a map is plain bytes, and each list has an item for each dimension that the driver reads.
+        // SAFETY: a map is plain bytes, and each list has an item for each dimension that the
+        // driver reads.
         unsafe {
             let mut map: sys::CUtensorMap = zeroed();
             match tensor.im2col_margin.map(|margin| ([0; 3], [-margin; 3])) {

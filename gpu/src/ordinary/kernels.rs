@@ -1,4 +1,5 @@
-//! The root of the kernel crate of ordinary Rust. The runner's side of each kernel is in `judge.rs`.
+//! The root of the kernel crate of ordinary Rust. The runner's side of each kernel is in
+//! `judge.rs`.
 
 #![no_std]
 #![allow(
@@ -68,8 +69,9 @@ macro_rules! parameter_kernel {
 }
 with_parameters!(parameter_kernel, bits);
 
-/// Relaxed operations take and free each lock, so only the operation under test orders the counter's accesses. They
-/// are in functions of their own, since the builder strengthens all of one kind in a function alike.
+/// Relaxed operations take and free each lock, so only the operation under test orders the
+/// counter's accesses. They are in functions of their own, since the builder strengthens all of one
+/// kind in a function alike.
 macro_rules! lock_kernels {
     ($([$name:ident $atomic:ident])*; $operations:tt) => {
         $(lock_kernels!($name $atomic $operations);)*

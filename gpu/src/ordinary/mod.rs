@@ -8,7 +8,8 @@ mod judge;
 )]
 mod shared;
 
-// It is declared so that rustfmt finds it. Only the kernel builder compiles it, as the root of a crate.
+// It is declared so that rustfmt finds it. Only the kernel builder compiles it, as the root of a
+// crate.
 #[cfg(target_arch = "nvptx64")]
 #[path = "kernels.rs"]
 mod kernels;

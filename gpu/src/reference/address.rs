@@ -19,7 +19,8 @@ pub enum Place {
 }
 
 impl Place {
-    /// What a state space's forms work on. A cluster's is the other block, and a generic address points to `generic`.
+    /// What a state space's forms work on. A cluster's is the other block, and a generic address
+    /// points to `generic`.
     pub fn of(space: &str, generic: Self) -> Self {
         match space {
             "global" => Self::Global,

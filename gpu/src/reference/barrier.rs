@@ -1,4 +1,5 @@
-//! Barriers. In their scenes each thread writes its number, the later ones much later, and then reads another's.
+//! Barriers. In their scenes each thread writes its number, the later ones much later, and then
+//! reads another's.
 
 use anyhow::{Result, ensure};
 

@@ -34,7 +34,8 @@ pub fn copy(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     }
 }
 
-/// The scene starts a copy, lets the form commit it or wait for it, and then reads its destination or spoils its source.
+/// The scene starts a copy, lets the form commit it or wait for it, and then reads its destination
+/// or spoils its source.
 fn group(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     trial.prepare(32, BYTES);
     let before = trial.memory.clone();
@@ -88,8 +89,8 @@ fn small(trial: &mut Trial<'_>) -> Result<Outcome> {
     Ok(Outcome::Validated)
 }
 
-/// Has the barriers of the blocks that get `bytes` wait for just those, and sets the operands that say so.
-/// Returns those places.
+/// Has the barriers of the blocks that get `bytes` wait for just those, and sets the operands that
+/// say so. Returns those places.
 pub fn receivers(
     trial: &mut Trial<'_>,
     place: Place,

@@ -1,7 +1,7 @@
 //! Where an H100 running ptxas 13.4's code is known to depart from the manual.
 //!
-//! A form that shows such a difference is tried again on inputs that the finding does not concern, so that a swap of
-//! operands still shows. It then executes, and is not validated.
+//! A form that shows such a difference is tried again on inputs that the finding does not concern,
+//! so that a swap of operands still shows. It then executes, and is not validated.
 
 use super::form::Form;
 

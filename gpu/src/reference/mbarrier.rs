@@ -1,4 +1,5 @@
-//! mbarriers. A barrier is opaque, so its counts are measured by how many arrivals complete its phases.
+//! mbarriers. A barrier is opaque, so its counts are measured by how many arrivals complete its
+//! phases.
 
 use anyhow::{Result, ensure};
 

@@ -108,7 +108,8 @@ pub fn atomic(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     Ok(Outcome::Validated)
 }
 
-/// Values to reduce. The floats are finite and far from overflow, so that no NaN's payload is at stake.
+/// Values to reduce. The floats are finite and far from overflow, so that no NaN's payload is at
+/// stake.
 pub fn values(value_type: Type, length: usize, random: &mut fastrand::Rng) -> Vec<u8> {
     let lane = Type {
         bits: value_type.bits.min(64),
@@ -128,7 +129,8 @@ pub fn values(value_type: Type, length: usize, random: &mut fastrand::Rng) -> Ve
     bytes
 }
 
-/// Combines each element of `bytes` with that of `other`. In global memory an atomic sum of f32 `flushes` subnormals.
+/// Combines each element of `bytes` with that of `other`. In global memory an atomic sum of f32
+/// `flushes` subnormals.
 pub fn reduce(form: &Form<'_>, value_type: Type, bytes: &mut [u8], other: &[u8], flushes: bool) {
     let value_type = Type {
         lanes: 1,

@@ -146,7 +146,8 @@ pub fn edit(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         trial.offer("src", at.shared[0].own)?;
         return run_and_expect(trial, &wanted);
     }
-    // The scene makes every immediate 1, but the element type 3 (s32) and the interleaving 0 (none).
+    // The scene makes every immediate 1, but the element type 3 (s32) and the interleaving 0
+    // (none).
     let field = form.qualifiers[2];
     let value = match field {
         "global_address" => at.global.generic + 4096,

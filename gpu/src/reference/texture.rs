@@ -65,7 +65,8 @@ pub fn sample(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     let handle = trial.device.image(image, &levels)?;
     trial.offer("a", handle)?;
 
-    // Each thread's level, and its texel, which leaves room for an offset and for the neighbours that are gathered.
+    // Each thread's level, and its texel, which leaves room for an offset and for the neighbours
+    // that are gathered.
     let level = |thread: usize| thread % 2 * usize::from(form.has("level") && !image.linear);
     let right = usize::from(trial.takes("e") && !trial.is_tame);
     let mut draw = |thread: usize| {

@@ -23,7 +23,8 @@ fn products(mut set: BTreeSet<&str>) -> Vec<String> {
             );
             tails.entry(head).or_default().insert(tail);
         }
-        // The qualifier with the most after it tends to be the earliest slot, which should go first.
+        // The qualifier with the most after it tends to be the earliest slot, which should go
+        // first.
         let Some(widest) = tails.values().min_by_key(|tails| {
             (
                 Reverse(tails.len()),

@@ -2,7 +2,8 @@
 //!
 //! A paragraph is cut into sentences of [`token`]s. A sentence has a [`predicate`], which may name
 //! targets ([`reach`]), and a [`subject`], whose code spans are looked up in the section's grids
-//! ([`span`]) to give a [`condition`]. [`walk`] carries subjects into lists and gathers the clauses.
+//! ([`span`]) to give a [`condition`]. [`walk`] carries subjects into lists and gathers the
+//! clauses.
 
 mod condition;
 mod predicate;
@@ -26,7 +27,8 @@ pub struct Notes<'a> {
     pub target_isa: &'a [Block],
 }
 
-/// The clauses that the notes give, and each sentence about a version or a target that could not be read.
+/// The clauses that the notes give, and each sentence about a version or a target that could not be
+/// read.
 pub fn read(
     section: &Section,
     notes: &Notes<'_>,

@@ -216,7 +216,8 @@ impl Grammar<'_> {
         })
     }
 
-    /// "Only X is supported for sm_1x", or "sm_1x targets support only X": the rest needs a later generation.
+    /// "Only X is supported for sm_1x", or "sm_1x targets support only X": the rest needs a later
+    /// generation.
     fn only_on_generation(self, mut cursor: Cursor<'_>) -> Option<Result<Sentence, String>> {
         let (allowed, generation) = if cursor.eat("only") {
             let allowed = cursor.until(|rest| rest.sees("supported"));

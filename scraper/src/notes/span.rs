@@ -200,7 +200,8 @@ impl<'a> Names<'a> {
         names.iter().all(|name| self.vocabulary.is_type(name))
     }
 
-    /// The qualifiers that one name stands for: itself, a slot's values, or those that it is the stem of.
+    /// The qualifiers that one name stands for: itself, a slot's values, or those that it is the
+    /// stem of.
     fn qualifiers_named(&self, name: &str) -> Option<Vec<String>> {
         let stem = format!("{}::", name.trim_end_matches("::*"));
         let extensions = self
@@ -267,7 +268,8 @@ fn split_outside_braces(text: &str) -> Vec<&str> {
 
 /// For each place that must be filled, the names that may stand there.
 ///
-/// Braces hold a choice. Around a single name they make it optional, unless it is a type, which never is.
+/// Braces hold a choice. Around a single name they make it optional, unless it is a type, which
+/// never is.
 fn places(mut rest: &str, vocabulary: &Vocabulary) -> Option<Vec<Vec<String>>> {
     let mut places: Vec<Vec<String>> = Vec::new();
     while !rest.is_empty() {

@@ -1,7 +1,8 @@
 //! The forms that the subject of a sentence speaks of.
 //!
 //! From the loosest to the tightest: links such as "with" join lists that must all hold; commas and
-//! "and" part a list's alternatives; what stands side by side must all hold; `/` parts alternatives.
+//! "and" part a list's alternatives; what stands side by side must all hold; `/` parts
+//! alternatives.
 
 use ptxgen_isa_model::Section;
 use ptxgen_isa_rules::curated::{Curation, Entry, Phrase, Vocabulary};

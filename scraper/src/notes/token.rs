@@ -161,7 +161,8 @@ impl<'a> Cursor<'a> {
         self.0.is_empty()
     }
 
-    /// Steps over `pattern` if it comes next. It is words with spaces between, and `|` between a word's variants.
+    /// Steps over `pattern` if it comes next. It is words with spaces between, and `|` between a
+    /// word's variants.
     pub fn eat(&mut self, pattern: &str) -> bool {
         let mut tokens = self.0.iter();
         let fits = |variants: &str| {

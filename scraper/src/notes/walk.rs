@@ -204,7 +204,8 @@ impl<'a> Walk<'a> {
         ))
     }
 
-    /// A table of the largest size that each version takes. Its clauses see a size of N as the qualifier `.xN`.
+    /// A table of the largest size that each version takes. Its clauses see a size of N as the
+    /// qualifier `.xN`.
     fn limits(&mut self, rows: &[Vec<String>]) {
         let mut limits: Vec<(Version, u32, Place)> = Vec::new();
         for row in rows {
@@ -288,8 +289,8 @@ fn clause<'f>(fact: &Fact, others: impl Iterator<Item = &'f Fact>) -> Result<Cla
     Ok(Clause { when, requires })
 }
 
-/// Forms that are excepted from a family and then `listed` with targets of their own are decided by that list
-/// alone, which may well name members of the family.
+/// Forms that are excepted from a family and then `listed` with targets of their own are decided by
+/// that list alone, which may well name members of the family.
 fn reach(entry: &ListedTarget, listed: &[Condition]) -> Result<Reach, String> {
     let except = Condition::any(
         entry

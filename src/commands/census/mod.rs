@@ -30,7 +30,8 @@ pub struct Args {
     /// Count only what this target has, and list what the project lacks of it
     #[arg(long, conflicts_with = "dispositions")]
     target: Option<String>,
-    /// The project's own statement of each operation; exit with 1 if it is incomplete or names no operation
+    /// The project's own statement of each operation; exit with 1 if it is incomplete or names no
+    /// operation
     #[arg(long, value_name = "FILE.toml")]
     dispositions: Option<PathBuf>,
     /// Take the operations from the output of `llvm-tblgen --dump-json`, in place of PTX's

@@ -39,7 +39,8 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
     Ok(page.print(args.format)?)
 }
 
-/// Hidden files and folders are passed over, and so are files of other kinds, unless they are named.
+/// Hidden files and folders are passed over, and so are files of other kinds, unless they are
+/// named.
 fn read_all(paths: &[PathBuf]) -> Result<Vec<(String, Vec<Sighting>)>> {
     let is_shown = |entry: &DirEntry| {
         entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')

@@ -30,7 +30,8 @@ pub struct Args {
     /// The target to give diagnostics for [default: the file's own]
     #[arg(long)]
     target: Option<String>,
-    /// The .version to give them for [default: the file's own, or with --target at least that target's first]
+    /// The .version to give them for [default: the file's own, or with --target at least that
+    /// target's first]
     #[arg(long, value_name = "VERSION")]
     ptx: Option<Version>,
     /// How to print the answer; json is one object a file

@@ -116,7 +116,8 @@ fn explain(
     Ok(true)
 }
 
-/// The sections with this anchor or title; else those with this opcode, or whose titles go on from it.
+/// The sections with this anchor or title; else those with this opcode, or whose titles go on from
+/// it.
 fn sections_named(name: &str, manual: &Manual) -> Vec<usize> {
     let continues = |longer: &str| {
         longer

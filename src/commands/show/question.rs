@@ -26,7 +26,8 @@ impl Question {
         }
     }
 
-    /// The forms among some candidates, and only those with the statement's operands if any has them.
+    /// The forms among some candidates, and only those with the statement's operands if any has
+    /// them.
     pub fn narrow<'a>(&self, mut forms: Vec<&'a Form>) -> Vec<&'a Form> {
         forms.retain(|form| !form.is_refused());
         let fits = |form: &&Form| self.layout.as_ref() == Some(&layout(&form.signature));

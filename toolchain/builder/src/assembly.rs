@@ -27,7 +27,8 @@ pub struct Resources {
     pub registers: u32,
     /// Static shared memory for each block.
     pub shared: u32,
-    /// For each thread, with that of the functions it calls. A function that calls itself counts once.
+    /// For each thread, with that of the functions it calls. A function that calls itself counts
+    /// once.
     pub stack: u32,
     pub spill_stores: u32,
     pub spill_loads: u32,

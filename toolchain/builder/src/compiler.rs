@@ -11,7 +11,8 @@ use super::BuildError;
 
 pub(super) const TRIPLE: &str = "nvptx64-nvidia-cuda";
 
-/// What an outer cargo tells a build script about the host crate, and which would mislead the kernels' build.
+/// What an outer cargo tells a build script about the host crate, and which would mislead the
+/// kernels' build.
 const HOST_VARIABLES: [&str; 7] = [
     "CARGO_CFG_",
     "CARGO_FEATURE_",
@@ -82,7 +83,8 @@ impl Compiler {
     /// Differs between two compilers that could treat one crate differently.
     pub fn fingerprint(&self) -> String {
         let (rustc, wrapper) = (program("RUSTC", "rustc"), wrapper());
-        // Cargo names rustup's real rustc to a build script, and that is the same compiler as the one on PATH.
+        // Cargo names rustup's real rustc to a build script, and that is the same compiler as the
+        // one on PATH.
         let is_default_rustc = rustc == "rustc" || Path::new(&rustc).starts_with(&self.sysroot);
         let stand_in = (!is_default_rustc).then_some(rustc);
         format!("{}{:?}{stand_in:?}{wrapper:?}", self.identity, self.sysroot)

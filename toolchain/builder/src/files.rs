@@ -21,12 +21,14 @@ pub(super) fn digest(text: &str) -> String {
     ptxgen_isa_model::short_digest(text, 8)
 }
 
-/// Writes a file, with any folders above it, so that a reader finds the old contents or all of the new.
+/// Writes a file, with any folders above it, so that a reader finds the old contents or all of the
+/// new.
 pub fn write_whole(path: &Path, contents: &[u8]) -> Result<(), BuildError> {
     write_together(&[(path, contents)])
 }
 
-/// As [`write_whole`], for files that belong together: none is replaced until all have been written beside their places.
+/// As [`write_whole`], for files that belong together: none is replaced until all have been written
+/// beside their places.
 pub fn write_together(files: &[(&Path, &[u8])]) -> Result<(), BuildError> {
     // A link or a device, such as /dev/stdout, must be written through and not replaced.
     let is_special = |path: &Path| fs::symlink_metadata(path).is_ok_and(|found| !found.is_file());

@@ -9,7 +9,8 @@ use regex::Regex;
 pub(super) struct Ir {
     /// By the function's name in the PTX.
     pub functions: BTreeMap<String, Operations>,
-    /// Each function or variable that has a `link_section`, by its name in the PTX, and that section.
+    /// Each function or variable that has a `link_section`, by its name in the PTX, and that
+    /// section.
     pub sections: Vec<(String, String)>,
 }
 
@@ -182,7 +183,8 @@ impl Operations {
     }
 }
 
-/// Counts the lanes in what follows the opcode of `frem float %a, 3.000000e+00` or `frem <4 x float> %a, %b`.
+/// Counts the lanes in what follows the opcode of `frem float %a, 3.000000e+00` or
+/// `frem <4 x float> %a, %b`.
 fn inexact_remainders(operands: &str) -> usize {
     let divisor = operands.split(", ").nth(1).and_then(float_constant);
     if divisor.is_some_and(divides_exactly) {
@@ -202,7 +204,8 @@ fn float_constant(text: &str) -> Option<f64> {
     }
 }
 
-/// Whether LLVM's own code for a remainder by this constant is right, as it is for 1, 2, 4 and so on.
+/// Whether LLVM's own code for a remainder by this constant is right, as it is for 1, 2, 4 and so
+/// on.
 pub(super) fn divides_exactly(divisor: f64) -> bool {
     const FRACTION: u64 = (1 << (f64::MANTISSA_DIGITS - 1)) - 1;
     divisor.is_finite() && divisor.abs() >= 1.0 && divisor.to_bits() & FRACTION == 0

@@ -1,8 +1,8 @@
 //! The PTX and the IR that rustc writes beside a kernel crate's library.
 //!
-//! Cargo does not know of these files. It keeps a library for each set of features, profile and dependencies, and
-//! runs no rustc when it has the one that is asked for. The files are then those of whichever build ran last, so a
-//! record says which command and which library they belong to.
+//! Cargo does not know of these files. It keeps a library for each set of features, profile and
+//! dependencies, and runs no rustc when it has the one that is asked for. The files are then those
+//! of whichever build ran last, so a record says which command and which library they belong to.
 
 use std::fs;
 use std::io;
@@ -45,7 +45,8 @@ impl Outputs {
         text_of(&self.ir)
     }
 
-    /// Deletes the files, so that a build which fails to write new ones is an error and not a stale module.
+    /// Deletes the files, so that a build which fails to write new ones is an error and not a stale
+    /// module.
     pub fn discard(&self) {
         // Either may be absent already.
         let _ = (fs::remove_file(&self.ptx), fs::remove_file(&self.ir));

@@ -1,7 +1,9 @@
-//! The libraries under every kernel crate: `core`, prebuilt or built here, a panic handler and the exact `%`.
+//! The libraries under every kernel crate: `core`, prebuilt or built here, a panic handler and the
+//! exact `%`.
 //!
-//! From Rust 1.99 every crate of a module must have the same `-Ctarget-cpu`. So the libraries are built for each chip,
-//! and a prebuilt `core`, which is for the oldest chip, is exempted from the rule.
+//! From Rust 1.99 every crate of a module must have the same `-Ctarget-cpu`. So the libraries are
+//! built for each chip, and a prebuilt `core`, which is for the oldest chip, is exempted from the
+//! rule.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -16,12 +18,15 @@ use super::{BuildError, files};
 pub(super) const PANIC_CRATE: &str = "ptxgen_panic";
 const ARITHMETIC_CRATE: &str = "ptxgen_arithmetic";
 
-/// Mixing chips is sound here: `core` has no code that depends on the chip, and LTO compiles all of it for ours.
+/// Mixing chips is sound here: `core` has no code that depends on the chip, and LTO compiles all of
+/// it for ours.
 const MIXED_CHIPS_FLAG: &str = "-Cunsafe-allow-abi-mismatch=target-cpu";
-/// An empty file among the libraries, which says that this rustc takes that flag. Releases without the rule refuse it.
+/// An empty file among the libraries, which says that this rustc takes that flag. Releases without
+/// the rule refuse it.
 const MIXED_CHIPS_MARK: &str = "allows-mixed-chips";
 
-/// The ways down to `library` from a prefix that rust-src was installed in, and from each folder between.
+/// The ways down to `library` from a prefix that rust-src was installed in, and from each folder
+/// between.
 const SOURCE_LEVELS: [&str; 5] = ["lib", "rustlib", "src", "rust", "library"];
 
 pub(super) struct Sysroot {

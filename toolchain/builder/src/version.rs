@@ -7,7 +7,8 @@ const USUAL: Version = Version::new(8, 7);
 
 /// PTX 8.7, or the first version that has `target` if that is later.
 ///
-/// A `build.rs` has no database to ask, so the later targets are stated here. A test holds them to the manual.
+/// A `build.rs` has no database to ask, so the later targets are stated here. A test holds them to
+/// the manual.
 pub fn default_version(target: Target) -> Version {
     match (target.number, target.flavor) {
         (107, _) => Version::new(9, 4),

@@ -32,7 +32,8 @@ const LEAST_PATIENCE: Duration = Duration::from_secs(120);
 const PATIENCE_PER_KILOBYTE: Duration = Duration::from_millis(200);
 
 impl Ptxas {
-    /// The ptxas at `path` if one is given, else the first on PATH, under CUDA_HOME or where pip put it.
+    /// The ptxas at `path` if one is given, else the first on PATH, under CUDA_HOME or where pip
+    /// put it.
     pub fn find(path: Option<&Path>) -> Result<Self, ToolError> {
         let tool = Tool::ptxas(path)?;
         let ask = |option: &str| {
@@ -81,7 +82,8 @@ impl Ptxas {
             .or_else(|| self.architectures.iter().copied().find(renamed))
     }
 
-    /// The architecture to give ptxas for a module of `target`: its own, or else the next later one.
+    /// The architecture to give ptxas for a module of `target`: its own, or else the next later
+    /// one.
     pub fn architecture(&self, target: Target, targets: &Targets) -> Option<Target> {
         let later = || {
             self.architectures

@@ -1,7 +1,8 @@
 //! Judges many forms in few runs.
 //!
-//! An error can hide another, a fatal one hides all that follow, and a crash names no line. So a form counts as
-//! accepted only in a module that ptxas accepts whole, and a failure that names no form is found by halving.
+//! An error can hide another, a fatal one hides all that follow, and a crash names no line. So a
+//! form counts as accepted only in a module that ptxas accepts whole, and a failure that names no
+//! form is found by halving.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +17,8 @@ const SMALL: usize = 1000;
 pub type Refusal = (usize, String);
 
 impl Ptxas {
-    /// The refusals among `items`. `module` writes some of them, and `accepted` sees each run that succeeds.
+    /// The refusals among `items`. `module` writes some of them, and `accepted` sees each run that
+    /// succeeds.
     pub fn sift<T>(
         &self,
         items: &[T],

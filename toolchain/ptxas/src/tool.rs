@@ -90,7 +90,8 @@ impl fmt::Display for Ending {
 }
 
 impl Tool {
-    /// The ptxas at `path` if one is given, else the first on PATH, under CUDA_HOME or where pip put it.
+    /// The ptxas at `path` if one is given, else the first on PATH, under CUDA_HOME or where pip
+    /// put it.
     pub fn ptxas(path: Option<&Path>) -> Result<Self, ToolError> {
         Self::find("ptxas", "nvidia-cuda-nvcc", path, None)
     }
@@ -174,7 +175,8 @@ fn text_of(mut file: fs::File) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// The `bin` folders of NVIDIA's Python packages: `nvidia/cu13/bin`, or `nvidia/cuda_nvcc/bin` before CUDA 13.
+/// The `bin` folders of NVIDIA's Python packages: `nvidia/cu13/bin`, or `nvidia/cuda_nvcc/bin`
+/// before CUDA 13.
 fn pip_folders() -> Vec<PathBuf> {
     let children = |folder: PathBuf| {
         let mut children: Vec<_> = fs::read_dir(folder)

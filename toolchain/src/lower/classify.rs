@@ -1,4 +1,5 @@
-//! Counts the instructions that are the form's own, and says whether that is native, a sequence or emulated.
+//! Counts the instructions that are the form's own, and says whether that is native, a sequence or
+//! emulated.
 
 use itertools::Itertools;
 use ptxgen_isa_model::probe::{MARK, SLOTS_START};
@@ -8,7 +9,8 @@ use super::Lowered;
 use super::sass::Instruction;
 use super::walk::Path;
 
-/// The most instructions of a sequence. It is a judgement, which is why the count is given beside the class.
+/// The most instructions of a sequence. It is a judgement, which is why the count is given beside
+/// the class.
 const LONGEST_SEQUENCE: usize = 12;
 
 /// They only put operands in place, which register allocation mostly spares a real kernel.
@@ -82,7 +84,8 @@ fn is_product(form: &Form) -> bool {
         .any(|part| matches!(part, "mma" | "mma_async"))
 }
 
-/// Whether a matrix instruction takes the form's inputs as they are. The narrowest type of a form is an input's.
+/// Whether a matrix instruction takes the form's inputs as they are. The narrowest type of a form
+/// is an input's.
 fn takes_inputs(form: &Form, product: &Instruction<'_>) -> bool {
     // `wmma` on f16 and `tcgen05.mma` name no type of an input.
     let unit = UNITS.iter().rfind(|(name, _)| form.spelling.has(name));
@@ -90,7 +93,8 @@ fn takes_inputs(form: &Form, product: &Instruction<'_>) -> bool {
 }
 
 fn counted_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruction<'a>> {
-    // On sm_87 every kernel starts with a test, a branch and moves that clear the convergence barriers.
+    // On sm_87 every kernel starts with a test, a branch and moves that clear the convergence
+    // barriers.
     let prologue = run
         .iter()
         .position(|instruction| instruction.text == "BMOV.32 B15, 0x0")

@@ -1,4 +1,5 @@
-//! What forms become in machine code: compiles each in a kernel of its own, and reads that with nvdisasm.
+//! What forms become in machine code: compiles each in a kernel of its own, and reads that with
+//! nvdisasm.
 
 mod classify;
 mod sass;
@@ -35,7 +36,8 @@ pub struct Lowered {
 }
 
 impl<'a> Lowerer<'a> {
-    /// With the nvdisasm at that path if one is given, else the one beside `ptxas` or found like it.
+    /// With the nvdisasm at that path if one is given, else the one beside `ptxas` or found like
+    /// it.
     pub fn new(
         ptxas: &'a Ptxas,
         nvdisasm: Option<&Path>,
@@ -138,8 +140,8 @@ impl<'a> Lowerer<'a> {
     }
 }
 
-/// The forms whose lowering the snapshot holds: all those of a matrix instruction or a small one, and of any other the
-/// plainest for each operation and type.
+/// The forms whose lowering the snapshot holds: all those of a matrix instruction or a small one,
+/// and of any other the plainest for each operation and type.
 pub fn representatives<'a>(isa: &'a Isa, vocabulary: &Vocabulary) -> Vec<&'a Form> {
     let is_plain = |form: &&Form| {
         form.signature

@@ -47,7 +47,8 @@ impl<'a> Instruction<'a> {
         Some(self.operands.split_once("`(")?.1.split_once(')')?.0)
     }
 
-    /// The registers among the operands, without signs and suffixes. The first is the result, if there is one.
+    /// The registers among the operands, without signs and suffixes. The first is the result, if
+    /// there is one.
     pub fn registers(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let is_register = |word: &&str| {
             word.trim_start_matches('U')

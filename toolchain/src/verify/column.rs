@@ -1,9 +1,9 @@
 //! The floors of all the candidates on one target.
 //!
-//! A candidate is tried at the newest version, and on both sides of each change that the manual gives. Where the
-//! oldest and the newest verdicts differ, the change between them is found by halving. That is exact as long as ptxas
-//! changes its mind once at most. A candidate that the manual gives and ptxas has so far refused is tried at every
-//! version from the manual's floor.
+//! A candidate is tried at the newest version, and on both sides of each change that the manual
+//! gives. Where the oldest and the newest verdicts differ, the change between them is found by
+//! halving. That is exact as long as ptxas changes its mind once at most. A candidate that the
+//! manual gives and ptxas has so far refused is tried at every version from the manual's floor.
 
 use std::collections::BTreeMap;
 
@@ -20,7 +20,8 @@ const LINES_IN_A_MODULE: usize = 20_000;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Column {
-    /// Each floor with the place of the first candidate that has it; those up to the next entry have it too.
+    /// Each floor with the place of the first candidate that has it; those up to the next entry
+    /// have it too.
     runs: Vec<(usize, Option<Floor>)>,
     /// Why the newest version refuses a candidate, where that is not just what the manual says.
     messages: BTreeMap<usize, String>,
@@ -34,9 +35,11 @@ struct VersionTrials {
 }
 
 impl VersionTrials {
-    /// The next version to try, out of `count`. `hint` is the manual's span, which is nearly always right.
+    /// The next version to try, out of `count`. `hint` is the manual's span, which is nearly always
+    /// right.
     ///
-    /// What the newest version refuses can only have been removed, so the oldest is tried only if it `may_be_old`.
+    /// What the newest version refuses can only have been removed, so the oldest is tried only if
+    /// it `may_be_old`.
     fn next(self, count: usize, hint: Option<(usize, usize)>, may_be_old: bool) -> Option<usize> {
         let has = |bits: u128, at: usize| bits >> at & 1 == 1;
         let first_accepted = self.accepted.trailing_zeros();
@@ -128,7 +131,8 @@ impl Column {
         );
         let mut open = (0..rows.len()).collect_vec();
         while !open.is_empty() {
-            // Those that should pass go together, so that one run settles them. A sink can stop ptxas, so it goes apart.
+            // Those that should pass go together, so that one run settles them. A sink can stop
+            // ptxas, so it goes apart.
             let mut batches: BTreeMap<_, Vec<usize>> = BTreeMap::new();
             open.retain(|&place| {
                 let Line {

@@ -1,4 +1,5 @@
-//! Compiles each accepted candidate to machine code, since ptxas's checker takes some that its back end does not.
+//! Compiles each accepted candidate to machine code, since ptxas's checker takes some that its back
+//! end does not.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -63,7 +64,8 @@ pub(super) fn failures(
     Ok(failures.into_iter().flatten().collect())
 }
 
-/// The first target that has a candidate and a chip of its own; else the last, on the next chip that ptxas has.
+/// The first target that has a candidate and a chip of its own; else the last, on the next chip
+/// that ptxas has.
 fn home(job: &Measurement<'_>, floors: &Floors) -> Option<(Header, Target)> {
     let targets = &job.manual.targets;
     let on_same_chip = floors.iter().find_map(|(target, floor)| {

@@ -7,7 +7,8 @@ use ptxgen_isa_model::manifest::{Expect, Fixture};
 
 use ptxgen_ptxas::{Arch, Ptxas, ToolError};
 
-/// What went against the fixture's expectation, a line each. `None` if this ptxas is too old to judge it.
+/// What went against the fixture's expectation, a line each. `None` if this ptxas is too old to
+/// judge it.
 pub fn run_fixture(
     ptxas: &Ptxas,
     targets: &Targets,

@@ -62,7 +62,8 @@ impl Matrix {
         })
     }
 
-    /// The registers of a fragment. `place` gives the row and the column of each of the `count` elements.
+    /// The registers of a fragment. `place` gives the row and the column of each of the `count`
+    /// elements.
     fn fragment(
         &self,
         element_type: Type,
@@ -80,7 +81,8 @@ impl Matrix {
             .collect()
     }
 
-    /// Writes each element at the place that `place` gives for its row and column, counted in elements.
+    /// Writes each element at the place that `place` gives for its row and column, counted in
+    /// elements.
     fn write(&self, element_type: Type, bytes: &mut [u8], place: impl Fn(usize, usize) -> usize) {
         for (index, &value) in self.values.iter().enumerate() {
             let (bit, word) = (
@@ -106,7 +108,8 @@ fn encode(element_type: Type, value: i32) -> u64 {
     }
 }
 
-/// The words of a result, with each negative zero made positive: its sign depends on the order of the sum.
+/// The words of a result, with each negative zero made positive: its sign depends on the order of
+/// the sum.
 fn without_negative_zeros(element_type: Type, words: &[u64]) -> Vec<u64> {
     let register = Type {
         lanes: (32 / element_type.bits).max(1),
@@ -122,7 +125,8 @@ fn without_negative_zeros(element_type: Type, words: &[u64]) -> Vec<u64> {
         .collect()
 }
 
-/// Element `index` of a lane's part of a matrix of 8 or 16 `rows`, whose registers hold `run` elements of a row each.
+/// Element `index` of a lane's part of a matrix of 8 or 16 `rows`, whose registers hold `run`
+/// elements of a row each.
 fn place(rows: usize, run: usize, lane: usize, index: usize) -> (usize, usize) {
     let (register, halves) = (index / run, rows / 8);
     (
@@ -135,7 +139,8 @@ fn run_of(element_type: Type) -> usize {
     (32 / element_type.bits).max(1) as usize
 }
 
-/// The metadata for a sparse `stored` that keeps the same places of every group, and the dense matrix that it means.
+/// The metadata for a sparse `stored` that keeps the same places of every group, and the dense
+/// matrix that it means.
 fn spread(stored: &Matrix, element_type: Type, random: &mut Rng) -> (u64, Matrix) {
     let patterns: &[u64] = if element_type.bits == 32 {
         &[0b0100, 0b1110]

@@ -110,7 +110,8 @@ fn lay_out(
         | field((cores * CORE) as u64) << 32
 }
 
-/// The scene of a fence, a commit or a wait multiplies ones by an 8 × 16 matrix, and keeps each thread's first sum.
+/// The scene of a fence, a commit or a wait multiplies ones by an 8 × 16 matrix, and keeps each
+/// thread's first sum.
 fn step(trial: &mut Trial<'_>) -> Result<Outcome> {
     trial.prepare(128, 2 * CORE);
     let b = Matrix::new(8, 16, |_, _| trial.random.i32(1..9));

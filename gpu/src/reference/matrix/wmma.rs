@@ -1,4 +1,5 @@
-//! `wmma`. Its fragments are opaque, so a form takes its place in a chain of loads, a product and a store.
+//! `wmma`. Its fragments are opaque, so a form takes its place in a chain of loads, a product and a
+//! store.
 
 use anyhow::Result;
 

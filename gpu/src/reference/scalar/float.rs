@@ -136,7 +136,8 @@ fn extreme(form: &Form<'_>, a: u64, b: u64) -> u64 {
     chosen | sign
 }
 
-/// To 60 bits or more, with the last bit set if any was lost, so that a second rounding is right in every mode.
+/// To 60 bits or more, with the last bit set if any was lost, so that a second rounding is right in
+/// every mode.
 fn square_root(value: Quad) -> Quad {
     if value.is_negative() && !value.is_zero() {
         return Quad::NAN;
@@ -180,7 +181,8 @@ fn approximate(form: &Form<'_>, a: f64, b: f64) -> Option<(f64, f64)> {
     };
     let error = match (form.opcode, float_type.kind) {
         ("div", _) => 2.0 * ulp,
-        // The manual gives no bound for these. The result has 20 bits, and so has the part of the input that is read.
+        // The manual gives no bound for these. The result has 20 bits, and so has the part of the
+        // input that is read.
         ("rcp" | "rsqrt", Kind::F64) if form.has("ftz") => relative(-19.0),
         ("rcp", _) => ulp,
         ("sqrt", _) => relative(-23.0),

@@ -1,4 +1,5 @@
-//! The references against this machine's own arithmetic, and against values worked out from the manual.
+//! The references against this machine's own arithmetic, and against values worked out from the
+//! manual.
 
 use super::*;
 

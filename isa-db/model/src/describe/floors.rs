@@ -1,7 +1,7 @@
 //! The shortest true account of a form's floors.
 //!
-//! A phrase gives one floor for a run of targets. It is understood that no target has a form before the version that
-//! brought that target.
+//! A phrase gives one floor for a run of targets. It is understood that no target has a form before
+//! the version that brought that target.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;

@@ -35,7 +35,8 @@ pub fn unexplained_losses(isa: &Isa, curated: &Curated) -> Vec<String> {
         .map(|section| curated.of(&section.anchor, manual.version))
         .collect();
 
-    // For each rule and each qualifier of a section: whether any candidate is accepted, and whether all are excused.
+    // For each rule and each qualifier of a section: whether any candidate is accepted, and whether
+    // all are excused.
     let mut fates: BTreeMap<(usize, Subject), (bool, bool)> = BTreeMap::new();
     let (candidates, _) = candidates(manual, curated);
     for (form, shape) in &candidates {

@@ -4,7 +4,8 @@ use crate::curated::Curated;
 use ptxgen_isa_model::expr::Candidate;
 use ptxgen_isa_model::{Manual, Slot};
 
-/// The curated reason why a spelling that some grid gives is no candidate. Its qualifiers may come in any order.
+/// The curated reason why a spelling that some grid gives is no candidate. Its qualifiers may come
+/// in any order.
 pub fn forbidden<'a>(spelling: &str, manual: &Manual, curated: &'a Curated) -> Option<&'a str> {
     let Candidate {
         opcode, qualifiers, ..

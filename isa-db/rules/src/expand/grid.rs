@@ -6,7 +6,8 @@ use crate::curated::Vocabulary;
 use ptxgen_isa_model::expr::{Candidate, Expr};
 use ptxgen_isa_model::{Pattern, Rule};
 
-/// The most candidates that one rule may give before pruning. The largest, of `ld`, gives about a million.
+/// The most candidates that one rule may give before pruning. The largest, of `ld`, gives about a
+/// million.
 pub const MAX_CANDIDATES: usize = 10_000_000;
 
 /// One way to fill a slot, or a piece of the operand list.

@@ -149,7 +149,8 @@ impl<'a> SectionExpander<'a> {
         (self.forms, self.problems.into_iter().collect())
     }
 
-    /// `total` counts the candidates of all sections. A rule that takes it over the limit gives none.
+    /// `total` counts the candidates of all sections. A rule that takes it over the limit gives
+    /// none.
     pub fn expand(&mut self, id: RuleId, total: &AtomicUsize) {
         let rule = self.manual.rule(id);
         let messages = match Grid::new(rule) {

@@ -1,7 +1,8 @@
 //! Gives `core`'s read-modify-write atomics their ordering back.
 //!
-//! LLVM 22 writes a bare `atom`, which is relaxed, whatever the ordering was. Nothing ties one `atom` to one operation
-//! of the IR, so each gets the strongest ordering that its function has for that operation, width and constant.
+//! LLVM 22 writes a bare `atom`, which is relaxed, whatever the ordering was. Nothing ties one
+//! `atom` to one operation of the IR, so each gets the strongest ordering that its function has for
+//! that operation, width and constant.
 
 use ptxgen_isa_model::Target;
 

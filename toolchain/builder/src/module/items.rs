@@ -35,7 +35,8 @@ impl Function {
         rust_name(&self.name)
     }
 
-    /// The statements that LLVM wrote, as opposed to inline assembly, each with the index of its line in `body`.
+    /// The statements that LLVM wrote, as opposed to inline assembly, each with the index of its
+    /// line in `body`.
     pub fn compiled_statements(&self) -> Vec<(usize, Statement<'_>)> {
         let mut in_assembly = false;
         let mut statements = Vec::new();

@@ -1,7 +1,7 @@
 //! Turns what LLVM wrote into the module that the user asked for.
 //!
-//! Rust cannot say everything that PTX can, so the `ptx` crate leaves markers in its inline assembly. And LLVM
-//! gets some ordinary Rust wrong, which its IR shows and this module mends.
+//! Rust cannot say everything that PTX can, so the `ptx` crate leaves markers in its inline
+//! assembly. And LLVM gets some ordinary Rust wrong, which its IR shows and this module mends.
 
 mod atomics;
 mod attributes;
@@ -140,7 +140,8 @@ fn unmended_functions(items: &[Item], ir: &Ir) -> Vec<String> {
     lost.map(|(name, _)| warning(name)).collect()
 }
 
-/// LLVM may copy or merge a call whatever is inside it, which changes the threads that meet at a collective.
+/// LLVM may copy or merge a call whatever is inside it, which changes the threads that meet at a
+/// collective.
 fn collectives_in(function: &Function) -> Option<String> {
     let marked = function
         .body

@@ -1,7 +1,8 @@
 //! Gives a tensor map the address of the kernel parameter that it came in.
 //!
-//! A Rust reference to a parameter is to a copy in local memory, which the copy engine cannot read. So
-//! `TensorMap::address` writes `address_of_parameter RESULT, FIRST_WORD;`, and the load of that word shows the place.
+//! A Rust reference to a parameter is to a copy in local memory, which the copy engine cannot read.
+//! So `TensorMap::address` writes `address_of_parameter RESULT, FIRST_WORD;`, and the load of that
+//! word shows the place.
 
 use super::items::Function;
 

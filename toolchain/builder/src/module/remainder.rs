@@ -1,9 +1,10 @@
 //! Makes `%` on floats exact.
 //!
-//! LLVM 22 computes `x % y` as `fma(-trunc(x / y), y, x)`, which is wrong when the quotient is inexact or overflows,
-//! and in the sign of a zero. It may move the signs about and simplify the division, but the `fma` stays, with `x` as
-//! its addend and `y` or `-y` as a factor. That statement becomes a call, and ptxas drops the ones that led to it.
-//! LLVM then selects `x` if `y` is infinite, which is wrong for an infinite `x`, so that choice is taken out.
+//! LLVM 22 computes `x % y` as `fma(-trunc(x / y), y, x)`, which is wrong when the quotient is
+//! inexact or overflows, and in the sign of a zero. It may move the signs about and simplify the
+//! division, but the `fma` stays, with `x` as its addend and `y` or `-y` as a factor. That
+//! statement becomes a call, and ptxas drops the ones that led to it. LLVM then selects `x` if `y`
+//! is infinite, which is wrong for an infinite `x`, so that choice is taken out.
 
 use std::collections::HashSet;
 
@@ -110,7 +111,8 @@ fn find_remainders<'a>(statements: &[(usize, Statement<'a>)]) -> Vec<Remainder<'
     remainders
 }
 
-/// Edits each `selp d, dividend, remainder, p`, where `p` says that the divisor is infinite, or that or something else.
+/// Edits each `selp d, dividend, remainder, p`, where `p` says that the divisor is infinite, or
+/// that or something else.
 fn selections_without_infinity(
     statements: &[(usize, Statement<'_>)],
     remainders: &[Remainder<'_>],

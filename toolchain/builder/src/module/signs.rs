@@ -1,8 +1,9 @@
 //! Makes `-x` and `x.abs()` change only the sign bit, as Rust promises.
 //!
-//! PTX's `neg` and `abs` give an unspecified NaN for a NaN. LLVM also uses them for `from_bits(bits ^ SIGN)`, so bits
-//! that merely look like a NaN would be lost. Where only arithmetic reads the result they stay, since ptxas folds them
-//! into that arithmetic, and any NaN gives it a NaN.
+//! PTX's `neg` and `abs` give an unspecified NaN for a NaN. LLVM also uses them for
+//! `from_bits(bits ^ SIGN)`, so bits that merely look like a NaN would be lost. Where only
+//! arithmetic reads the result they stay, since ptxas folds them into that arithmetic, and any NaN
+//! gives it a NaN.
 
 use std::collections::HashSet;
 

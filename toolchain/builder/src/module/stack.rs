@@ -1,8 +1,8 @@
 //! How much stack a kernel needs, with the functions that it calls.
 //!
-//! ptxas adds the callees' frames to the kernel's unless it sees a cycle of calls, taking a call by pointer to reach any
-//! function whose address is taken. With a cycle the driver gives each thread its stack limit, and a kernel that needs
-//! more faults.
+//! ptxas adds the callees' frames to the kernel's unless it sees a cycle of calls, taking a call by
+//! pointer to reach any function whose address is taken. With a cycle the driver gives each thread
+//! its stack limit, and a kernel that needs more faults.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -114,7 +114,8 @@ impl Stack {
     }
 
     fn recursive_function(&self) -> Option<&str> {
-        // All formatting has a cycle, since a `fmt` is called by pointer and formats its fields. It is seldom deep.
+        // All formatting has a cycle, since a `fmt` is called by pointer and formats its fields. It
+        // is seldom deep.
         let graph = self.graph(|caller| !is_formatting(caller));
         let is_recursive =
             |cycle: &Vec<&str>| cycle.len() > 1 || graph.contains_edge(cycle[0], cycle[0]);
@@ -183,7 +184,8 @@ impl Frame {
     }
 }
 
-/// The types of the result and the parameters in a function's head or a prototype: `.b32 .b64 .b64`.
+/// The types of the result and the parameters in a function's head or a prototype:
+/// `.b32 .b64 .b64`.
 fn parameter_types(signature: &str) -> String {
     signature
         .split_whitespace()

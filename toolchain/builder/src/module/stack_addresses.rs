@@ -13,7 +13,8 @@ const TENSOR_MAP_BYTES: usize = 128;
 pub(super) fn warnings(reach: &Reach<'_>) -> Vec<String> {
     let kernel = &reach.kernel.name;
     let mut warnings = Vec::new();
-    // Following addresses through memory is a guess, so it is done only where a map may have been copied.
+    // Following addresses through memory is a guess, so it is done only where a map may have been
+    // copied.
     if let Some(spelling) = first_use(reach, uses_tensor_map, has_unaddressed_map(reach.kernel)) {
         warnings.push(format!(
             "the kernel `{kernel}` gives `{spelling}` a tensor map on its stack, where the copy engine cannot read it, \

@@ -1,4 +1,5 @@
-//! Just enough of a PTX statement to follow registers and calls through what LLVM and the `ptx` crate write.
+//! Just enough of a PTX statement to follow registers and calls through what LLVM and the `ptx`
+//! crate write.
 
 /// `@%p1 add.s64 %rd1, %rd2, 8` has the spelling `add.s64`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -8,7 +9,8 @@ pub(super) struct Statement<'a> {
 }
 
 impl<'a> Statement<'a> {
-    /// The instructions and directives of a line, without their guards, labels, scopes and comments.
+    /// The instructions and directives of a line, without their guards, labels, scopes and
+    /// comments.
     pub fn all_in(line: &'a str) -> impl Iterator<Item = Self> {
         let code = line.split_once("//").map_or(line, |(code, _)| code);
         code.split_inclusive(';')

@@ -1,4 +1,5 @@
-//! The source of what the builder adds to a kernel crate. The other files of this folder are compiled for the GPU.
+//! The source of what the builder adds to a kernel crate. The other files of this folder are
+//! compiled for the GPU.
 
 pub(super) const PANIC: &str = include_str!("panic.rs");
 pub(super) const COMPILER_BUILTINS: &str = include_str!("compiler_builtins.rs");
