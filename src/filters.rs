@@ -9,7 +9,8 @@ use ptxgen_isa_db::{Disposition, Evidence, LoweringClass, Manual, ParseError, Ru
 const HEADING: &str = "Filters";
 
 // Not a doc comment, which clap would take as the help of each command that has these flags.
-// Different flags must all hold. A flag that is repeated, or given a list with commas, asks for any of its values.
+// Different flags must all hold. A flag that is repeated, or given a list with commas, asks for any
+// of its values.
 #[derive(Debug, Clone, Default, PartialEq, Eq, clap::Args)]
 pub struct Filters {
     /// An opcode, or a longer start of the spelling such as cp.async.bulk
@@ -40,7 +41,13 @@ pub struct Filters {
     #[arg(long, value_name = "VERSION", help_heading = HEADING)]
     pub ptx: Option<Version>,
     /// Usable at the newest .version of this CUDA release
-    #[arg(long, value_name = "RELEASE", conflicts_with = "ptx", value_parser = cuda_release, help_heading = HEADING)]
+    #[arg(
+        long,
+        value_name = "RELEASE",
+        conflicts_with = "ptx",
+        value_parser = cuda_release,
+        help_heading = HEADING
+    )]
     pub cuda: Option<Version>,
     /// Measured to be native, a sequence or emulated, on the target asked for or else on any
     #[arg(long, value_name = "CLASS", value_delimiter = ',', help_heading = HEADING)]
@@ -69,7 +76,8 @@ impl Filters {
         .is_empty()
     }
 
-    /// The filters in one manual's terms. A name that it does not know is an error, not an empty answer.
+    /// The filters in one manual's terms. A name that it does not know is an error, not an empty
+    /// answer.
     pub fn selection(&self, manual: &Manual) -> Result<Selection> {
         let target = |text: &Option<String>| {
             text.as_deref()
@@ -106,17 +114,17 @@ impl Filters {
                 .map(Some)
                 .with_context(|| format!("there is no CUDA {cuda}"));
         }
-        self.ptx
-            .iter()
-            .try_for_each(|&ptx| known_version(ptx, manual))?;
+        if let Some(ptx) = self.ptx {
+            known_version(ptx, manual)?;
+        }
         Ok(self.ptx)
     }
 }
 
 pub fn known_version(ptx: Version, manual: &Manual) -> Result<()> {
     let around = [
-        manual.versions().rfind(|&own| own < ptx),
-        manual.versions().find(|&own| own > ptx),
+        manual.versions().rfind(|&version| version < ptx),
+        manual.versions().find(|&version| version > ptx),
     ];
     ensure!(
         manual.versions().contains(&ptx),
@@ -143,7 +151,7 @@ fn prefix(text: &str, manual: &Manual) -> Result<String> {
                 .flat_map(|value| value.split('.'))
         };
         rule.opcodes()
-            .any(|own| own.split('.').next() == Some(opcode))
+            .any(|name| name.split('.').next() == Some(opcode))
             && qualifiers
                 .iter()
                 .all(|qualifier| parts().contains(qualifier))
@@ -183,10 +191,10 @@ fn category(text: &str, manual: &Manual) -> Result<String> {
         .collect_vec();
     let within = all
         .iter()
-        .filter(|own| own.contains(typed))
+        .filter(|name| name.contains(typed))
         .exactly_one()
         .ok();
-    match all.iter().find(|own| **own == typed).or(within) {
+    match all.iter().find(|name| **name == typed).or(within) {
         Some(category) => Ok(category.to_string()),
         None => {
             let nearest = nearest(typed, all.iter().copied()).join(", ");

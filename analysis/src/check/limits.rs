@@ -9,11 +9,13 @@ pub struct Limit<'a> {
     pub target: Target,
     /// `None` if the target cannot run the module.
     pub floor: Option<Floor>,
-    /// What keeps it from running, or else what sets the least version and any last one. Empty if that is the target.
+    /// What keeps it from running, or else what sets the least version and any last one. Empty if
+    /// that is the target.
     pub causes: Vec<&'a Need<'a>>,
 }
 
-/// Unknown statements set no limit. A module with a statement that is wrong everywhere runs nowhere.
+/// Unknown statements set no limit. A module with a statement that is wrong everywhere runs
+/// nowhere.
 pub fn limits<'a>(needs: &'a Needs<'a>, manual: &Manual) -> Vec<Limit<'a>> {
     let is_wrong = needs
         .findings
@@ -21,14 +23,14 @@ pub fn limits<'a>(needs: &'a Needs<'a>, manual: &Manual) -> Vec<Limit<'a>> {
         .any(|finding| finding.code != Code::Unknown);
     let limit = |info: &ptxgen_isa_model::TargetInfo| {
         let target = info.target;
-        let those = |wanted: &dyn Fn(Option<Floor>) -> bool| {
+        let needs_where = |wanted: &dyn Fn(Option<Floor>) -> bool| {
             needs
                 .known
                 .iter()
                 .filter(|need| wanted(need.floors.get(target)))
                 .collect::<Vec<_>>()
         };
-        let missing = those(&|floor| floor.is_none());
+        let missing = needs_where(&|floor| floor.is_none());
         if !missing.is_empty() || is_wrong {
             return Limit {
                 target,
@@ -44,9 +46,9 @@ pub fn limits<'a>(needs: &'a Needs<'a>, manual: &Manual) -> Vec<Limit<'a>> {
         };
         let min = floors().map(|floor| floor.min).fold(info.since, Ord::max);
         let max = floors().filter_map(|floor| floor.max).min();
-        let causes = those(&|own| {
-            own.is_some_and(|own| {
-                (own.min == min && min > info.since) || (max.is_some() && own.max == max)
+        let causes = needs_where(&|floor| {
+            floor.is_some_and(|floor| {
+                (floor.min == min && min > info.since) || (max.is_some() && floor.max == max)
             })
         });
         Limit {

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::lexer::{Kind, Lexer, Token};
 
-/// Directives that end with their last argument, and have no semicolon. The types are a debug section's data.
+/// Directives that end with their last argument, and have no semicolon. The types are a debug
+/// section's data.
 const UNTERMINATED: [&str; 10] = [
     ".loc",
     ".b8",
@@ -126,13 +127,15 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Gathers a statement's tokens, and says whether it ended as it should: at `;`, or where `ends` says.
+    /// Gathers a statement's tokens, and says whether it ended as it should: at `;`, or where
+    /// `ends` says.
     fn gather(&mut self, ends: impl Fn(&Token<'a>, bool) -> bool) -> bool {
         let (mut depth, mut initialized) = (0usize, false);
         while let Some(token) = self.next {
+            if token.is(b';') || ends(&token, initialized) {
+                return true;
+            }
             match token.kind {
-                Kind::Mark(b';') => return true,
-                _ if ends(&token, initialized) => return true,
                 Kind::Mark(b'}') if depth == 0 => return false,
                 Kind::Mark(b'}') => depth -= 1,
                 Kind::Mark(b'{') => depth += 1,
@@ -143,12 +146,13 @@ impl<'a> Reader<'a> {
             self.take();
             // An initializer can hold millions of numbers.
             let in_table = initialized && depth > 0 && token.is(b',');
-            if !in_table
-                || self
-                    .tokens
-                    .pop_if(|last| last.kind == Kind::Number)
-                    .is_none()
-            {
+            let follows_number = self
+                .tokens
+                .last()
+                .is_some_and(|last| last.kind == Kind::Number);
+            if in_table && follows_number {
+                self.tokens.pop();
+            } else {
                 self.tokens.push(token);
             }
         }

@@ -30,7 +30,7 @@ pub struct Gpu {
     modules: HashMap<String, sys::CUmodule>,
     /// By cubin and name.
     kernels: HashMap<(String, String), (sys::CUfunction, Option<Addresses>)>,
-    images: HashMap<Image, images::Object>,
+    images: HashMap<Image, images::ImageObject>,
 }
 
 impl Gpu {
@@ -129,7 +129,8 @@ impl Gpu {
                     CString::new(&*case.kernel)?.as_ptr(),
                 )
             };
-            // So it answers for a kernel that needs a symbol of the driver's, which the driver lacks.
+            // So it answers for a kernel that needs a symbol of the driver's, which the driver
+            // lacks.
             ensure!(found != sys::CUresult::CUDA_ERROR_NOT_FOUND, Unsupported);
             found.result()?;
         }
@@ -151,7 +152,8 @@ impl Device for Gpu {
             self.parameter.as_mut_ptr().cast::<c_void>(),
             (&raw mut self.buffer).cast(),
         ];
-        // SAFETY: zeros are valid for these plain structures, the copies fit, and the kernel takes these two arguments.
+        // SAFETY: zeros are valid for these plain structures, the copies fit, and the kernel takes
+        // these two arguments.
         unsafe {
             let mut cluster: sys::CUlaunchAttribute = zeroed();
             cluster.id = sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
@@ -242,9 +244,10 @@ impl Device for Gpu {
         } else {
             Swizzle::CU_TENSOR_MAP_SWIZZLE_NONE
         };
-        let fill = match tensor.fills_with_nan {
-            true => Fill::CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA,
-            false => Fill::CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE,
+        let fill = if tensor.fills_with_nan {
+            Fill::CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA
+        } else {
+            Fill::CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE
         };
         let plain = sys::CUtensorMapInterleave::CU_TENSOR_MAP_INTERLEAVE_NONE;
         let promotion = sys::CUtensorMapL2promotion::CU_TENSOR_MAP_L2_PROMOTION_NONE;
@@ -255,7 +258,8 @@ impl Device for Gpu {
             [&tensor.strides[..], &[0]].concat(),
         );
         let (sizes, strides, steps) = (sizes.as_ptr(), strides.as_ptr(), steps.as_ptr());
-        // SAFETY: a map is plain bytes, and each list has an item for each dimension that the driver reads.
+        // SAFETY: a map is plain bytes, and each list has an item for each dimension that the
+        // driver reads.
         unsafe {
             let mut map: sys::CUtensorMap = zeroed();
             match tensor.im2col_margin.map(|margin| ([0; 3], [-margin; 3])) {
@@ -299,7 +303,7 @@ impl Device for Gpu {
 
     fn image(&mut self, image: Image, levels: &[Vec<u8>]) -> Result<u64> {
         if let Entry::Vacant(place) = self.images.entry(image) {
-            place.insert(images::Object::new(image).context("the driver refuses the image")?);
+            place.insert(images::ImageObject::new(image).context("the driver refuses the image")?);
         }
         self.images[&image].fill(levels)
     }

@@ -23,7 +23,8 @@ fn products(mut set: BTreeSet<&str>) -> Vec<String> {
             );
             tails.entry(head).or_default().insert(tail);
         }
-        // The qualifier with the most after it tends to be the earliest slot, which should go first.
+        // The qualifier with the most after it tends to be the earliest slot, which should go
+        // first.
         let Some(widest) = tails.values().min_by_key(|tails| {
             (
                 Reverse(tails.len()),
@@ -35,7 +36,7 @@ fn products(mut set: BTreeSet<&str>) -> Vec<String> {
         };
         let mut heads: Vec<&str> = tails
             .iter()
-            .filter(|(_, own)| own.is_superset(widest))
+            .filter(|(_, head_tails)| head_tails.is_superset(widest))
             .map(|(&head, _)| head)
             .collect();
         set.retain(|text| {
@@ -64,16 +65,15 @@ fn products(mut set: BTreeSet<&str>) -> Vec<String> {
 
 /// The spellings of one product.
 pub fn unfactor(product: &str) -> Vec<String> {
-    product
-        .split(['{', '}'])
-        .filter(|part| !part.is_empty())
-        .fold(vec![String::new()], |heads, part| {
-            heads
-                .iter()
-                .cartesian_product(part.split(',').collect_vec())
-                .map(|(head, tail)| [head, tail].concat())
-                .collect()
-        })
+    let mut spellings = vec![String::new()];
+    for part in product.split(['{', '}']).filter(|part| !part.is_empty()) {
+        spellings = spellings
+            .iter()
+            .cartesian_product(part.split(',').collect_vec())
+            .map(|(head, tail)| [head, tail].concat())
+            .collect();
+    }
+    spellings
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
 //! The forms that the subject of a sentence speaks of.
 //!
 //! From the loosest to the tightest: links such as "with" join lists that must all hold; commas and
-//! "and" part a list's alternatives; what stands side by side must all hold; `/` parts alternatives.
+//! "and" part a list's alternatives; what stands side by side must all hold; `/` parts
+//! alternatives.
 
 use ptxgen_isa_model::Section;
 use ptxgen_isa_rules::curated::{Curation, Entry, Phrase, Vocabulary};
@@ -102,7 +103,11 @@ impl<'a> Subjects<'a> {
             .filter(|(_, phrase)| Condition::of(&phrase.means) == Condition::NEVER);
         let found =
             void.find(|(words, _)| sentence.windows(words.len()).any(|window| window == words));
-        found.map(|(_, phrase)| phrase.used()).is_some()
+        let Some((_, phrase)) = found else {
+            return false;
+        };
+        phrase.used();
+        true
     }
 
     /// The qualifiers read since the last call that none of the section's rules has.

@@ -1,7 +1,8 @@
 //! Judges many forms in few runs.
 //!
-//! An error can hide another, a fatal one hides all that follow, and a crash names no line. So a form counts as
-//! accepted only in a module that ptxas accepts whole, and a failure that names no form is found by halving.
+//! An error can hide another, a fatal one hides all that follow, and a crash names no line. So a
+//! form counts as accepted only in a module that ptxas accepts whole, and a failure that names no
+//! form is found by halving.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +17,8 @@ const SMALL: usize = 1000;
 pub type Refusal = (usize, String);
 
 impl Ptxas {
-    /// The refusals among `items`. `module` writes some of them, and `accepted` sees each run that succeeds.
+    /// The refusals among `items`. `module` writes some of them, and `accepted` sees each run that
+    /// succeeds.
     pub fn sift<T>(
         &self,
         items: &[T],
@@ -48,25 +50,22 @@ impl Ptxas {
                     blamed.entry(batch[form]).or_default().push(error.message);
                 }
             }
-            match batch[..] {
-                _ if !blamed.is_empty() => {
-                    batch.retain(|place| !blamed.contains_key(place));
-                    // Errors that come one at a time are cheaper to find in small modules.
-                    if blamed.len() == 1 && batch.len() > SMALL {
-                        batches.push(batch.split_off(batch.len() / 2));
-                    }
-                    refusals.extend(
-                        blamed
-                            .into_iter()
-                            .map(|(place, words)| (place, words.iter().unique().join("; "))),
-                    );
-                    batches.push(batch);
+            if !blamed.is_empty() {
+                batch.retain(|place| !blamed.contains_key(place));
+                // Errors that come one at a time are cheaper to find in small modules.
+                if blamed.len() == 1 && batch.len() > SMALL {
+                    batches.push(batch.split_off(batch.len() / 2));
                 }
-                [only] => {
-                    self.still_works(arch)?;
-                    refusals.push((only, report.failure()));
+                for (place, words) in blamed {
+                    refusals.push((place, words.iter().unique().join("; ")));
                 }
-                _ => batches.extend([batch.split_off(batch.len() / 2), batch]),
+                batches.push(batch);
+            } else if let [only] = batch[..] {
+                self.still_works(arch)?;
+                refusals.push((only, report.failure()));
+            } else {
+                let second_half = batch.split_off(batch.len() / 2);
+                batches.extend([second_half, batch]);
             }
         }
         Ok(refusals)

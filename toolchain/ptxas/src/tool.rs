@@ -90,7 +90,8 @@ impl fmt::Display for Ending {
 }
 
 impl Tool {
-    /// The ptxas at `path` if one is given, else the first on PATH, under CUDA_HOME or where pip put it.
+    /// The ptxas at `path` if one is given, else the first on PATH, under CUDA_HOME or where pip
+    /// put it.
     pub fn ptxas(path: Option<&Path>) -> Result<Self, ToolError> {
         Self::find("ptxas", "nvidia-cuda-nvcc", path, None)
     }
@@ -171,18 +172,18 @@ fn text_of(mut file: fs::File) -> io::Result<String> {
     let mut bytes = Vec::new();
     file.rewind()?;
     file.read_to_end(&mut bytes)?;
-    Ok(String::from_utf8(bytes)
-        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// The `bin` folders of NVIDIA's Python packages: `nvidia/cu13/bin`, or `nvidia/cuda_nvcc/bin` before CUDA 13.
+/// The `bin` folders of NVIDIA's Python packages: `nvidia/cu13/bin`, or `nvidia/cuda_nvcc/bin`
+/// before CUDA 13.
 fn pip_folders() -> Vec<PathBuf> {
     let children = |folder: PathBuf| {
         let mut children: Vec<_> = fs::read_dir(folder)
             .into_iter()
             .flatten()
             .flatten()
-            .map(|it| it.path())
+            .map(|entry| entry.path())
             .collect();
         children.sort();
         children

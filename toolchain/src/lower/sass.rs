@@ -47,7 +47,8 @@ impl<'a> Instruction<'a> {
         Some(self.operands.split_once("`(")?.1.split_once(')')?.0)
     }
 
-    /// The registers among the operands, without signs and suffixes. The first is the result, if there is one.
+    /// The registers among the operands, without signs and suffixes. The first is the result, if
+    /// there is one.
     pub fn registers(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let is_register = |word: &&str| {
             word.trim_start_matches('U')
@@ -71,9 +72,10 @@ impl<'a> Listing<'a> {
     pub fn read(text: &'a str) -> Self {
         let mut listing = Self::default();
         for line in text.lines().map(str::trim) {
-            match line.strip_suffix(':') {
-                Some(label) => drop(listing.labels.insert(label, listing.instructions.len())),
-                None => listing.instructions.extend(Instruction::read(line)),
+            if let Some(label) = line.strip_suffix(':') {
+                listing.labels.insert(label, listing.instructions.len());
+            } else {
+                listing.instructions.extend(Instruction::read(line));
             }
         }
         listing

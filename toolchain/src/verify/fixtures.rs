@@ -7,7 +7,8 @@ use ptxgen_isa_model::manifest::{Expect, Fixture};
 
 use ptxgen_ptxas::{Arch, Ptxas, ToolError};
 
-/// What went against the fixture's expectation, a line each. `None` if this ptxas is too old to judge it.
+/// What went against the fixture's expectation, a line each. `None` if this ptxas is too old to
+/// judge it.
 pub fn run_fixture(
     ptxas: &Ptxas,
     targets: &Targets,
@@ -45,18 +46,21 @@ pub fn run_fixture(
         });
         let stray: Vec<String> = stray.collect();
         let refused: Vec<usize> = report.errors().filter_map(|error| error.line).collect();
-        match fixture.expect {
-            Expect::Accept if report.is_success() => return Ok(Some(Vec::new())),
-            Expect::Refuse if report.is_success() => {
-                return Ok(Some(
-                    open.into_iter()
-                        .map(|line| format!("{}: accepted", name(line)))
-                        .collect(),
-                ));
-            }
-            _ if !stray.is_empty() => return Ok(Some(stray)),
-            _ if refused.is_empty() => return Ok(Some(vec![report.failure()])),
-            _ => {}
+        if report.is_success() {
+            let faults = match fixture.expect {
+                Expect::Accept => Vec::new(),
+                Expect::Refuse => open
+                    .into_iter()
+                    .map(|line| format!("{}: accepted", name(line)))
+                    .collect(),
+            };
+            return Ok(Some(faults));
+        }
+        if !stray.is_empty() {
+            return Ok(Some(stray));
+        }
+        if refused.is_empty() {
+            return Ok(Some(vec![report.failure()]));
         }
         for line in refused {
             open.remove(&line);

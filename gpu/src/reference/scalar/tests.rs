@@ -1,8 +1,9 @@
-//! The references against this machine's own arithmetic, and against values worked out from the manual.
+//! The references against this machine's own arithmetic, and against values worked out from the
+//! manual.
 
 use super::*;
 
-fn results(spelling: &str, words: &[u64], count: usize) -> Vec<Want> {
+fn results(spelling: &str, words: &[u64], count: usize) -> Vec<Expected> {
     let names = if spelling.starts_with("addc") {
         ["a", "b", "carry"]
     } else {

@@ -6,7 +6,8 @@ use crate::curated::Vocabulary;
 use ptxgen_isa_model::expr::{Candidate, Expr};
 use ptxgen_isa_model::{Pattern, Rule};
 
-/// The most candidates that one rule may give before pruning. The largest, of `ld`, gives about a million.
+/// The most candidates that one rule may give before pruning. The largest, of `ld`, gives about a
+/// million.
 pub const MAX_CANDIDATES: usize = 10_000_000;
 
 /// One way to fill a slot, or a piece of the operand list.
@@ -29,10 +30,10 @@ impl<'a> Grid<'a> {
             let choice = |text: &'a String| {
                 let mut part = Candidate::spelled(text);
                 // In `{.sem.scope}` each qualifier has a name of its own.
-                part.qualifiers
-                    .iter_mut()
-                    .zip(slot.name.split('.').cycle())
-                    .for_each(|((name, _), own)| *name = own);
+                let slot_names = slot.name.split('.').cycle();
+                for ((name, _), slot_name) in part.qualifiers.iter_mut().zip(slot_names) {
+                    *name = slot_name;
+                }
                 Choice {
                     text,
                     pieces: Vec::new(),

@@ -13,7 +13,8 @@ const TENSOR_MAP_BYTES: usize = 128;
 pub(super) fn warnings(reach: &Reach<'_>) -> Vec<String> {
     let kernel = &reach.kernel.name;
     let mut warnings = Vec::new();
-    // Following addresses through memory is a guess, so it is done only where a map may have been copied.
+    // Following addresses through memory is a guess, so it is done only where a map may have been
+    // copied.
     if let Some(spelling) = first_use(reach, uses_tensor_map, has_unaddressed_map(reach.kernel)) {
         warnings.push(format!(
             "the kernel `{kernel}` gives `{spelling}` a tensor map on its stack, where the copy engine cannot read it, \
@@ -77,9 +78,9 @@ fn first_use<'a>(
     if users.is_empty() {
         return None;
     }
-    let mut holders = Holders {
+    let mut holders = StackAddressHolders {
         through_memory,
-        ..Holders::default()
+        ..StackAddressHolders::default()
     };
     // A loop or a call can carry an address to an earlier line.
     loop {
@@ -101,7 +102,7 @@ fn first_use<'a>(
 
 /// What may hold a generic address on the stack.
 #[derive(Default)]
-struct Holders<'a> {
+struct StackAddressHolders<'a> {
     through_memory: bool,
     /// Each after the name of its function.
     registers: HashSet<(&'a str, &'a str)>,
@@ -112,7 +113,7 @@ struct Holders<'a> {
     memory: bool,
 }
 
-impl<'a> Holders<'a> {
+impl<'a> StackAddressHolders<'a> {
     fn count(&self) -> usize {
         self.registers.len() + self.parameters.len() + usize::from(self.memory)
     }
