@@ -1,5 +1,5 @@
 //! In a `console` block each `$ ` line is run, in one empty folder for each page. It must exit 0, or 1 if it
-//! ends with `# exits 1`, and print the lines that follow it. `…` stands for anything.
+//! ends with `# exits 1`, and print the lines that follow it, if any do: see [`crate::transcript`].
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use regex::Regex;
 
 use crate::support::{ptxgen_with_tools, root};
+use crate::transcript::matches;
 
 fn pages() -> Vec<PathBuf> {
     let docs = std::fs::read_dir(root().join("docs"))
@@ -54,27 +55,25 @@ fn shell(folder: &Path, line: &str) -> Command {
 fn faults(page: &Path) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
     std::os::unix::fs::symlink(root().join("examples"), folder.path().join("examples")).unwrap();
-    let squeezed = |text: &str| text.split_whitespace().join(" ");
     let text = std::fs::read_to_string(page).unwrap();
-    let fault = |(line, shown): (&str, Vec<&str>)| {
+    let mut faults = Vec::new();
+    for (line, shown) in examples(&text) {
         let output = shell(folder.path(), line).output().unwrap();
         let printed = String::from_utf8_lossy(&output.stdout);
-        let all = squeezed(&printed);
-        let missing = shown
-            .iter()
-            .filter(|shown| !shown.split('…').all(|part| all.contains(&squeezed(part))));
-        let missing = missing.collect_vec();
-        let ended_well = output.status.code() == Some(line.ends_with("# exits 1").into());
-        (!ended_well || !missing.is_empty()).then(|| {
-            let start = printed.lines().take(40).join("\n");
-            format!(
-                "{}: `{line}`: {}, lacks {missing:#?}\n{start}",
+        let expected_code = if line.ends_with("# exits 1") { 1 } else { 0 };
+        let ended_well = output.status.code() == Some(expected_code);
+        let printed_well = shown.is_empty() || matches(&shown, &printed);
+        if !ended_well || !printed_well {
+            faults.push(format!(
+                "{}: `{line}`: {}\nThe page shows:\n{}\nThe output starts:\n{}",
                 page.display(),
-                output.status
-            )
-        })
-    };
-    examples(&text).into_iter().filter_map(fault).collect()
+                output.status,
+                shown.join("\n"),
+                printed.lines().take(40).join("\n")
+            ));
+        }
+    }
+    faults
 }
 
 #[test]

@@ -7,3 +7,4 @@ mod docs;
 mod help;
 #[path = "../support/mod.rs"]
 mod support;
+mod transcript;
