@@ -1,4 +1,4 @@
-"""Writes the PTX of a Triton matrix product for one target: product.py 90 > triton-sm_90a.ptx. Needs no GPU."""
+# Writes a Triton matrix product's PTX for a target, with no GPU: product.py 90 > triton-sm_90a.ptx
 import sys
 
 import triton
