@@ -1,0 +1,186 @@
+// The types of the explorer in templates/site/. They are here because that folder is copied whole
+// into the site.
+
+// What codegen/src/site.rs writes.
+
+declare const DATA: {
+  isa: string;
+  source: { origin: string };
+  releases: { version: string; cuda: string[] }[];
+  targets: { name: string }[];
+  entries: PackedEntry[];
+  /** The field that each place in a packed group gives. */
+  groupFields: (keyof GroupFields)[];
+  signatures: Signature[];
+  contracts: Contract[];
+  floors: Floors[];
+  /** Places in the pool: of a list of targets, and of their `Lowering`. */
+  lowerings: [targets: number, lowering: number][][];
+  /** Values that recur, each written once. */
+  pool: unknown[];
+};
+
+interface PackedEntry {
+  anchor: string;
+  number: string;
+  category: string;
+  names: string[];
+  deprecated: boolean;
+  summary: string | null;
+  link: string;
+  syntax: string[];
+  qualifiers: [text: string, row: string, byPlace: boolean][];
+  /** For each group, the place in the pool of each of `DATA.groupFields`. */
+  groups: number[][];
+}
+
+/** The numbers, but for `rule`, are places in the tables of `DATA`. */
+interface GroupFields {
+  rule: number;
+  signature: number;
+  contract: number;
+  floors: number;
+  /** The floors that the manual gives. */
+  documented: number;
+  lowering: number | null;
+  disposition: string;
+  reason: string | null;
+  evidence: string;
+  /** The Rust call, with U+0001 for the spelling and U+0002 for the spelling in snake case. */
+  call: string | null;
+  /** The spellings, as products such as `add{,.sat}.s32`. */
+  products: string[];
+}
+
+interface Signature {
+  names: string;
+  operands: [name: string, description: string][];
+}
+
+interface Contract {
+  text: string;
+  safety: string[];
+}
+
+interface Floors {
+  text: string;
+  cuda: string;
+  /** The PTX versions on each target that has the form: `7.0` or `6.0-6.3`. */
+  on: Record<string, string>;
+}
+
+interface Lowering {
+  class: string;
+  count: number;
+  opcodes: string[];
+  slow_path: boolean;
+}
+
+// What model.js makes of it.
+
+/** An instruction or a special register. */
+interface Entry extends Omit<PackedEntry, "groups"> {
+  groups: Group[];
+  /** The names, category and summary, in lower case. */
+  words: string;
+  /** The distinct pieces of its groups' `letters`. */
+  letters: string;
+}
+
+/** Forms that differ in their spelling alone. */
+interface Group extends GroupFields {
+  spellings: string[];
+  /** The spellings in lower case. */
+  lower: string[];
+  /** The pieces of the products, in lower case, which let a search pass over the group. */
+  letters: string;
+}
+
+interface Form {
+  spelling: string;
+  group: Group;
+}
+
+interface Hit {
+  entry: Entry;
+  /** How many forms match. */
+  count: number;
+  /** The shortest of them. */
+  forms: Form[];
+  /** The lowest comes first. */
+  rank: number;
+}
+
+/** An opcode or a qualifier in the picker. */
+interface Choice {
+  /** Its name in an address: `.rn`, or `.f32@1` for the first type. */
+  key: string;
+  text: string;
+  /** Its kind, such as `type`. */
+  row: string;
+  /** Its place among its kind, from 1; 0 where the place does not matter. */
+  place: number;
+  order: number;
+  /** The heading of its row in the picker, such as `type 2`. */
+  label: string;
+}
+
+interface PickableForm extends Form {
+  choices: Choice[];
+}
+
+interface Choices {
+  all: Choice[];
+  forms: PickableForm[];
+}
+
+interface Narrowed {
+  all: Choice[];
+  picked: Choice[];
+  /** The forms that have every picked choice. */
+  matching: PickableForm[];
+  /** Those of them with the fewest choices. */
+  nearest: PickableForm[];
+  /** How many matching forms have each choice. */
+  open: Map<Choice, number>;
+  /** The picked choice in whose place each of these fits. */
+  swaps: Map<Choice, Choice>;
+}
+
+// The page.
+
+interface Filters {
+  target?: string;
+  ptx?: string;
+  disposition?: string;
+  evidence?: string;
+}
+
+/** The parameters of an address. */
+interface State extends Filters {
+  /** The search. */
+  q?: string;
+  /** Set when every hit is shown. */
+  all?: string;
+  /** The spelling that is shown. */
+  form?: string;
+  /** The keys of the picked choices, with spaces between them. */
+  pick?: string;
+}
+
+/** `#/PATH?PARAMETERS`. */
+interface Address {
+  path: string;
+  state: State;
+}
+
+/** What an element can hold. `false`, `null` and `undefined` give nothing. */
+type Content = Node | string | number | false | null | undefined | Content[];
+
+/** An attribute that is `false` is left out. */
+type Attributes = Record<string, string | number | false>;
+
+interface View {
+  title: string;
+  body: Content;
+}
