@@ -1,7 +1,6 @@
 //! An ISA's forms by section, which is how the tables, the export and the site all present them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use itertools::Itertools;
 use ptxgen_isa_model::factor;
@@ -49,11 +48,7 @@ impl<'a> Instruction<'a> {
     /// Where at least one of its forms can be used.
     pub fn floors(&self) -> Floors {
         let mut widest = BTreeMap::new();
-        let distinct = self
-            .forms
-            .iter()
-            .map(|form| &form.floors)
-            .unique_by(|floors| Arc::as_ptr(floors));
+        let distinct = self.forms.iter().map(|form| &form.floors).dedup();
         for (target, floor) in distinct.flat_map(|floors| floors.iter()) {
             let known: &mut Floor = widest.entry(target).or_insert(floor);
             *known = known.widen(floor);
@@ -117,11 +112,10 @@ pub(crate) fn group<T, K: Clone + Eq + std::hash::Hash>(
     groups
 }
 
-/// Numbers values in the order in which they first come. Forms share them, so most are known by their address.
+/// Numbers values in the order in which they first come.
 pub(crate) struct Table<'a, T> {
     pub values: Vec<&'a T>,
     by_value: FxHashMap<&'a T, usize>,
-    by_address: FxHashMap<*const T, usize>,
 }
 
 impl<T> Default for Table<'_, T> {
@@ -129,18 +123,15 @@ impl<T> Default for Table<'_, T> {
         Self {
             values: Vec::new(),
             by_value: FxHashMap::default(),
-            by_address: FxHashMap::default(),
         }
     }
 }
 
 impl<'a, T: Eq + std::hash::Hash> Table<'a, T> {
     pub fn index(&mut self, value: &'a T) -> usize {
-        *self.by_address.entry(value).or_insert_with(|| {
-            *self.by_value.entry(value).or_insert_with(|| {
-                self.values.push(value);
-                self.values.len() - 1
-            })
+        *self.by_value.entry(value).or_insert_with(|| {
+            self.values.push(value);
+            self.values.len() - 1
         })
     }
 }

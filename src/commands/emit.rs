@@ -11,6 +11,7 @@ use ptxgen_codegen::output::{self, Difference, Files, State};
 use ptxgen_codegen::templates::{SUFFIX, Templates};
 use ptxgen_codegen::{coverage, export, fixtures, rust, site};
 use ptxgen_isa_db::Isa;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::database::Database;
 use crate::filters::Filters;
@@ -79,20 +80,18 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
         "generated"
     };
     let folder = args.out.as_deref().unwrap_or(Path::new(default));
-    let own_templates = args
+    let user_templates = args
         .templates
         .as_deref()
         .map(|templates| read_templates(templates, folder))
         .transpose()?;
 
-    let mut isa = database.load(&args.filters)?;
-    // An earlier release may have written the database, and its bindings are not the ones emitted now.
-    rust::mark_outdated(&mut isa);
+    let isa = database.load(&args.filters)?;
     ensure!(
         !isa.forms.is_empty() || !isa.registers.is_empty(),
         "no form matches the filters, so nothing was written; try them with `ptxgen query`"
     );
-    let outputs = match own_templates {
+    let outputs = match user_templates {
         Some(templates) => vec![export::custom(&isa, &templates)?],
         None => generate(args.output, &args, &isa, database)?,
     };
@@ -211,32 +210,27 @@ fn read_templates(folder: &Path, out: &Path) -> Result<Vec<(String, String)>> {
         Some(&root) != out.as_ref(),
         "--out is the folder of the templates; choose another"
     );
-    let (mut pending, mut files) = (vec![(root, String::new())], Vec::new());
-    while let Some((inner, prefix)) = pending.pop() {
-        for entry in std::fs::read_dir(&inner).with_context(|| context(&inner))? {
-            let entry = entry.with_context(|| context(&inner))?;
-            let (path, name) = (
-                entry.path(),
-                entry.file_name().to_string_lossy().into_owned(),
-            );
-            if name.starts_with('.') || Some(&path) == out.as_ref() {
-                continue;
-            }
-            if entry.file_type()?.is_dir() {
-                pending.push((path, format!("{prefix}{name}/")));
-            } else {
-                ensure!(
-                    path.is_file(),
-                    "{} is neither a file nor a real folder",
-                    path.display()
-                );
-                let text = std::fs::read_to_string(&path).with_context(|| context(&path))?;
-                files.push((
-                    format!("{prefix}{name}"),
-                    text.trim_start_matches('\u{feff}').to_owned(),
-                ));
-            }
+    let is_wanted = |entry: &DirEntry| {
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        !is_hidden && Some(entry.path()) != out.as_deref()
+    };
+    let mut files = Vec::new();
+    let entries = WalkDir::new(&root).min_depth(1).into_iter();
+    for entry in entries.filter_entry(is_wanted) {
+        let entry = entry.with_context(|| context(folder))?;
+        if entry.file_type().is_dir() {
+            continue;
         }
+        let path = entry.path();
+        ensure!(
+            path.is_file(),
+            "{} is neither a file nor a real folder",
+            path.display()
+        );
+        let text = std::fs::read_to_string(path).with_context(|| context(path))?;
+        let parts = path.strip_prefix(&root)?.iter();
+        let name = parts.map(|part| part.to_string_lossy()).join("/");
+        files.push((name, text.trim_start_matches('\u{feff}').to_owned()));
     }
     ensure!(
         files.iter().any(|(path, _)| path.ends_with(SUFFIX)),

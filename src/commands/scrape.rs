@@ -58,9 +58,8 @@ pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
     let results = results.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
     let (isa, unexpanded) = expand(manual, &curated);
     problems.extend(unexpanded);
-    let mut isa = results.lend_to(isa);
+    let isa = results.lend_to(isa);
     drop_in_background(results);
-    ptxgen_codegen::rust::mark_outdated(&mut isa);
     let changed = database.save(&isa)?;
 
     for problem in &problems {

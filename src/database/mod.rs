@@ -141,10 +141,10 @@ impl Database {
 
     /// Runs `work` on the store that has the version asked for. It runs again if the snapshot's cache proves damaged.
     pub fn read<T>(&self, mut work: impl FnMut(Source<'_>) -> Result<T>) -> Result<T> {
-        let mut own = Vec::new();
+        let mut held = Vec::new();
         if let Some(mut store) = self.open()? {
-            own = store.versions().map_err(|error| self.blame(error.into()))?;
-            if let Some(&version) = own
+            held = store.versions().map_err(|error| self.blame(error.into()))?;
+            if let Some(&version) = held
                 .iter()
                 .rfind(|&&version| self.isa.is_none_or(|asked| asked == version))
             {
@@ -169,7 +169,7 @@ impl Database {
                     file: None,
                 }),
                 Some(asked) => {
-                    let known = own.iter().chain([&version]).sorted().dedup().join(", ");
+                    let known = held.iter().chain([&version]).sorted().dedup().join(", ");
                     bail!(
                         "there is no data for PTX ISA {asked}, only for {known}; get it with `ptxgen scrape --isa {asked}`"
                     )

@@ -64,9 +64,8 @@ fn lock(path: &Path) -> Option<File> {
 
 /// Expands the snapshot in memory, and leaves a copy at `path` if that can be done.
 fn build(path: Option<&Path>) -> Result<(Store, Version)> {
-    let mut isa = ptxgen_isa_db::snapshot::load(builtin::snapshot_files(), &builtin::curated()?)
+    let isa = ptxgen_isa_db::snapshot::load(builtin::snapshot_files(), &builtin::curated()?)
         .context("cannot read the built-in snapshot")?;
-    ptxgen_codegen::rust::mark_outdated(&mut isa);
     let mut store = Store::in_memory(&super::schema()?)?;
     store.save(&isa)?;
     if let Some(path) = path {

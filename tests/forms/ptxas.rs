@@ -91,8 +91,7 @@ pub fn accepted_with_any_operands(spellings: &[(&str, Option<usize>)]) -> Vec<St
             .iter()
             .filter(|form| Some(form.spelling.opcode()) == spelling.split('.').next());
         let mut seen = std::collections::HashSet::new();
-        let distinct =
-            same_opcode.filter(|form| seen.insert(std::sync::Arc::as_ptr(&form.signature)));
+        let distinct = same_opcode.filter(|form| seen.insert(&form.signature));
         let lists: std::collections::BTreeSet<String> = distinct.filter_map(operands).collect();
         let fitting = lists
             .iter()

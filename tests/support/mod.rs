@@ -135,11 +135,8 @@ pub fn exhaustive() -> bool {
 
 pub static CURATED: LazyLock<Curated> = LazyLock::new(|| builtin::curated().unwrap());
 /// The built-in snapshot.
-pub static ISA: LazyLock<Isa> = LazyLock::new(|| {
-    let mut isa = snapshot::load(builtin::snapshot_files(), &CURATED).unwrap();
-    ptxgen_codegen::rust::mark_outdated(&mut isa);
-    isa
-});
+pub static ISA: LazyLock<Isa> =
+    LazyLock::new(|| snapshot::load(builtin::snapshot_files(), &CURATED).unwrap());
 
 /// Up to `count` forms of each run that has one `key`, chosen by a fixed seed; all of them in an exhaustive run.
 pub fn sample<'a, K: PartialEq>(

@@ -86,7 +86,11 @@ impl<'a> Checker<'a> {
         let mut fitting =
             shape.map_or_else(|| forms.clone(), |shape| shape::fitting(&forms, shape));
         // A call's lists can be any length, or be left out.
-        if fitting.is_empty() && forms.iter().any(|form| form.signature.layout.contains('(')) {
+        if fitting.is_empty()
+            && forms
+                .iter()
+                .any(|form| form.signature.tree().has_parentheses())
+        {
             fitting = forms.clone();
         }
         // Where the operands leave a choice, the statement is given the benefit of it.

@@ -1,18 +1,53 @@
 //! Picks the forms of a spelling that a statement's operands fit.
 
 use itertools::Itertools;
-use ptxgen_isa_model::{Form, Operand, Signature, Symbol, Usage};
+use ptxgen_isa_model::layout::{Brackets, Layout, Node, Separator};
+use ptxgen_isa_model::{Form, Operand, OperandKind, Signature, Symbol, Usage};
 
 use crate::reader::{Element, Shape};
 
 /// A signature in the notation of [`Shape::layout`].
 pub fn layout(signature: &Signature) -> String {
-    signature
-        .render(|_, _, _| "#".to_owned())
-        .replace('_', "#")
-        .replace("{#}", "#")
-        .replace(' ', "")
-        .replace("#+#", "#")
+    plain_layout(&signature.tree(), &signature.operands)
+}
+
+/// It has no offsets, and no braces around a single register.
+fn plain_layout(layout: &Layout, operands: &[Operand]) -> String {
+    let mut text = String::new();
+    let mut nodes = layout.0.iter();
+    while let Some(node) = nodes.next() {
+        match node {
+            Node::Operand(index) => text += &plain_operand(&operands[*index]),
+            Node::Separator(Separator::Plus) => {
+                let _offset = nodes.next();
+            }
+            Node::Separator(separator) => text += separator.as_str().trim_end(),
+            Node::Enclosed(Brackets::Curly, inner) if inner.0.len() == 1 => {
+                text += &plain_layout(inner, operands);
+            }
+            Node::Enclosed(brackets, inner) => {
+                let (open, close) = brackets.pair();
+                text.extend([open, &plain_layout(inner, operands), close]);
+            }
+        }
+    }
+    text
+}
+
+fn plain_operand(operand: &Operand) -> String {
+    match width(operand) {
+        1 => "#".to_owned(),
+        registers => format!("{{{}}}", vec!["#"; registers].join(",")),
+    }
+}
+
+/// The number of elements that stand for an operand in a statement.
+fn width(operand: &Operand) -> usize {
+    if operand.kind() == OperandKind::Sink {
+        1
+    } else {
+        operand.count.into()
+    }
 }
 
 /// The forms that fit best. Types are left to ptxas: they only choose among forms of one layout.
@@ -23,7 +58,7 @@ pub(super) fn fitting<'a>(forms: &[&'a Form], shape: &Shape<'_>) -> Vec<&'a Form
         .filter(|form| layout(&form.signature) == shape.layout);
     let exact = exact.min_set_by_key(|form| {
         elements(form, shape)
-            .map(|(own, given)| misfit(own, given))
+            .map(|(operand, given)| misfit(operand, given))
             .sum::<u32>()
     });
     if !exact.is_empty() {
@@ -42,18 +77,11 @@ pub(super) fn elements<'a>(
     form: &'a Form,
     shape: &'a Shape<'_>,
 ) -> impl Iterator<Item = (&'a Operand, Element)> {
-    let width = |operand: &Operand| {
-        if operand.sink == Usage::Must {
-            1
-        } else {
-            operand.count.into()
-        }
-    };
     let operands = form
         .signature
         .operands
         .iter()
-        .flat_map(move |operand| std::iter::repeat_n(operand, width(operand)));
+        .flat_map(|operand| std::iter::repeat_n(operand, width(operand)));
     operands.zip(shape.elements.iter().copied())
 }
 
@@ -66,14 +94,12 @@ fn without_coordinates(layout: &str) -> String {
         Some((before, _)) => format!("{before}#"),
         None => part.to_owned(),
     };
-    layout
-        .split(']')
-        .with_position()
-        .map(|(place, part)| match place.is_last() {
-            true => part.to_owned(),
-            false => collapsed(part),
-        })
-        .join("]")
+    let mut parts = layout.split(']').map(str::to_owned).collect_vec();
+    let in_brackets = parts.len() - 1;
+    for part in &mut parts[..in_brackets] {
+        *part = collapsed(part);
+    }
+    parts.join("]")
 }
 
 fn misfit(operand: &Operand, given: Element) -> u32 {

@@ -1,66 +1,87 @@
 //! What forms become in machine code, with a line for the targets that agree.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
+use ptxgen_isa_model::{Form, Isa, Lowering, Lowerings, Target, unfactor};
+use rustc_hash::FxHashSet;
 
-use super::{ByForm, LOWERINGS, Snapshot, SnapshotError, fields, grouped_lines, unfactor};
-use ptxgen_isa_model::{Isa, Lowering, Lowerings, Target};
+use super::fact::{ByForm, Fact};
+use super::text::{File, Snapshot, SnapshotError, fields, grouped_lines, yes_or_no};
 
+const FILE: &str = "lowerings.tsv";
 const HEAD: &str = "# Written by `ptxgen snapshot`. Spellings, shape, targets, class, count, whether it has a slow path, opcodes.\n";
 
-pub(super) fn write(isa: &Isa) -> String {
-    let rows = isa.candidates().flat_map(|form| {
-        let cells = form.lowering.iter().flat_map(|lowerings| lowerings.iter());
-        let by_lowering = cells
-            .map(|(target, lowering)| (lowering, target.short()))
-            .into_group_map();
-        by_lowering.into_iter().map(
-            move |(
-                Lowering {
-                    class,
-                    count,
-                    opcodes,
-                    slow_path,
-                },
-                targets,
-            )| {
-                let slow_path = if *slow_path { "yes" } else { "no" };
-                (
-                    form,
-                    format!(
-                        "{}\t{class}\t{count}\t{slow_path}\t{}",
-                        targets.join(" "),
-                        opcodes.join(" ")
-                    ),
-                )
-            },
-        )
-    });
-    format!("{HEAD}{}", grouped_lines(rows))
+#[derive(Debug, Default)]
+pub(super) struct AllLowerings(ByForm<Lowerings>);
+
+impl Fact for AllLowerings {
+    fn read(&mut self, snapshot: &Snapshot<'_>) -> Result<(), SnapshotError> {
+        snapshot.each_line(FILE, |line| {
+            let [spellings, shape, targets, class, count, slow_path, opcodes] = fields(line)?;
+            let targets: Vec<Target> = targets.split(' ').map(str::parse).try_collect()?;
+            let lowering = Lowering {
+                class: class.parse()?,
+                count: count.parse()?,
+                opcodes: opcodes.split_whitespace().map(str::to_owned).collect(),
+                slow_path: slow_path == yes_or_no(true),
+            };
+            let forms = self.0.of_shape(shape);
+            for spelling in unfactor(spellings) {
+                let cells = targets.iter().map(|&target| (target, lowering.clone()));
+                forms.entry(spelling).or_default().extend(cells);
+            }
+            Ok(())
+        })
+    }
+
+    fn write(&self, isa: &Isa) -> Vec<File> {
+        let measured = isa.candidates().filter(|form| form.lowering.is_some());
+        vec![(FILE, HEAD.to_owned() + &grouped_lines(measured, rests))]
+    }
+
+    fn absorb(&mut self, form: &Form, shape: &str) {
+        if let Some(lowerings) = &form.lowering {
+            let held = self.0.entry(form, shape).or_default();
+            held.extend(Lowerings::clone(lowerings));
+        }
+    }
+
+    fn lend_to(&self, mut isa: Isa) -> Isa {
+        isa.change_forms(|forms| {
+            let mut lowerings_of = self.0.finder();
+            let mut shared: FxHashSet<Arc<Lowerings>> = FxHashSet::default();
+            for form in forms {
+                let Some(mut usable) = lowerings_of(form).cloned() else {
+                    continue;
+                };
+                usable.retain(|&target, _| form.floors.get(target).is_some());
+                let usable = shared.get(&usable).cloned().unwrap_or_else(|| {
+                    let new = Arc::new(usable);
+                    shared.insert(new.clone());
+                    new
+                });
+                form.lowering = (!usable.is_empty()).then_some(usable);
+            }
+        });
+        isa
+    }
 }
 
-pub(super) fn read(snapshot: &Snapshot<'_>) -> Result<ByForm<Lowerings>, SnapshotError> {
-    let mut lowerings: ByForm<Lowerings> = ByForm::default();
-    snapshot.each_line(LOWERINGS, |line| {
-        let [spellings, shape, targets, class, count, slow_path, opcodes] = fields(line)?;
-        let targets: Vec<Target> = targets
-            .split(' ')
-            .map(str::parse)
-            .collect::<Result<_, _>>()?;
-        let opcodes = opcodes.split_whitespace().map(str::to_owned).collect();
-        let lowering = Lowering {
-            class: class.parse()?,
-            count: count.parse()?,
-            opcodes,
-            slow_path: slow_path == "yes",
-        };
-        let forms = lowerings.entry(shape.to_owned()).or_default();
-        for spelling in unfactor(spellings) {
-            forms
-                .entry(spelling)
-                .or_default()
-                .extend(targets.iter().map(|&target| (target, lowering.clone())));
-        }
-        Ok(())
-    })?;
-    Ok(lowerings)
+/// What follows the shape in each line of a form.
+fn rests(form: &Form) -> Vec<String> {
+    let cells = form.lowering.iter().flat_map(|lowerings| lowerings.iter());
+    let by_lowering = cells.map(|(target, lowering)| (lowering, target.short()));
+    let mut rests = Vec::new();
+    for (lowering, targets) in by_lowering.into_group_map() {
+        rests.push(format!(
+            "{}\t{}\t{}\t{}\t{}",
+            targets.join(" "),
+            lowering.class,
+            lowering.count,
+            yes_or_no(lowering.slow_path),
+            lowering.opcodes.join(" ")
+        ));
+    }
+    rests
 }

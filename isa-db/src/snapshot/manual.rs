@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{MANUAL, Snapshot, SnapshotError};
+use super::text::{File, Snapshot, SnapshotError};
 use ptxgen_isa_model::{
     Clause, Manual, Release, Rule, Section, Source, TargetInfo, Targets, Version,
 };
+
+const FILE: &str = "manual.jsonl";
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -22,7 +24,7 @@ enum Line {
     Clause(Clause),
 }
 
-pub(super) fn write(manual: &Manual) -> String {
+pub(super) fn write(manual: &Manual) -> File {
     let mut lines = vec![Line::Manual {
         version: manual.version,
         source: manual.source.clone(),
@@ -39,17 +41,15 @@ pub(super) fn write(manual: &Manual) -> String {
         lines.extend(section.rules.iter().cloned().map(Line::Rule));
         lines.extend(section.clauses.iter().cloned().map(Line::Clause));
     }
-    lines
-        .iter()
-        .map(|line| serde_json::to_string(line).expect("the model has only text keys") + "\n")
-        .collect()
+    let as_json = |line| serde_json::to_string(line).expect("the model has only text keys") + "\n";
+    (FILE, lines.iter().map(as_json).collect())
 }
 
 pub(super) fn read(snapshot: &Snapshot<'_>) -> Result<Manual, SnapshotError> {
     const NO_SECTION: &str = "no section stands above it";
     let (mut head, mut releases, mut targets) = (None, Vec::new(), Vec::new());
     let mut sections: Vec<Section> = Vec::new();
-    snapshot.each_line(MANUAL, |line| {
+    snapshot.each_line(FILE, |line| {
         match serde_json::from_str(line)? {
             Line::Manual { version, source } => head = Some((version, source)),
             Line::Release(release) => releases.push(release),
@@ -61,7 +61,7 @@ pub(super) fn read(snapshot: &Snapshot<'_>) -> Result<Manual, SnapshotError> {
         Ok(())
     })?;
     let (version, source) = head.ok_or_else(|| SnapshotError {
-        file: MANUAL,
+        file: FILE,
         line: 1,
         why: "it names no version".to_owned(),
     })?;

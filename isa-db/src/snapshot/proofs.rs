@@ -1,90 +1,90 @@
 //! What GPU runs showed: a line for each run, and then lines for its groups of forms.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use itertools::Itertools;
+use ptxgen_isa_model::{Form, Isa, Proof, Run, set_proofs, unfactor};
 
-use super::{ByForm, RUNS, Snapshot, SnapshotError, fields, grouped_lines, one_field, unfactor};
-use ptxgen_isa_model::{Isa, Proof, Run};
+use super::fact::{ByForm, Fact};
+use super::text::{File, Snapshot, SnapshotError, fields, grouped_lines, one_field};
 
+const FILE: &str = "runs.tsv";
 const HEAD: &str = "# Written by `ptxgen snapshot`. A run: the word run, date, device, driver, target.\n\
                     # Then its forms: spellings, shape, hash of the binding, outcome, reason.\n";
 const RUN: &str = "run";
 
-pub(super) fn write(isa: &Isa) -> String {
-    let proved = isa
-        .candidates()
-        .filter_map(|form| Some((form, form.proof.as_deref()?)));
-    let mut text = HEAD.to_owned();
-    for (run, forms) in proved
-        .into_group_map_by(|(_, proof)| &*proof.run)
-        .into_iter()
-        .sorted_by_key(|&(run, _)| run)
-    {
-        let Run {
-            date,
-            device,
-            driver,
-            target,
-        } = run;
-        text += &format!(
-            "{RUN}\t{}\t{}\t{}\t{target}\n",
-            one_field(date),
-            one_field(device),
-            one_field(driver)
-        );
-        text += &grouped_lines(forms.into_iter().map(
-            |(
-                form,
-                Proof {
-                    binding,
-                    outcome,
-                    reason,
-                    ..
-                },
-            )| {
-                (
-                    form,
-                    format!(
-                        "{binding}\t{outcome}\t{}",
-                        one_field(reason.as_deref().unwrap_or_default())
-                    ),
-                )
-            },
-        ));
-    }
-    text
-}
+#[derive(Debug, Default)]
+pub(super) struct Proofs(ByForm<Arc<Proof>>);
 
-pub(super) fn read(snapshot: &Snapshot<'_>) -> Result<ByForm<Arc<Proof>>, SnapshotError> {
-    let mut proofs: ByForm<Arc<Proof>> = ByForm::default();
-    let mut latest = None;
-    snapshot.each_line(RUNS, |line| {
-        match fields(line)? {
-            [RUN, date, device, driver, target] => {
-                let (date, device, driver) = (date.into(), device.into(), driver.into());
-                latest = Some(Arc::new(Run {
-                    date,
-                    device,
-                    driver,
-                    target: target.parse()?,
-                }));
+impl Fact for Proofs {
+    fn read(&mut self, snapshot: &Snapshot<'_>) -> Result<(), SnapshotError> {
+        let mut latest = None;
+        snapshot.each_line(FILE, |line| {
+            match fields(line)? {
+                [RUN, date, device, driver, target] => {
+                    latest = Some(Arc::new(Run {
+                        date: date.to_owned(),
+                        device: device.to_owned(),
+                        driver: driver.to_owned(),
+                        target: target.parse()?,
+                    }));
+                }
+                [spellings, shape, binding, outcome, reason] => {
+                    let proof = Arc::new(Proof {
+                        run: latest.clone().ok_or("no run stands above it")?,
+                        outcome: outcome.parse()?,
+                        reason: (!reason.is_empty()).then(|| reason.to_owned()),
+                        binding: binding.to_owned(),
+                        outdated: false,
+                    });
+                    let forms = self.0.of_shape(shape);
+                    for spelling in unfactor(spellings) {
+                        forms.insert(spelling, proof.clone());
+                    }
+                }
             }
-            [spellings, shape, binding, outcome, reason] => {
-                let proof = Arc::new(Proof {
-                    run: latest.clone().ok_or("no run stands above it")?,
-                    outcome: outcome.parse()?,
-                    reason: (!reason.is_empty()).then(|| reason.to_owned()),
-                    binding: binding.to_owned(),
-                    outdated: false,
-                });
-                let forms = unfactor(spellings)
-                    .into_iter()
-                    .map(|spelling| (spelling, proof.clone()));
-                proofs.entry(shape.to_owned()).or_default().extend(forms);
+            Ok(())
+        })
+    }
+
+    fn write(&self, isa: &Isa) -> Vec<File> {
+        let mut by_run: BTreeMap<&Run, Vec<&Form>> = BTreeMap::new();
+        for form in isa.candidates() {
+            if let Some(proof) = &form.proof {
+                by_run.entry(&proof.run).or_default().push(form);
             }
         }
-        Ok(())
-    })?;
-    Ok(proofs)
+        let mut text = HEAD.to_owned();
+        for (run, forms) in by_run {
+            let [date, device, driver] =
+                [&run.date, &run.device, &run.driver].map(|text| one_field(text));
+            text += &format!("{RUN}\t{date}\t{device}\t{driver}\t{}\n", run.target);
+            text += &grouped_lines(forms, |form| {
+                Vec::from_iter(form.proof.as_deref().map(rest))
+            });
+        }
+        vec![(FILE, text)]
+    }
+
+    fn absorb(&mut self, form: &Form, shape: &str) {
+        let Some(proof) = &form.proof else { return };
+        let held = self.0.entry(form, shape).or_insert_with(|| proof.clone());
+        if proof.run.date >= held.run.date {
+            *held = proof.clone();
+        }
+    }
+
+    fn lend_to(&self, mut isa: Isa) -> Isa {
+        isa.change_forms(|forms| {
+            let mut proof_of = self.0.finder();
+            set_proofs(forms, |form| proof_of(form).cloned());
+        });
+        isa
+    }
+}
+
+/// What follows the shape in a line.
+fn rest(proof: &Proof) -> String {
+    let reason = one_field(proof.reason.as_deref().unwrap_or_default());
+    format!("{}\t{}\t{reason}", proof.binding, proof.outcome)
 }

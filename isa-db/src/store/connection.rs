@@ -1,20 +1,27 @@
 //! Opening a database, and its transactions.
 
+use std::cmp::Ordering;
 use std::path::Path;
 use std::time::Duration;
 
-use sqlx::sqlite::SqliteConnectOptions;
+use ptxgen_isa_model::Version;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteOwnedBuf};
 use sqlx::{Connection, SqliteConnection};
 use tokio::runtime::Runtime;
 
+use super::error::StoreError;
+use super::file;
+use super::schema::Schema;
 use super::session::Session;
-use super::{Schema, StoreError, file, raw, sql};
 
 /// How long to wait for another command's transaction.
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// More than a save needs, so that the file is not touched before the commit.
 const CACHE_KIB: &str = "-131072";
+
+/// So many that sqlx's thread seldom waits for its rows to be taken.
+const BUFFERED_ROWS: usize = 4096;
 
 #[derive(Debug)]
 pub struct Store {
@@ -36,8 +43,7 @@ impl Store {
             schema,
         )?;
         let (blank, current) = store.read(|session| {
-            let blank =
-                session.json::<u64>("SELECT CAST(count(*) AS TEXT) FROM sqlite_schema", &[])? == 0;
+            let blank = session.value::<u64>("SELECT count(*) FROM sqlite_schema", &[])? == 0;
             Ok::<_, StoreError>((blank, blank || schema.is_applied(session)?))
         })?;
         store.blank = blank;
@@ -62,7 +68,8 @@ impl Store {
             .busy_timeout(PATIENCE)
             .pragma("cache_size", CACHE_KIB)
             .pragma("temp_store", "memory")
-            .collation("version", sql::compare_versions);
+            .row_buffer_size(BUFFERED_ROWS)
+            .collation("version", compare_versions);
         let runtime = tokio::runtime::Builder::new_current_thread().build()?;
         let connection = runtime.block_on(SqliteConnection::connect_with(&options))?;
         Ok(Self {
@@ -75,8 +82,25 @@ impl Store {
 
     /// Writes a copy as a new file, which appears whole or not at all. Returns false if the name is taken.
     pub fn copy_to(&mut self, path: &Path) -> Result<bool, StoreError> {
-        let bytes = raw::serialize(&mut self.session())?;
+        let bytes = self.bytes()?;
         file::create(path, &bytes).map_err(|error| StoreError::Unwritable(error.to_string()))
+    }
+
+    pub(super) fn copy_in_memory(&mut self) -> Result<Self, StoreError> {
+        let mut copy = Self::in_memory(&self.schema)?;
+        let session = copy.session();
+        let filling = session.connection.deserialize(None, self.bytes()?, false);
+        session.runtime.block_on(filling)?;
+        copy.blank = self.blank;
+        Ok(copy)
+    }
+
+    /// The bytes that it would have as a file.
+    fn bytes(&mut self) -> Result<SqliteOwnedBuf, StoreError> {
+        let session = self.session();
+        Ok(session
+            .runtime
+            .block_on(session.connection.serialize(None))?)
     }
 
     /// Reads every page, and fails if one is damaged.
@@ -147,4 +171,9 @@ impl Drop for Store {
             let _ = self.runtime.block_on(connection.close());
         }
     }
+}
+
+/// `COLLATE version`, under which 9.4 comes before 10.0.
+fn compare_versions(a: &str, b: &str) -> Ordering {
+    (a.parse::<Version>().ok(), a).cmp(&(b.parse().ok(), b))
 }

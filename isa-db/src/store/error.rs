@@ -71,7 +71,7 @@ impl From<sqlx::migrate::MigrateError> for StoreError {
     }
 }
 
-/// Rows travel as JSON, so one that does not parse is not as it was written.
+/// The store wrote all JSON that it reads, so any that does not parse is damaged.
 impl From<serde_json::Error> for StoreError {
     fn from(error: serde_json::Error) -> Self {
         Self::Damaged(error.to_string())

@@ -1,271 +1,230 @@
 //! A manual's releases, targets, sections and rules as rows.
 
-use serde::{Deserialize, Serialize};
-
-use super::StoreError;
-use super::schema::{CUDA, MANUAL, RELEASE, RULE, SECTION, TARGET, TARGET_BASE};
-use super::session::{Id, Session, missing_row};
 use ptxgen_isa_model::{
-    Clause, Manual, Pattern, Release, Rename, Rule, Section, SectionKind, Slot, Target, TargetInfo,
-    Targets, Version,
+    Clause, Manual, Pattern, Release, Rename, Rule, Section, SectionKind, Slot, Source, Target,
+    TargetInfo, Targets, Version,
 };
 
-/// An ISA version, or a CUDA release and the ISA version that owns it.
-#[derive(Serialize, Deserialize)]
-struct VersionRow {
-    #[serde(default)]
-    owner: Id,
-    position: usize,
-    version: Version,
+use super::error::StoreError;
+use super::row::{Id, Row, columns, row};
+use super::session::{Session, Wanted, missing_row};
+
+impl Row for Source {
+    const TABLE: &str = "manual";
+    const KEY: &[&str] = &[];
 }
 
-#[derive(Serialize, Deserialize)]
-struct TargetRow {
-    target: Target,
-    position: usize,
-    family: String,
-    since: Version,
-    renamed_to: Option<Target>,
-    renamed_since: Option<Version>,
+columns!(Source {
+    origin,
+    sha256,
+    url
+});
+
+row! {
+    struct ReleaseRow in "isa_release" by (position) { position: usize, version: Version }
 }
 
-#[derive(Serialize)]
-struct BaseRow {
-    target: Target,
-    base: Target,
+row! {
+    /// Its owner is the position of the ISA version that it brought.
+    struct CudaRow in "cuda_release" by (owner, position) {
+        owner: Id,
+        position: usize,
+        version: Version,
+    }
 }
 
-#[derive(Serialize, Deserialize)]
-struct SectionRow {
-    id: Id,
-    kind: SectionKind,
-    anchor: String,
-    number: String,
-    category: String,
-    names: Vec<String>,
-    deprecated: bool,
-    summary: Option<String>,
-    clauses: Vec<Clause>,
+row! {
+    struct TargetRow in "target" by (target) {
+        target: Target,
+        position: usize,
+        family: String,
+        since: Version,
+        renamed_to: Option<Target>,
+        renamed_since: Option<Version>,
+    }
 }
 
-#[derive(Serialize, Deserialize)]
-struct RuleRow {
-    owner: Id,
-    position: usize,
-    line: usize,
-    syntax: String,
-    grid: Vec<Slot>,
-    operands: Vec<Pattern>,
+row! {
+    struct BaseRow in "target_base" by (target, base) { target: Target, base: Target }
+}
+
+row! {
+    struct SectionRow in "section" by (id) {
+        id: Id,
+        kind: SectionKind,
+        anchor: String,
+        number: String,
+        category: String,
+        names: Vec<String>,
+        deprecated: bool,
+        summary: Option<String>,
+        clauses: Vec<Clause>,
+    }
+}
+
+row! {
+    struct RuleRow in "rule" by (owner, position) {
+        owner: Id,
+        position: usize,
+        line: usize,
+        syntax: String,
+        grid: Vec<Slot>,
+        operands: Vec<Pattern>,
+    }
 }
 
 pub(super) fn versions(session: &mut Session<'_>) -> Result<Vec<Version>, StoreError> {
-    let mut versions: Vec<Version> =
-        session.json("SELECT json_group_array(isa) FROM manual", &[])?;
+    let sql = "SELECT json_group_array(isa) FROM manual";
+    let mut versions: Vec<Version> = session.json(sql, &[])?;
     versions.sort_unstable();
     Ok(versions)
 }
 
 pub(super) fn write(session: &mut Session<'_>, manual: &Manual) -> Result<(), StoreError> {
-    let Manual {
-        version: isa,
-        ref source,
-        ref releases,
-        ref targets,
-        ref sections,
-    } = *manual;
-    session.insert(&MANUAL, isa, [source])?;
-
-    let row = |owner| {
-        move |(position, version)| VersionRow {
-            owner,
-            position,
-            version,
-        }
-    };
-    session.insert(&RELEASE, isa, manual.versions().enumerate().map(row(0)))?;
-    let cuda = releases
-        .iter()
-        .enumerate()
-        .flat_map(|(id, own)| own.cuda.iter().copied().enumerate().map(row(id)));
-    session.insert(&CUDA, isa, cuda)?;
-
-    let target_row = |(
-        position,
-        TargetInfo {
-            target,
-            family,
-            since,
-            renamed,
-        },
-    )| {
-        let (renamed_to, renamed_since) = renamed.map(|Rename { to, since }| (to, since)).unzip();
-        TargetRow {
-            target,
-            position,
-            family,
-            since,
-            renamed_to,
-            renamed_since,
-        }
-    };
-    session.insert(
-        &TARGET,
-        isa,
-        targets.iter().cloned().enumerate().map(target_row),
-    )?;
-    let bases = |&TargetInfo { target, .. }| {
-        targets
-            .bases(target)
-            .into_iter()
-            .map(move |base| BaseRow { target, base })
-    };
-    session.insert(&TARGET_BASE, isa, targets.iter().flat_map(bases))?;
-
-    let (mut section_rows, mut rule_rows) = (Vec::new(), Vec::new());
-    for (id, section) in sections.iter().cloned().enumerate() {
-        let Section {
-            kind,
-            anchor,
-            number,
-            category,
-            names,
-            deprecated,
-            summary,
-            rules,
-            clauses,
-        } = section;
-        section_rows.push(SectionRow {
-            id,
-            kind,
-            anchor,
-            number,
-            category,
-            names,
-            deprecated,
-            summary,
-            clauses,
-        });
-        for (position, rule) in rules.into_iter().enumerate() {
-            let (
-                syntax,
-                Rule {
-                    line,
-                    grid,
-                    operands,
-                },
-            ) = (rule.to_string(), rule);
-            rule_rows.push(RuleRow {
-                owner: id,
-                position,
-                line,
-                syntax,
-                grid,
-                operands,
-            });
-        }
-    }
-    session.insert(&SECTION, isa, section_rows)?;
-    session.insert(&RULE, isa, rule_rows)
+    session.insert(manual.version, [manual.source.clone()])?;
+    write_releases(session, manual)?;
+    write_targets(session, manual)?;
+    write_sections(session, manual)
 }
 
 pub(super) fn read(session: &mut Session<'_>, isa: Version) -> Result<Manual, StoreError> {
-    let source = session
-        .select(&MANUAL, isa, None)?
-        .pop()
-        .ok_or(StoreError::NoVersion(isa))?;
-
-    let release = |VersionRow { version, .. }| Release {
-        version,
-        cuda: Vec::new(),
-    };
-    let mut releases: Vec<_> = session
-        .select(&RELEASE, isa, None)?
-        .into_iter()
-        .map(release)
-        .collect();
-    for VersionRow { owner, version, .. } in session.select(&CUDA, isa, None)? {
-        releases
-            .get_mut(owner)
-            .ok_or_else(missing_row)?
-            .cuda
-            .push(version);
-    }
-
-    let target = |TargetRow {
-                      target,
-                      family,
-                      since,
-                      renamed_to,
-                      renamed_since,
-                      ..
-                  }| {
-        let renamed = renamed_to
-            .zip(renamed_since)
-            .map(|(to, since)| Rename { to, since });
-        TargetInfo {
-            target,
-            family,
-            since,
-            renamed,
-        }
-    };
-    let targets = Targets::new(
-        session
-            .select(&TARGET, isa, None)?
-            .into_iter()
-            .map(target)
-            .collect(),
-    );
-
-    let section = |SectionRow {
-                       kind,
-                       anchor,
-                       number,
-                       category,
-                       names,
-                       deprecated,
-                       summary,
-                       clauses,
-                       ..
-                   }| Section {
-        kind,
-        anchor,
-        number,
-        category,
-        names,
-        deprecated,
-        summary,
-        rules: Vec::new(),
-        clauses,
-    };
-    let mut sections: Vec<_> = session
-        .select(&SECTION, isa, None)?
-        .into_iter()
-        .map(section)
-        .collect();
-    for RuleRow {
-        owner,
-        line,
-        grid,
-        operands,
-        ..
-    } in session.select(&RULE, isa, None)?
-    {
-        sections
-            .get_mut(owner)
-            .ok_or_else(missing_row)?
-            .rules
-            .push(Rule {
-                line,
-                grid,
-                operands,
-            });
-    }
+    let source = session.select(isa, Wanted::All)?.pop();
     Ok(Manual {
         version: isa,
-        source,
-        releases,
-        targets,
-        sections,
+        source: source.ok_or(StoreError::NoVersion(isa))?,
+        releases: read_releases(session, isa)?,
+        targets: read_targets(session, isa)?,
+        sections: read_sections(session, isa)?,
     })
+}
+
+pub(super) fn clear(session: &mut Session<'_>, isa: Version) -> Result<(), StoreError> {
+    session.clear::<RuleRow>(isa)?;
+    session.clear::<SectionRow>(isa)?;
+    session.clear::<BaseRow>(isa)?;
+    session.clear::<TargetRow>(isa)?;
+    session.clear::<CudaRow>(isa)?;
+    session.clear::<ReleaseRow>(isa)?;
+    session.clear::<Source>(isa)
+}
+
+fn write_releases(session: &mut Session<'_>, manual: &Manual) -> Result<(), StoreError> {
+    let (mut release_rows, mut cuda_rows) = (Vec::new(), Vec::new());
+    for (owner, release) in manual.releases.iter().enumerate() {
+        release_rows.push(ReleaseRow {
+            position: owner,
+            version: release.version,
+        });
+        for (position, &version) in release.cuda.iter().enumerate() {
+            cuda_rows.push(CudaRow {
+                owner,
+                position,
+                version,
+            });
+        }
+    }
+    session.insert(manual.version, release_rows)?;
+    session.insert(manual.version, cuda_rows)
+}
+
+fn read_releases(session: &mut Session<'_>, isa: Version) -> Result<Vec<Release>, StoreError> {
+    let mut releases = Vec::new();
+    for ReleaseRow { version, .. } in session.select(isa, Wanted::All)? {
+        let cuda = Vec::new();
+        releases.push(Release { version, cuda });
+    }
+    for CudaRow { owner, version, .. } in session.select(isa, Wanted::All)? {
+        let release = releases.get_mut(owner).ok_or_else(missing_row)?;
+        release.cuda.push(version);
+    }
+    Ok(releases)
+}
+
+fn write_targets(session: &mut Session<'_>, manual: &Manual) -> Result<(), StoreError> {
+    let (mut target_rows, mut base_rows) = (Vec::new(), Vec::new());
+    for (position, info) in manual.targets.iter().enumerate() {
+        let target = info.target;
+        target_rows.push(TargetRow {
+            target,
+            position,
+            family: info.family.clone(),
+            since: info.since,
+            renamed_to: info.renamed.as_ref().map(|rename| rename.to),
+            renamed_since: info.renamed.as_ref().map(|rename| rename.since),
+        });
+        for base in manual.targets.bases(target) {
+            base_rows.push(BaseRow { target, base });
+        }
+    }
+    session.insert(manual.version, target_rows)?;
+    session.insert(manual.version, base_rows)
+}
+
+fn read_targets(session: &mut Session<'_>, isa: Version) -> Result<Targets, StoreError> {
+    let mut targets = Vec::new();
+    for row in session.select::<TargetRow>(isa, Wanted::All)? {
+        let renamed = row.renamed_to.zip(row.renamed_since);
+        targets.push(TargetInfo {
+            target: row.target,
+            family: row.family,
+            since: row.since,
+            renamed: renamed.map(|(to, since)| Rename { to, since }),
+        });
+    }
+    Ok(Targets::new(targets))
+}
+
+fn write_sections(session: &mut Session<'_>, manual: &Manual) -> Result<(), StoreError> {
+    let (mut section_rows, mut rule_rows) = (Vec::new(), Vec::new());
+    for (id, section) in manual.sections.iter().cloned().enumerate() {
+        section_rows.push(SectionRow {
+            id,
+            kind: section.kind,
+            anchor: section.anchor,
+            number: section.number,
+            category: section.category,
+            names: section.names,
+            deprecated: section.deprecated,
+            summary: section.summary,
+            clauses: section.clauses,
+        });
+        for (position, rule) in section.rules.into_iter().enumerate() {
+            rule_rows.push(RuleRow {
+                owner: id,
+                position,
+                line: rule.line,
+                syntax: rule.to_string(),
+                grid: rule.grid,
+                operands: rule.operands,
+            });
+        }
+    }
+    session.insert(manual.version, section_rows)?;
+    session.insert(manual.version, rule_rows)
+}
+
+fn read_sections(session: &mut Session<'_>, isa: Version) -> Result<Vec<Section>, StoreError> {
+    let mut sections = Vec::new();
+    for row in session.select::<SectionRow>(isa, Wanted::All)? {
+        sections.push(Section {
+            kind: row.kind,
+            anchor: row.anchor,
+            number: row.number,
+            category: row.category,
+            names: row.names,
+            deprecated: row.deprecated,
+            summary: row.summary,
+            rules: Vec::new(),
+            clauses: row.clauses,
+        });
+    }
+    for row in session.select::<RuleRow>(isa, Wanted::All)? {
+        let section = sections.get_mut(row.owner).ok_or_else(missing_row)?;
+        section.rules.push(Rule {
+            line: row.line,
+            grid: row.grid,
+            operands: row.operands,
+        });
+    }
+    Ok(sections)
 }

@@ -1,24 +1,15 @@
 //! Statements within one transaction.
-//!
-//! sqlx hands every row across a thread, which costs far more than SQLite's own work. So rows are inserted many at
-//! a time, and read as one JSON text.
 
 use futures_util::future::join;
 use itertools::Itertools;
-use serde::Serialize;
+use ptxgen_isa_model::Version;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, SqliteConnection};
 use tokio::runtime::Runtime;
 
-use super::StoreError;
-use super::schema::Table;
-use ptxgen_isa_model::Version;
-
-/// A row's number among those of its table and ISA version, from 0.
-pub(super) type Id = usize;
-
-type Statement = sqlx::query::Query<'static, sqlx::Sqlite, sqlx::sqlite::SqliteArguments>;
+use super::error::StoreError;
+use super::row::{Cell, Cells, Id, Row, Statement};
 
 const VALUES_PER_STATEMENT: usize = 2000;
 
@@ -27,151 +18,112 @@ pub(super) struct Session<'a> {
     pub connection: &'a mut SqliteConnection,
 }
 
+/// The rows of a table to read.
+#[derive(Clone, Copy)]
+pub(super) enum Wanted<'a> {
+    All,
+    /// Those whose key starts with one of these.
+    Ids(&'a [Id]),
+}
+
 impl Session<'_> {
     /// `sql` is the store's own text; all else goes in `parameters`, which are `?1`, `?2` and so on.
     pub fn execute(&mut self, sql: &str, parameters: &[&str]) -> Result<(), StoreError> {
-        let query = parameters
-            .iter()
-            .fold(sqlx::query(AssertSqlSafe(sql)), |query, &value| {
-                query.bind(value)
-            });
-        self.runtime
-            .block_on(query.execute(&mut *self.connection))?;
+        let execution = statement(sql, parameters).execute(&mut *self.connection);
+        self.runtime.block_on(execution)?;
         Ok(())
     }
 
-    /// Runs a statement whose one value is JSON.
+    fn fetch(&mut self, sql: &str, parameters: &[&str]) -> Result<Vec<SqliteRow>, StoreError> {
+        let rows = statement(sql, parameters).fetch_all(&mut *self.connection);
+        // The store's own statements fail only on a file that is not as the store left it.
+        self.runtime
+            .block_on(rows)
+            .map_err(|error| match error.into() {
+                StoreError::Sql(message) => StoreError::Damaged(message),
+                other => other,
+            })
+    }
+
+    /// Runs a query that gives one value.
+    pub fn value<T: Cell>(&mut self, sql: &str, parameters: &[&str]) -> Result<T, StoreError> {
+        let rows = self.fetch(sql, parameters)?;
+        Cells::of(rows.first().ok_or_else(missing_row)?).take()
+    }
+
+    /// Runs a query that gives one JSON text. sqlx hands every row across a thread, which for a list
+    /// of many thousand spellings or ids costs far more than SQLite's own work.
     pub fn json<T: DeserializeOwned>(
         &mut self,
         sql: &str,
         parameters: &[&str],
     ) -> Result<T, StoreError> {
-        let query = parameters
-            .iter()
-            .fold(sqlx::query_scalar(AssertSqlSafe(sql)), |query, &value| {
-                query.bind(value)
-            });
-        // The store's own statements fail only on a file that is not as the store left it.
-        let text: String = self
-            .runtime
-            .block_on(query.fetch_one(&mut *self.connection))
-            .map_err(|error| match error.into() {
-                StoreError::Sql(message) => StoreError::Damaged(message),
-                other => other,
-            })?;
+        let text: String = self.value(sql, parameters)?;
         Ok(serde_json::from_str(&text)?)
     }
 
-    pub fn insert<T: Serialize>(
+    /// Rows in the order of their key.
+    pub fn select<R: Row>(
         &mut self,
-        table: &Table,
         isa: Version,
-        rows: impl IntoIterator<Item = T>,
-    ) -> Result<(), StoreError> {
-        let columns = [table.key, table.plain, table.flags, table.json].concat();
-        let names = columns
-            .iter()
-            .map(|column| format!("\"{column}\""))
-            .join(", ");
-        let places = format!("('{isa}', {})", vec!["?"; columns.len()].join(", "));
-        let mut rows = rows.into_iter();
-        let mut next_statement = || -> Result<Option<Statement>, StoreError> {
-            let batch = rows
-                .by_ref()
-                .take(VALUES_PER_STATEMENT / columns.len())
-                .collect_vec();
-            let sql = format!(
-                "INSERT INTO {} (isa, {names}) VALUES {}",
-                table.name,
-                vec![&*places; batch.len()].join(",")
-            );
-            let mut statement = sqlx::query(AssertSqlSafe(sql));
-            for row in &batch {
-                let mut row = serde_json::to_value(row)?;
-                let values = columns
-                    .iter()
-                    .map(|&column| row.get_mut(column).map(Value::take).unwrap_or_default());
-                statement = values.fold(statement, bind);
-            }
-            Ok((!batch.is_empty()).then_some(statement))
+        wanted: Wanted<'_>,
+    ) -> Result<Vec<R>, StoreError> {
+        let (isa, columns) = (isa.to_string(), column_list::<R>());
+        let order = ["isa"].iter().chain(R::KEY).join(", ");
+        let sql = |condition: &str| {
+            let table = R::TABLE;
+            format!("SELECT {columns} FROM {table} WHERE isa = ?1 {condition} ORDER BY {order}")
         };
-        let mut pending = next_statement()?;
+        let rows = match wanted {
+            Wanted::All => self.fetch(&sql(""), &[&isa])?,
+            Wanted::Ids([]) => Vec::new(),
+            Wanted::Ids(ids) => {
+                let condition = format!("AND {} IN (SELECT value FROM json_each(?2))", R::KEY[0]);
+                self.fetch(&sql(&condition), &[&isa, &serde_json::to_string(ids)?])?
+            }
+        };
+        rows.iter()
+            .map(|row| R::read(&mut Cells::of(row)))
+            .collect()
+    }
+
+    pub fn insert<R: Row>(
+        &mut self,
+        isa: Version,
+        rows: impl IntoIterator<Item = R>,
+    ) -> Result<(), StoreError> {
+        let width = R::names().len();
+        let head = format!("INSERT INTO {} (isa, {})", R::TABLE, column_list::<R>());
+        let places = format!("('{isa}', {})", vec!["?"; width].join(", "));
+        let batches = rows.into_iter().chunks(VALUES_PER_STATEMENT / width);
+        let mut statements = batches.into_iter().map(|batch| {
+            let rows = batch.collect_vec();
+            let sql = format!("{head} VALUES {}", vec![&*places; rows.len()].join(","));
+            let unbound = statement(&sql, &[]);
+            rows.iter().fold(unbound, |bound, row| row.bind(bound))
+        });
+        let mut pending = statements.next();
         while let Some(statement) = pending {
             // The next is made while sqlx's thread runs this one.
-            let (done, next) = self
-                .runtime
-                .block_on(join(statement.execute(&mut *self.connection), async {
-                    next_statement()
-                }));
-            done?;
-            pending = next?;
+            let execution = statement.execute(&mut *self.connection);
+            let both = join(execution, async { statements.next() });
+            let (executed, next) = self.runtime.block_on(both);
+            executed?;
+            pending = next;
         }
         Ok(())
     }
 
-    /// A table's rows in the order of its key: all, or those whose key starts with one of `ids`.
-    pub fn select<T: DeserializeOwned>(
-        &mut self,
-        table: &Table,
-        isa: Version,
-        ids: Option<&[Id]>,
-    ) -> Result<Vec<T>, StoreError> {
-        // Joined as text, since SQLite's JSON functions would parse each JSON column only to print it again.
-        let plain = table
-            .key
-            .iter()
-            .chain(table.plain)
-            .map(|column| (column, format!("json_quote(\"{column}\")")));
-        let flags = table
-            .flags
-            .iter()
-            .map(|column| (column, format!("iif({column}, 'true', 'false')")));
-        let json = table
-            .json
-            .iter()
-            .map(|column| (column, format!("ifnull({column}, 'null')")));
-        let fields = plain
-            .chain(flags)
-            .chain(json)
-            .map(|(name, value)| format!("'\"{name}\":', {value}"))
-            .join(", ',', ");
-        let order = std::iter::once(&"isa").chain(table.key).join(", ");
-        let sql = |condition: &str| {
-            let rows = format!(
-                "SELECT * FROM {} WHERE isa = ?1 {condition} ORDER BY {order}",
-                table.name
-            );
-            format!(
-                "SELECT concat('[', group_concat(concat('{{', {fields}, '}}')), ']') FROM ({rows})"
-            )
-        };
-        match ids {
-            None => self.json(&sql(""), &[&isa.to_string()]),
-            Some([]) => Ok(Vec::new()),
-            Some(ids) => {
-                let condition =
-                    format!("AND {} IN (SELECT value FROM json_each(?2))", table.key[0]);
-                self.json(
-                    &sql(&condition),
-                    &[&isa.to_string(), &serde_json::to_string(ids)?],
-                )
-            }
-        }
-    }
-
-    pub fn clear(&mut self, table: &Table, isa: Version) -> Result<(), StoreError> {
-        self.execute(
-            &format!("DELETE FROM {} WHERE isa = ?1", table.name),
-            &[&isa.to_string()],
-        )
+    /// Deletes the rows of one ISA version.
+    pub fn clear<R: Row>(&mut self, isa: Version) -> Result<(), StoreError> {
+        let sql = format!("DELETE FROM {} WHERE isa = ?1", R::TABLE);
+        self.execute(&sql, &[&isa.to_string()])
     }
 
     /// Reads every page, and fails if one is damaged.
     pub fn check(&mut self) -> Result<(), StoreError> {
-        let finding: String = self.json(
-            "SELECT json_quote(quick_check) FROM pragma_quick_check LIMIT 1",
-            &[],
-        )?;
+        let sql = "SELECT quick_check FROM pragma_quick_check LIMIT 1";
+        let finding: String = self.value(sql, &[])?;
         if finding == "ok" {
             Ok(())
         } else {
@@ -180,17 +132,63 @@ impl Session<'_> {
     }
 }
 
-fn bind(statement: Statement, value: Value) -> Statement {
-    match value {
-        Value::Null => statement.bind(None::<i64>),
-        Value::Bool(flag) => statement.bind(flag),
-        Value::Number(number) => statement.bind(number.as_i64()),
-        Value::String(text) => statement.bind(text),
-        nested => statement.bind(nested.to_string()),
+fn statement(sql: &str, parameters: &[&str]) -> Statement {
+    let mut statement = sqlx::query(AssertSqlSafe(sql));
+    for &parameter in parameters {
+        statement = statement.bind(parameter);
     }
+    statement
+}
+
+/// In square brackets, since SQLite takes an unknown name in double quotes for a string.
+fn column_list<R: Row>() -> String {
+    R::names().iter().map(|name| format!("[{name}]")).join(", ")
 }
 
 /// The error for a row that another refers to and that is not there.
 pub(super) fn missing_row() -> StoreError {
     StoreError::Damaged("a row is missing".to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use sqlx::Connection;
+
+    use super::*;
+    use crate::store::row::row;
+
+    row! {
+        #[derive(Debug)]
+        struct Counted in "sample" by (id) { id: Id, count: u32 }
+    }
+
+    fn read(table: &str) -> Result<Vec<(Id, u32)>, String> {
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .build()
+            .unwrap();
+        let connection = SqliteConnection::connect("sqlite::memory:");
+        let mut session = Session {
+            connection: &mut runtime.block_on(connection).unwrap(),
+            runtime: &runtime,
+        };
+        let create = format!("CREATE TABLE sample AS SELECT '9.4' AS isa, 7 AS id, {table}");
+        session.execute(&create, &[]).unwrap();
+        let rows = session.select::<Counted>(Version::new(9, 4), Wanted::All);
+        let rows = rows.map_err(|error| error.to_string())?;
+        Ok(rows.iter().map(|row| (row.id, row.count)).collect())
+    }
+
+    #[test]
+    fn a_column_that_is_misnamed_null_or_mistyped_is_an_error() {
+        assert_eq!(read("3 AS count"), Ok(vec![(7, 3)]));
+        for wrong in [
+            "3 AS amount",
+            "NULL AS count",
+            "'x' AS count",
+            "-1 AS count",
+        ] {
+            let error = read(wrong).unwrap_err();
+            assert!(error.contains("count"), "{wrong}: {error}");
+        }
+    }
 }

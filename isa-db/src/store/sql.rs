@@ -1,14 +1,14 @@
 //! A user's own SQL.
 
-use std::cmp::Ordering;
-
 use serde_json::Value;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, Column, Executor, Row, SqlSafeStr, Statement, TypeInfo, ValueRef};
 
+use super::connection::Store;
+use super::error::StoreError;
+use super::groups;
+use super::read_only::allow_only_reading;
 use super::session::Session;
-use super::{Store, StoreError, raw};
-use ptxgen_isa_model::Version;
 
 /// Takes the result of a query as it comes.
 pub trait Answer {
@@ -22,11 +22,30 @@ pub trait Answer {
 impl Store {
     /// Runs one statement, which can only read.
     pub fn sql<A: Answer>(&mut self, sql: &str, answer: &mut A) -> Result<(), A::Error> {
-        let mut session = self.session();
-        raw::allow_only_reading(&mut session, true)?;
+        let mut corrected = self.corrected_copy()?;
+        let mut session = corrected.as_mut().unwrap_or(self).session();
+        allow_only_reading(&mut session, true)?;
         let result = run(&mut session, sql, answer);
-        raw::allow_only_reading(&mut session, false)?;
+        allow_only_reading(&mut session, false)?;
         result
+    }
+
+    /// A copy whose views agree with the loaded forms, if those of the store itself do not.
+    fn corrected_copy(&mut self) -> Result<Option<Self>, StoreError> {
+        let mut stale = Vec::new();
+        for isa in self.versions()? {
+            if self.read(|session| groups::are_stale(session, isa))? {
+                stale.push(isa);
+            }
+        }
+        if stale.is_empty() {
+            return Ok(None);
+        }
+        let mut copy = self.copy_in_memory()?;
+        for isa in stale {
+            groups::refresh(&mut copy.session(), isa)?;
+        }
+        Ok(Some(copy))
     }
 }
 
@@ -82,9 +101,4 @@ fn value(row: &SqliteRow, column: usize) -> Result<Value, sqlx::Error> {
             .into(),
         _ => String::from_utf8_lossy(bytes()?).into(),
     })
-}
-
-/// `COLLATE version`, under which 9.4 comes before 10.0.
-pub(super) fn compare_versions(a: &str, b: &str) -> Ordering {
-    (a.parse::<Version>().ok(), a).cmp(&(b.parse().ok(), b))
 }

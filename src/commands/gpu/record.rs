@@ -1,15 +1,14 @@
 //! Takes the results of a run into the database.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use ptxgen_codegen::rust::mark_outdated;
 use ptxgen_gpu::bundle::{self, Results};
-use ptxgen_isa_db::{Outcome, Proof, Run};
+use ptxgen_isa_db::{Evidence, Form, Outcome, Proof, Run, set_proofs};
 
 use crate::database::Database;
 use crate::filters::Filters;
@@ -58,50 +57,24 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         .iter()
         .map(|case| ((case.0.spelling.as_str(), case.0.shape.clone()), case))
         .collect();
-    let mut proofs: HashSet<Arc<Proof>> = HashSet::new();
-    for form in isa.forms.iter_mut().chain(&mut isa.registers) {
-        let Some((subject, outcome)) = cases.get(&(form.spelling.as_str(), form.signature.shape()))
-        else {
-            continue;
-        };
-        let (outcome, reason) = match outcome {
+    let latest_proof = |form: &Form| {
+        let case = cases.get(&(form.spelling.as_str(), form.signature.shape()));
+        match case {
+            None => form.proof.clone(),
             // What this GPU cannot run, another may have.
-            bundle::Outcome::Skipped(_)
-                if form
-                    .proof
-                    .as_ref()
-                    .is_some_and(|own| own.evidence().is_some()) =>
-            {
-                continue;
+            Some((_, bundle::Outcome::Skipped(_))) if form.evidence() > Evidence::Assembles => {
+                form.proof.clone()
             }
-            bundle::Outcome::Skipped(why) => (Outcome::Skipped, Some(why.clone())),
-            bundle::Outcome::Fault(why) | bundle::Outcome::Mismatch(why) => {
-                (Outcome::Failed, Some(why.clone()))
-            }
-            bundle::Outcome::Executes(why) => (Outcome::Executes, Some(why.clone())),
-            bundle::Outcome::Validated => (Outcome::Validated, None),
-        };
-        let proof = Proof {
-            run: run.clone(),
-            outcome,
-            reason,
-            binding: subject.binding.clone(),
-            outdated: false,
-        };
-        let proof = proofs
-            .get(&proof)
-            .cloned()
-            .unwrap_or_else(|| Arc::new(proof));
-        proofs.insert(proof.clone());
-        form.proof = Some(proof);
-    }
-    mark_outdated(&mut isa);
+            Some((subject, outcome)) => Some(Arc::new(proof(&run, subject, outcome))),
+        }
+    };
+    isa.change_forms(|forms| set_proofs(forms, latest_proof));
     database.save(&isa)?;
 
     let recorded = isa
         .candidates()
         .filter_map(|form| form.proof.as_deref())
-        .filter(|proof| Arc::ptr_eq(&proof.run, &run));
+        .filter(|proof| proof.run == run);
     let (outdated, current): (Vec<_>, Vec<_>) = recorded.partition(|proof| proof.outdated);
     let mut tally = current
         .iter()
@@ -109,7 +82,7 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         .sorted()
         .rev()
         .dedup_with_count()
-        .map(|(n, own)| format!("{n} {own}"));
+        .map(|(count, outcome)| format!("{count} {outcome}"));
     let mut out = std::io::stdout();
     writeln!(
         out,
@@ -126,4 +99,22 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         )?;
     }
     Ok(writeln!(out, "Wrote {}.", database.path().display())?)
+}
+
+fn proof(run: &Arc<Run>, subject: &bundle::Subject, outcome: &bundle::Outcome) -> Proof {
+    let (outcome, reason) = match outcome {
+        bundle::Outcome::Skipped(why) => (Outcome::Skipped, Some(why)),
+        bundle::Outcome::Fault(why) | bundle::Outcome::Mismatch(why) => {
+            (Outcome::Failed, Some(why))
+        }
+        bundle::Outcome::Executes(why) => (Outcome::Executes, Some(why)),
+        bundle::Outcome::Validated => (Outcome::Validated, None),
+    };
+    Proof {
+        run: run.clone(),
+        outcome,
+        reason: reason.cloned(),
+        binding: subject.binding.clone(),
+        outdated: false,
+    }
 }

@@ -1,10 +1,10 @@
 //! The answer for people: by instruction, and within one by where its forms can be used.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::sync::Arc;
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Floors, Form, Isa, LoweringClass, Manual, Target, describe};
+use ptxgen_isa_db::{Floors, Form, GroupId, Groups, Isa, LoweringClass, Manual, Target, describe};
 
 use crate::listing::{self, Listing};
 use crate::output::{ACCENT, DIM, WARNING, counted, printable};
@@ -84,22 +84,20 @@ pub fn write(out: &mut impl Write, isa: &Isa, target: Option<Target>, all: bool)
 
 /// The most widely usable come first.
 fn groups<'a>(forms: &[&'a Form], target: Option<Target>) -> Vec<(Place<'a>, Vec<&'a Form>)> {
-    // Floors are shared, so most forms are placed by an address, without hashing forty targets.
-    let by_address = forms.iter().copied().into_group_map_by(|form| {
-        (
-            Arc::as_ptr(&form.floors),
-            form.verdict.as_ref().map(Arc::as_ptr),
-            form.lowering.as_ref().map(Arc::as_ptr),
-        )
-    });
-    let merged = by_address
+    // Most forms are placed by their group, without hashing forty targets.
+    let mut ids = Groups::default();
+    let mut by_group: BTreeMap<GroupId, Vec<&Form>> = BTreeMap::new();
+    for &form in forms {
+        by_group.entry(ids.id_of(form)).or_default().push(form);
+    }
+    let merged = by_group
         .into_values()
         .into_group_map_by(|forms| Place::of(forms[0], target));
     let in_order = |forms: Vec<Vec<&'a Form>>| {
         forms
             .concat()
             .into_iter()
-            .sorted_by_key(|form| (form.rule, &form.spelling, form.signature.layout.len()))
+            .sorted_by_key(|form| (form.rule, &form.spelling, form.signature.operands.len()))
     };
     let groups = merged
         .into_iter()
@@ -118,7 +116,7 @@ impl<'a> Place<'a> {
             .verdict
             .as_ref()
             .filter(|_| form.is_refused())
-            .and_then(|own| own.message.as_deref());
+            .and_then(|verdict| verdict.message.as_deref());
         Self {
             floors: &form.floors,
             lowering: lowering.filter(|&class| class == LoweringClass::Emulated),

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use ptxgen_isa_model::probe::{Header, Line};
-use ptxgen_isa_model::{Assembler, Floors, Form, Manual, Verdict, Version};
+use ptxgen_isa_model::{Assembler, Floors, Form, Manual, PerGroup, Verdict, Version};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -117,7 +117,7 @@ impl<'a> Measurement<'a> {
         let failures = compile::failures(self, &floors)?;
 
         let mut verdicts: BTreeSet<Arc<Verdict>> = BTreeSet::new();
-        let mut settled: FxHashMap<_, Arc<Floors>> = FxHashMap::default();
+        let mut settled: PerGroup<Arc<Floors>> = PerGroup::default();
         let judged = |(place, (&form, floors)): (usize, (&&Form, Arc<Floors>))| {
             // The target with the least to say against a candidate shows best what is wrong with it everywhere.
             let refusal = || {
@@ -125,7 +125,7 @@ impl<'a> Measurement<'a> {
                     .iter()
                     .rev()
                     .filter_map(|column| column.message(place))
-                    .min_by_key(|it| it.len())
+                    .min_by_key(|message| message.len())
             };
             let message = if floors.is_empty() {
                 refusal()
@@ -144,15 +144,13 @@ impl<'a> Measurement<'a> {
                 .cloned()
                 .unwrap_or_else(|| Arc::new(verdict));
             verdicts.insert(verdict.clone());
-            let key = (Arc::as_ptr(&verdict), Arc::as_ptr(&form.documented));
-            let floors = settled
-                .entry(key)
-                .or_insert_with(|| Arc::new(verdict.settle(&form.documented, self.manual)));
-            Form {
-                floors: floors.clone(),
-                verdict: Some(verdict),
+            let mut judged = Form {
+                verdict: Some(verdict.clone()),
                 ..form.clone()
-            }
+            };
+            let settle = || Arc::new(verdict.settle(&form.documented, self.manual));
+            judged.floors = settled.get(&judged, settle).clone();
+            judged
         };
         Ok(self
             .forms

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use crate::{Flavor, Floor, Floors, Manual, Target, Targets};
+use crate::{Flavor, Floor, Floors, Manual, Target, Targets, Version};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Extent {
@@ -49,6 +49,29 @@ pub fn floors(floors: &Floors, manual: &Manual) -> String {
     } else {
         clauses.join("; ")
     }
+}
+
+/// What [`floors`] says, as an identifier: `sm90_ptx78_sm89only_ptx81`.
+pub fn floors_identifier(floors: &Floors, manual: &Manual) -> String {
+    let digits = |version: Version| format!("{}{}", version.major, version.minor);
+    let mut words = Vec::new();
+    for same in phrases(floors, &manual.targets).chunk_by(|a, b| a.floor == b.floor) {
+        for Phrase { first, extent, .. } in same {
+            let extent = match extent {
+                Extent::Through(last) => format!("to{}", last.short()),
+                Extent::Alone if first.flavor != Flavor::Arch => "only".to_owned(),
+                Extent::Alone | Extent::Later | Extent::LaterInFamily => String::new(),
+            };
+            words.push(format!("sm{}{extent}", first.short()));
+        }
+        let Floor { min, max } = same[0].floor;
+        let last = max.map(|max| format!("to{}", digits(max)));
+        words.push(format!("ptx{}{}", digits(min), last.unwrap_or_default()));
+    }
+    if words.is_empty() {
+        return "no_target".to_owned();
+    }
+    words.join("_")
 }
 
 /// The CUDA release of each version that [`floors`] names: `11.8 for PTX 7.8; 12.1 for 8.1`.

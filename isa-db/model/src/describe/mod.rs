@@ -4,7 +4,7 @@ mod floors;
 
 use itertools::Itertools;
 
-pub use floors::{cuda, floors, targets};
+pub use floors::{cuda, floors, floors_identifier, targets};
 
 use crate::{Contract, Lowering, Operand, OperandKind, Usage};
 

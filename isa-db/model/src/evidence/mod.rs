@@ -4,12 +4,12 @@ mod description;
 
 use std::sync::{Arc, LazyLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use crate::{Form, Isa, PerGroup, Proof, short_digest};
 
 /// Release 0.1.0 hashed the text of its Rust. Each line has one of those hashes, a tab, and the hash
-/// of the binding that the text stood for. The lines never change.
+/// of a binding that the text stood for. The lines never change.
 const TEXT_HASHES: &str = include_str!("text-hashes.tsv");
 
 const HASH_BYTES: usize = 6;
@@ -32,15 +32,13 @@ fn binding_hash(form: &Form) -> Option<String> {
     ))
 }
 
-/// The present name of the binding that a run recorded.
-fn present_hash(recorded: &str) -> &str {
-    static BY_TEXT_HASH: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
-        TEXT_HASHES
-            .lines()
-            .filter_map(|line| line.split_once('\t'))
-            .collect()
+/// Whether a run that recorded one hash tested the binding that has the other.
+fn is_hash_of(recorded: &str, binding: &str) -> bool {
+    static PAIRS: LazyLock<FxHashSet<(&str, &str)>> = LazyLock::new(|| {
+        let lines = TEXT_HASHES.lines();
+        lines.filter_map(|line| line.split_once('\t')).collect()
     });
-    BY_TEXT_HASH.get(recorded).copied().unwrap_or(recorded)
+    recorded == binding || PAIRS.contains(&(recorded, binding))
 }
 
 impl Form {
@@ -48,8 +46,7 @@ impl Form {
     ///
     /// Every proof that is loaded or recorded comes through here.
     pub fn set_proof(&mut self, proof: Arc<Proof>) {
-        let is_current = binding_hash(self)
-            .is_some_and(|hash| hash == proof.binding || hash == present_hash(&proof.binding));
+        let is_current = binding_hash(self).is_some_and(|hash| is_hash_of(&proof.binding, &hash));
         if proof.outdated == is_current {
             self.proof = Some(Arc::new(Proof {
                 outdated: !is_current,

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::documented_floors;
 use crate::curated::Vocabulary;
 use ptxgen_isa_model::expr::Candidate;
-use ptxgen_isa_model::{Clause, Floors, Form, Manual, Operand, Usage};
+use ptxgen_isa_model::{Clause, Floors, Form, Manual, Operand, OperandKind};
 
 /// A way to write an operand.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -40,7 +40,7 @@ pub fn operand_floors(form: &Form, manual: &Manual, vocabulary: &Vocabulary) -> 
     let clauses = &manual.section(form.rule).clauses;
     let mut found = Vec::new();
     for (index, operand) in form.signature.operands.iter().enumerate() {
-        if operand.immediate != Usage::Must && operand.selector.is_none() {
+        if operand.kind() != OperandKind::Constant && operand.selector.is_none() {
             continue;
         }
         let subjects = clauses
@@ -84,7 +84,7 @@ pub fn operand_floors(form: &Form, manual: &Manual, vocabulary: &Vocabulary) -> 
 fn written_as(operand: &Operand, subject: &str) -> Option<Written> {
     if let Ok(value) = subject.parse() {
         let is_allowed =
-            operand.immediate == Usage::Must && operand.range.as_ref()?.contains(value);
+            operand.kind() == OperandKind::Constant && operand.range.as_ref()?.contains(value);
         return is_allowed.then_some(Written::Constant(value));
     }
     let suffix = operand

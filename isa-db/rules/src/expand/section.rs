@@ -289,18 +289,11 @@ impl<'a> SectionExpander<'a> {
                 treatment
             };
 
+            let spelling = Spelling::new(grid.spelling(point));
             let form = Form {
-                spelling: Spelling::new(grid.spelling(point)),
-                rule: id,
-                signature: typed.signature.clone(),
-                contract,
                 disposition,
                 reason,
-                floors: documented.clone(),
-                documented,
-                verdict: None,
-                lowering: None,
-                proof: None,
+                ..Form::new(spelling, id, typed.signature.clone(), contract, documented)
             };
             self.forms.push((form, typed.shape.clone()));
             true

@@ -1,13 +1,13 @@
-//! What SQLite can do and sqlx does not offer.
+//! SQLite's authorizer, which sqlx does not offer.
 
 #![allow(unsafe_code, reason = "these calls go to SQLite's C interface")]
 
 use std::ffi::{CStr, c_char, c_int, c_void};
-use std::{io, ptr, slice};
+use std::ptr;
 
 use libsqlite3_sys as ffi;
 
-use super::StoreError;
+use super::error::StoreError;
 use super::session::Session;
 
 /// The pragmas that describe the schema and set nothing, whatever their argument.
@@ -22,27 +22,6 @@ const DESCRIBING_PRAGMAS: &[&str] = &[
     "table_list",
     "table_xinfo",
 ];
-
-/// The bytes that the database would have as a file.
-pub(super) fn serialize(session: &mut Session<'_>) -> Result<Vec<u8>, StoreError> {
-    let mut handle = session.runtime.block_on(session.connection.lock_handle())?;
-    let mut size = 0;
-    // SAFETY: the handle is locked. SQLite returns null, or `size` bytes that are ours to free.
-    unsafe {
-        let buffer = ffi::sqlite3_serialize(
-            handle.as_raw_handle().as_ptr(),
-            c"main".as_ptr(),
-            &mut size,
-            0,
-        );
-        if buffer.is_null() {
-            return Err(io::Error::from(io::ErrorKind::OutOfMemory).into());
-        }
-        let bytes = slice::from_raw_parts(buffer, size as usize).to_vec();
-        ffi::sqlite3_free(buffer.cast());
-        Ok(bytes)
-    }
-}
 
 /// Makes the connection refuse to compile anything but a query, or lifts that.
 ///

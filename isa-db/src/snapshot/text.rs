@@ -1,0 +1,91 @@
+//! A snapshot's files, and their lines and fields.
+
+use ptxgen_isa_model::{Form, PerGroup, factor};
+use rustc_hash::FxHashMap;
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the snapshot's {file} is damaged at line {line}: {why}; write it again with `ptxgen snapshot`"
+)]
+pub struct SnapshotError {
+    pub(super) file: &'static str,
+    pub(super) line: usize,
+    pub(super) why: String,
+}
+
+/// A snapshot's files, each as its name and its text.
+#[derive(Debug, Clone)]
+pub struct Snapshot<'a>(Vec<(&'a str, &'a str)>);
+
+/// A file's name and its text.
+pub(super) type File = (&'static str, String);
+
+pub(super) type LineResult<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+impl<'a> Snapshot<'a> {
+    pub fn new(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        Self(files.into_iter().collect())
+    }
+
+    /// Calls `read` on each line of a file that is no comment.
+    pub(super) fn each_line(
+        &self,
+        file: &'static str,
+        mut read: impl FnMut(&'a str) -> LineResult,
+    ) -> Result<(), SnapshotError> {
+        let fail = |line: usize, why: String| SnapshotError { file, line, why };
+        let Some((_, text)) = self.0.iter().find(|(name, _)| *name == file) else {
+            return Err(fail(0, "it is missing".to_owned()));
+        };
+        for (number, line) in (1..).zip(text.lines()) {
+            if !line.starts_with('#') {
+                read(line).map_err(|why| fail(number, why.to_string()))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn fields<const N: usize>(line: &str) -> LineResult<[&str; N]> {
+    let fields: Vec<&str> = line.split('\t').collect();
+    Ok(fields
+        .try_into()
+        .map_err(|_| format!("it does not have {N} fields"))?)
+}
+
+/// Text that keeps to its field and its line.
+pub(super) fn one_field(text: &str) -> String {
+    text.replace(['\t', '\n', '\r'], " ")
+}
+
+pub(super) fn yes_or_no(holds: bool) -> &'static str {
+    if holds { "yes" } else { "no" }
+}
+
+/// Lines of spellings, a shape and more fields, which `rests_of` gives once for each group.
+///
+/// A line has a product of the spellings that share a section, the shape and those fields.
+pub(super) fn grouped_lines<'a>(
+    forms: impl IntoIterator<Item = &'a Form>,
+    mut rests_of: impl FnMut(&Form) -> Vec<String>,
+) -> String {
+    let mut endings: PerGroup<Vec<String>> = PerGroup::default();
+    let mut spellings: FxHashMap<(usize, String), Vec<&str>> = FxHashMap::default();
+    for form in forms {
+        let with_shape = |rest| format!("{}\t{rest}", form.signature.shape());
+        for ending in endings.get(form, || {
+            rests_of(form).into_iter().map(with_shape).collect()
+        }) {
+            let alike = spellings.entry((form.rule.section, ending.clone()));
+            alike.or_default().push(form.spelling.as_str());
+        }
+    }
+    let mut lines: Vec<(usize, String)> = Vec::new();
+    for ((section, ending), alike) in spellings {
+        for product in factor(alike) {
+            lines.push((section, format!("{product}\t{ending}\n")));
+        }
+    }
+    lines.sort_unstable();
+    lines.into_iter().map(|(_, line)| line).collect()
+}

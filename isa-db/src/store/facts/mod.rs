@@ -1,0 +1,15 @@
+//! The measured facts, as rows. A new one needs a module and a line here.
+
+mod lowerings;
+mod proof;
+mod verdict;
+
+use ptxgen_isa_model::{Lowerings, Proof, Verdict};
+
+use super::fact::FactColumn;
+
+pub(super) const FACTS: &[FactColumn] = &[
+    FactColumn::of::<Verdict>(),
+    FactColumn::of::<Lowerings>(),
+    FactColumn::of::<Proof>(),
+];
