@@ -12,6 +12,9 @@ pub mod site;
 pub mod suite;
 pub mod templates;
 
+// The macro crate has a copy of `rust::render`, which finds these modules by the same path there.
+use ptxgen_isa_model::portable;
+
 /// Why a generator gave no files.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -64,7 +64,7 @@ pub struct Barrier {
     derive(bytemuck::Pod, bytemuck::Zeroable)
 )]
 pub struct Address {
-    pub own: u64,
+    pub in_space: u64,
     pub generic: u64,
 }
 

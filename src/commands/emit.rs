@@ -101,12 +101,12 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     }
     let differences = output::write(folder, &outputs)?;
     for files in &outputs {
-        let own = |path: &str| {
+        let has_changed = |path: &str| {
             differences
                 .iter()
                 .any(|found| found.output == files.output() && found.path == path)
         };
-        let written = files.iter().filter(|(path, _)| own(path)).count();
+        let written = files.iter().filter(|(path, _)| has_changed(path)).count();
         let deleted = differences
             .iter()
             .filter(|found| found.output == files.output() && found.state == State::Stale);
@@ -129,7 +129,7 @@ fn generate(output: Output, args: &Args, isa: &Isa, database: &Database) -> Resu
     let files = match output {
         Output::All => {
             let each = [Output::Rust, Output::Coverage, Output::Fixtures]
-                .map(|own| generate(own, args, isa, database));
+                .map(|part| generate(part, args, isa, database));
             return each.into_iter().flatten_ok().collect();
         }
         Output::Rust => {

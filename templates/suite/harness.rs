@@ -177,8 +177,8 @@ impl Harness {
 
     #[inline(always)]
     unsafe fn addresses(self, parameter: *const TensorMap) -> Addresses {
-        let both = |own: u64, generic: *const u8| Address {
-            own,
+        let both = |in_space: u64, generic: *const u8| Address {
+            in_space,
             generic: generic as u64,
         };
         let in_blocks = |start: Shared| {

@@ -22,7 +22,7 @@ fn the_examples_assemble_and_the_gemm_has_no_stack_and_no_warning() {
         assert!(files_in(&folder).values().all(|text| {
             !["asm!", "ptx_raw!"]
                 .iter()
-                .any(|own| String::from_utf8_lossy(text).contains(own))
+                .any(|word| String::from_utf8_lossy(text).contains(word))
         }));
     }
 }

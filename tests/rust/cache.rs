@@ -102,13 +102,17 @@ fn a_deleted_emptied_or_altered_file_in_the_cache_is_made_again() {
     };
     let whole = build();
     assert_has(&whole, &["1111"]);
-    let own_files = files_in(&target_dir.join("ptxgen"))
+    let builder_files = files_in(&target_dir.join("ptxgen"))
         .into_keys()
         .filter(|name| !name.ends_with("Cargo.lock"));
-    let own_files: Vec<PathBuf> = own_files
+    let builder_files: Vec<PathBuf> = builder_files
         .map(|name| target_dir.join("ptxgen").join(name))
         .collect();
-    assert!(own_files.iter().any(|path| path.ends_with("module.ptx")));
+    assert!(
+        builder_files
+            .iter()
+            .any(|path| path.ends_with("module.ptx"))
+    );
     let damages: [fn(&Path); 3] = [
         |path| fs::remove_file(path).unwrap(),
         |path| fs::write(path, "").unwrap(),
@@ -120,7 +124,7 @@ fn a_deleted_emptied_or_altered_file_in_the_cache_is_made_again() {
             .unwrap()
         },
     ];
-    for (path, damage) in itertools::iproduct!(&own_files, damages) {
+    for (path, damage) in itertools::iproduct!(&builder_files, damages) {
         damage(path);
         assert_eq!(build(), whole, "{}", path.display());
     }

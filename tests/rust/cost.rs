@@ -5,9 +5,9 @@ use std::process::Command;
 
 use itertools::Itertools;
 use ptxgen_codegen::suite::{Call, Kernel, Route};
-use ptxgen_isa_db::expr::glob;
 use ptxgen_isa_db::probe::Header;
 use ptxgen_isa_db::{Direction, Disposition, Usage};
+use ptxgen_isa_model::handling::{Completion, HANDLING};
 use rayon::prelude::*;
 
 use crate::build_kernels;
@@ -29,40 +29,40 @@ fn by_hand(name: &str, call: &Call<'_>) -> String {
         if operand.immediate == Usage::Must {
             return constants.next().unwrap().1.clone();
         }
-        let (own, bits) = (format!("r{index}_{element}"), operand.bits);
+        let (register, bits) = (format!("r{index}_{element}"), operand.bits);
         before += &if bits == 1 {
-            format!(".reg .pred {own};")
+            format!(".reg .pred {register};")
         } else {
-            format!(".reg .b{bits} {own};")
+            format!(".reg .b{bits} {register};")
         };
         let at =
             |words: &mut std::ops::RangeFrom<usize>| format!("[row+{}]", 8 * words.next().unwrap());
         if operand.direction != Direction::Out {
             before += &match bits {
                 1 => format!(
-                    "ld.global.b32 t, {}; setp.ne.b32 {own}, t, 0;",
+                    "ld.global.b32 t, {}; setp.ne.b32 {register}, t, 0;",
                     at(&mut read)
                 ),
                 128 => format!(
-                    "ld.global.b64 l, {}; ld.global.b64 h, {}; mov.b128 {own}, {{l, h}};",
+                    "ld.global.b64 l, {}; ld.global.b64 h, {}; mov.b128 {register}, {{l, h}};",
                     at(&mut read),
                     at(&mut read)
                 ),
-                _ => format!("ld.global.b{bits} {own}, {};", at(&mut read)),
+                _ => format!("ld.global.b{bits} {register}, {};", at(&mut read)),
             };
         }
         if operand.direction != Direction::In {
             after += &match bits {
                 1 => format!(
-                    "selp.b32 t, 1, 0, {own}; st.global.b32 {}, t;",
+                    "selp.b32 t, 1, 0, {register}; st.global.b32 {}, t;",
                     at(&mut written)
                 ),
                 128 => format!(
-                    "mov.b128 {{l, h}}, {own}; st.global.b64 {}, l; st.global.b64 {}, h;",
+                    "mov.b128 {{l, h}}, {register}; st.global.b64 {}, l; st.global.b64 {}, h;",
                     at(&mut written),
                     at(&mut written)
                 ),
-                _ => format!("st.global.b{bits} {}, {own};", at(&mut written)),
+                _ => format!("st.global.b{bits} {}, {register};", at(&mut written)),
             };
         }
         let is_selected = operand
@@ -70,9 +70,9 @@ fn by_hand(name: &str, call: &Call<'_>) -> String {
             .as_ref()
             .is_some_and(|selector| selector.required);
         if is_selected {
-            own + &constants.next().unwrap().1
+            register + &constants.next().unwrap().1
         } else {
-            own
+            register
         }
     });
     let add = if form.spelling.opcode().starts_with("sub") {
@@ -92,29 +92,23 @@ fn by_hand(name: &str, call: &Call<'_>) -> String {
             8 * written.start
         );
     }
-    let around = [
-        (
-            "wgmma.mma*",
-            "",
-            "wgmma.fence.sync.aligned; # wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;",
-        ),
-        ("tcgen05.ld.*", "", "# tcgen05.wait::ld.sync.aligned;"),
-        ("setmaxnreg.dec*", ".maxnreg 128", "#"),
-        (
-            "setmaxnreg.inc*",
-            ".maxnreg 128",
-            "setmaxnreg.dec.sync.aligned.u32 120; #",
-        ),
-        ("*", "", "#"),
-    ];
-    let (_, directive, around) = around
-        .into_iter()
-        .find(|(pattern, ..)| glob(pattern, form.spelling.as_str()))
-        .unwrap();
+    let (mut directive, mut statements) = ("", Vec::new());
+    if form.spelling.opcode() == "setmaxnreg" {
+        directive = ".maxnreg 128";
+        if form.spelling.has(".inc") {
+            statements.push("setmaxnreg.dec.sync.aligned.u32 120;".to_owned());
+        }
+    }
+    let completion = HANDLING.completion_of(form);
+    let fence = completion.and_then(|completion| completion.fence.as_ref());
+    statements.extend(fence.map(|fence| format!("{fence};")));
+    statements.push(statement);
+    let completing = completion.into_iter().flat_map(Completion::after);
+    statements.extend(completing.map(|statement| format!("{statement};")));
     format!(
         ".visible .entry {name}(.param .u64 p) {directive} {{ .reg .b64 row, l, h; .reg .b32 t; ld.param.u64 row, [p]; \
          cvta.to.global.u64 row, row; {before} {} {after} ret; }}\n",
-        around.replace('#', &statement)
+        statements.join(" ")
     )
 }
 
@@ -153,7 +147,7 @@ fn a_wrapper_costs_no_instruction() {
         .collect_vec();
     let forms = forms
         .chunk_by(|a, b| a.rule.section == b.rule.section)
-        .flat_map(|own| [own[0], own[own.len() / 2]])
+        .flat_map(|register| [register[0], register[register.len() / 2]])
         .dedup();
     let calls = forms
         .map(|form| Call::new(form, Route::Function, false).unwrap())
@@ -179,12 +173,15 @@ fn a_wrapper_costs_no_instruction() {
         );
         let dearer = kernels
             .iter()
-            .filter(|own| ours[&own.name] > theirs[&own.name]);
+            .filter(|register| ours[&register.name] > theirs[&register.name]);
         dearer
-            .map(|own| {
+            .map(|register| {
                 format!(
                     "{} {}: {} against {}",
-                    own.calls[0].form.spelling, own.name, ours[&own.name], theirs[&own.name]
+                    register.calls[0].form.spelling,
+                    register.name,
+                    ours[&register.name],
+                    theirs[&register.name]
                 )
             })
             .collect_vec()
@@ -195,7 +192,7 @@ fn a_wrapper_costs_no_instruction() {
         dearer.iter().all(is_listed)
             && EXCEPTIONS
                 .iter()
-                .all(|start| dearer.iter().any(|own| own.starts_with(start))),
+                .all(|start| dearer.iter().any(|register| register.starts_with(start))),
         "{dearer:#?}"
     );
 }

@@ -24,7 +24,7 @@ pub fn home(form: &Form) -> Header {
         target: target.parse().unwrap(),
         version: version.parse().unwrap(),
     });
-    few.find(|own| form.floors.allows(own.target, own.version))
+    few.find(|header| form.floors.allows(header.target, header.version))
         .unwrap_or_else(|| panic!("no build has {}", form.syntax()))
 }
 

@@ -46,12 +46,12 @@ fn a_hand_written_function_has_the_floors_of_its_form() {
 }
 
 #[test]
-fn the_crate_s_own_assembly_is_only_comments_markers_and_the_address_of_an_array() {
-    let own = files_in(&root().join("templates/rust/ptx/src"))
+fn the_hand_written_assembly_is_only_comments_markers_and_the_address_of_an_array() {
+    let sources = files_in(&root().join("templates/rust/ptx/src"))
         .into_values()
         .map(|text| String::from_utf8(text).unwrap());
     let statement = regex::Regex::new(r#"\basm!\(\s*(?:concat!\()?"(\S*)"#).unwrap();
-    let mut starts: Vec<String> = own
+    let mut starts: Vec<String> = sources
         .flat_map(|text| {
             statement
                 .captures_iter(&text)

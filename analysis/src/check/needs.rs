@@ -61,7 +61,7 @@ impl<'a> Checker<'a> {
                 Code::Syntax,
                 None,
                 message.to_owned(),
-                &faults.iter().map(|own| own.offset).collect_vec(),
+                &faults.iter().map(|fault| fault.offset).collect_vec(),
             )
         }));
         needs
@@ -78,7 +78,7 @@ impl<'a> Checker<'a> {
             .index
             .find(spelling)
             .into_iter()
-            .partition(|own| own.is_refused());
+            .partition(|form| form.is_refused());
         if forms.is_empty() {
             let (code, message) = self.no_form(spelling, refused.first().copied());
             return Err(finding(code, message));
@@ -116,7 +116,7 @@ impl<'a> Checker<'a> {
         };
         let floors = shape
             .and_then(|shape| self.stricter_floors(form, shape))
-            .map(|own| own.intersect(&form.floors));
+            .map(|stricter| stricter.intersect(&form.floors));
         let floors = floors.unwrap_or_else(|| Floors::clone(&form.floors));
         Ok(Need {
             subject: spelling.to_owned(),
@@ -180,7 +180,7 @@ impl<'a> Checker<'a> {
         let manual = &self.isa.manual;
         let section = manual
             .sections_of(SectionKind::Directive)
-            .find(|own| own.names.iter().any(|own| own == name))?;
+            .find(|section| section.names.iter().any(|listed| listed == name))?;
         let qualifiers = traits
             .iter()
             .filter_map(|word| Some(("", word.strip_prefix('.')?)))

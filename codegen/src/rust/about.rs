@@ -1,89 +1,76 @@
 //! What a function's documentation says after its statement.
 
-use itertools::Itertools;
-use ptxgen_isa_model::{Evidence, Form, LoweringClass, Manual, describe};
+use itertools::{Itertools, MinMaxResult};
+use ptxgen_isa_model::portable::binding::describe_range;
+use ptxgen_isa_model::{Evidence, Form, LoweringClass, Manual, Target, describe};
+use ptxgen_isa_rules::expand::Written;
 use serde::Serialize;
 
-use super::interface::{Interface, Passing};
-use super::needs::OperandNeeds;
+use super::render::names;
+use super::wrapper::Wrapper;
 use crate::templates::escape::prose;
 
-/// The context of `about.md.tera`. Functions with equal ones share a group.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+/// Each text is one line of Markdown.
+#[derive(Debug, Serialize)]
 pub(super) struct About {
-    summary: String,
-    emulated: String,
+    summary: Option<String>,
+    emulated: Option<String>,
     deprecated: bool,
     floors: String,
     contract: String,
     evidence: Evidence,
     immediates: Vec<String>,
-    number: String,
-    link: String,
-    safety: Vec<String>,
 }
 
 impl About {
-    pub fn of(
-        form: &Form,
-        interface: &Interface,
-        floors: &str,
-        constants: &[OperandNeeds],
-        manual: &Manual,
-    ) -> Self {
+    pub fn of(wrapper: &Wrapper<'_>, manual: &Manual) -> Self {
+        let form = wrapper.form;
         let section = manual.section(form.rule);
-        let lowerings = form.lowering.iter().flat_map(|lowerings| lowerings.iter());
-        let emulated = lowerings
-            .filter(|(_, lowering)| lowering.class == LoweringClass::Emulated)
-            .collect_vec();
-        let counts = emulated
-            .iter()
-            .map(|(_, lowering)| lowering.count)
-            .minmax()
-            .into_option();
-        let targets = || emulated.iter().map(|(target, _)| target).join(", ");
-        let own_floors = constants.iter().map(
-            |OperandNeeds {
-                 parameter,
-                 written,
-                 needs,
-             }| { format!("`{parameter}` = {written} also needs {}", needs.in_words) },
-        );
-        let constants = interface
-            .parameters
-            .iter()
-            .filter(|parameter| parameter.passing == Passing::Constant);
-        let ranges = constants.filter_map(|one| {
-            Some((
-                &one.name,
-                form.signature.operands[one.operand?].range.as_ref()?,
-            ))
-        });
         Self {
-            summary: section.summary.as_deref().map(prose).unwrap_or_default(),
-            emulated: match counts {
-                None => String::new(),
-                Some((least, most)) if least == most => {
-                    format!("{}: {least} instructions", targets())
-                }
-                Some((least, most)) => format!("{}: {least} to {most} instructions", targets()),
-            },
+            summary: section.summary.as_deref().map(prose),
+            emulated: emulated(form),
             deprecated: section.deprecated,
-            floors: floors.to_owned(),
+            floors: wrapper.group.gate.in_words.clone(),
             contract: describe::contract(&form.contract),
             evidence: form.evidence(),
-            immediates: ranges
-                .map(|(name, range)| format!("`{name}`: {range}"))
-                .chain(own_floors)
-                .collect(),
-            number: section.number.clone(),
-            link: manual.link(section),
-            safety: form
-                .contract
-                .safety
-                .iter()
-                .map(|sentence| prose(sentence))
-                .collect(),
+            immediates: immediates(wrapper),
         }
     }
+}
+
+/// The targets that emulate the form, and how many instructions that takes.
+fn emulated(form: &Form) -> Option<String> {
+    let lowerings = form.lowering.as_ref()?.iter();
+    let (targets, counts): (Vec<Target>, Vec<u32>) = lowerings
+        .filter(|(_, lowering)| lowering.class == LoweringClass::Emulated)
+        .map(|(target, lowering)| (target, lowering.count))
+        .unzip();
+    let count = match counts.into_iter().unique().minmax() {
+        MinMaxResult::NoElements => return None,
+        MinMaxResult::OneElement(only) => only.to_string(),
+        MinMaxResult::MinMax(least, most) => format!("{least} to {most}"),
+    };
+    Some(format!(
+        "{}: {count} instructions",
+        targets.iter().join(", ")
+    ))
+}
+
+/// The range of each constant, and then the values that have floors of their own.
+fn immediates(wrapper: &Wrapper<'_>) -> Vec<String> {
+    let operands = &wrapper.group.binding.operands;
+    let mut lines = Vec::new();
+    for operand in operands.iter().filter(|it| !it.range.is_empty()) {
+        let range = describe_range(&operand.range);
+        lines.extend(names::elements(operand).map(|name| format!("`{name}`: {range}")));
+    }
+    for gated in &wrapper.operand_gates {
+        if let Written::Constant(value) = gated.written {
+            for name in names::elements(&operands[gated.operand]) {
+                let floors = &gated.gate.in_words;
+                lines.push(format!("`{name}` = {value} also needs {floors}"));
+            }
+        }
+    }
+    lines
 }

@@ -1,101 +1,172 @@
 //! Puts the files of the two crates together.
 
 use itertools::Itertools;
-use ptxgen_isa_model::{Isa, Vocabulary};
+use ptxgen_isa_model::handling::HANDLING;
+use ptxgen_isa_model::{Isa, Manual, PORTABLE_SOURCES, Version, Vocabulary};
+use rayon::prelude::*;
+use serde::Serialize;
 use serde_json::json;
 
-use super::binding::{Bindings, selector_name};
-use super::functions::Functions;
-use super::names::identifier;
-use super::needs::AllNeeds;
-use super::table::tables;
-use super::value::wrapped_types;
+use super::RENDER_SOURCES;
+use super::functions::{Functions, Module};
+use super::gates::Gates;
+use super::names::{feature_name, spelling_to_identifier};
+use super::table::{SPECIAL_REGISTERS, tables};
+use super::types::Types;
+use super::wrapper::{Wrapper, wrap};
 use crate::Error;
 use crate::output::Files;
 use crate::templates::{SUFFIX, Templates};
 
 const CRATES: [&str; 2] = ["ptx", "ptx-macros"];
 
-/// The crates for `isa`. With a `selection`, only its forms get named functions; `ptx!` still takes them all.
+const LICENSES: [(&str, &str); 2] = [
+    ("LICENSE-APACHE", include_str!("../../LICENSE-APACHE")),
+    ("LICENSE-MIT", include_str!("../../LICENSE-MIT")),
+];
+
+/// The context of the files that describe a crate or list its modules.
+#[derive(Serialize)]
+struct Package<'a> {
+    version: &'static str,
+    isa: Version,
+    functions: usize,
+    forms: usize,
+    clashes: &'a [String],
+    families: Vec<Family<'a>>,
+}
+
+/// The named functions of one opcode.
+#[derive(Serialize)]
+struct Family<'a> {
+    module: &'a str,
+    feature: String,
+    functions: Vec<&'a str>,
+}
+
+/// The crates for `isa`. With a `selection`, only its forms get named functions; `ptx!` still takes
+/// them all.
 pub fn generate(
     isa: &Isa,
     selection: Option<&Isa>,
     vocabulary: &Vocabulary,
     templates: &Templates,
 ) -> Result<Files, Error> {
-    let mut files = Files::new("rust");
-    let (mut bindings, mut needs) = (Bindings::default(), AllNeeds::new(&isa.manual, vocabulary));
-
-    let named = selection.unwrap_or(isa).forms.iter().chain(&isa.registers);
-    let functions = Functions::new(named, &isa.manual, &mut bindings, &mut needs);
-    functions.write(templates, &mut files)?;
-
-    let (mut listed, mut forms) = (Vec::new(), 0);
-    for (opcode, table) in tables(
-        isa.forms.iter().chain(&isa.registers),
-        &mut bindings,
-        &mut needs,
-    ) {
-        let file = format!(
-            "{}.tsv",
-            if opcode == "%" {
-                "sreg".to_owned()
-            } else {
-                identifier(opcode)
-            }
-        );
-        forms += table.form_count();
-        files.add(
-            format!("ptx-macros/tables/{file}"),
-            table.into_text(opcode, vocabulary),
-        )?;
-        listed.push(json!({ "opcode": opcode, "file": file }));
-    }
-
-    let mut render = |path: &str, context: &serde_json::Value| -> Result<(), Error> {
-        Ok(files.add(
-            path,
-            templates.render(&format!("rust/{path}{SUFFIX}"), context)?,
-        )?)
-    };
-    render("ptx-macros/src/tables.rs", &json!({ "tables": listed }))?;
-    render("ptx/build/isa.rs", &needs.context())?;
-    render("ptx/src/types.rs", &types(isa, vocabulary))?;
-    let package = json!({
-        "version": env!("CARGO_PKG_VERSION"),
-        "isa": isa.manual.version,
-        "functions": functions.count,
-        "forms": forms,
-        "clashes": functions.clashes,
+    let manual = &isa.manual;
+    let mut gates = Gates::new(manual);
+    let all_forms = isa.forms.iter().chain(&isa.registers);
+    let wrappers = wrap(all_forms, manual, vocabulary, &mut gates);
+    let selected = selection.map(|selection| {
+        let forms = selection.forms.iter().chain(&isa.registers);
+        wrap(forms, manual, vocabulary, &mut gates)
     });
-    for (name, file) in CRATES.iter().cartesian_product(["Cargo.toml", "README.md"]) {
-        render(&format!("{name}/{file}"), &package)?;
-    }
+    let functions = Functions::new(selected.as_deref().unwrap_or(&wrappers));
+    let package = Package::new(manual, &functions, wrappers.len());
+
+    let mut output = Output {
+        files: Files::new("rust"),
+        templates,
+    };
+    output.add_modules(&functions, manual)?;
+    output.add_tables(&wrappers, vocabulary)?;
+    let features = package.families.iter().map(|it| it.feature.clone());
+    output.render("ptx/build/isa.rs", &gates.build_tables(features.collect()))?;
+    output.render("ptx/src/types.rs", &Types::of(isa, vocabulary))?;
+    output.render("ptx/src/opcodes.rs", &package)?;
+    output.render("ptx/src/exports.rs", &package)?;
     for name in CRATES {
-        for (path, text) in templates.files_in(&format!("rust/{name}")) {
-            files.add(format!("{name}/{path}"), text)?;
-        }
+        output.render(&format!("{name}/Cargo.toml"), &package)?;
+        output.render(&format!("{name}/README.md"), &package)?;
+        output.copy(name, LICENSES)?;
+        output.copy(name, templates.files_in(&format!("rust/{name}")))?;
     }
-    Ok(files)
+    output.copy("ptx-macros/src/portable", PORTABLE_SOURCES)?;
+    output.copy("ptx-macros/src/render", RENDER_SOURCES)?;
+    Ok(output.files)
 }
 
-/// The context of `types.rs`. It has every type of the vocabulary that Rust lacks, whether or not a form uses it.
-fn types(isa: &Isa, vocabulary: &Vocabulary) -> serde_json::Value {
-    let types = wrapped_types(vocabulary)
-        .map(|(ptx, name, bits)| json!({ "ptx": ptx, "name": name, "bits": format!("u{bits}") }));
-    let selectors = isa
-        .forms
-        .iter()
-        .flat_map(|form| &form.signature.operands)
-        .flat_map(|operand| &operand.selector);
-    let suffixes = selectors
-        .filter(|selector| selector.required)
-        .flat_map(|selector| selector.suffixes());
-    let suffixes = suffixes
-        .filter(|suffix| super::interface::is_plain(suffix, "_.:"))
-        .sorted()
-        .dedup();
-    let selectors =
-        suffixes.map(|suffix| json!({ "name": selector_name(&suffix), "suffix": suffix }));
-    json!({ "types": types.collect_vec(), "selectors": selectors.collect_vec() })
+impl<'a> Package<'a> {
+    fn new(manual: &Manual, functions: &'a Functions<'a>, forms: usize) -> Self {
+        let mut families = Vec::new();
+        for (module, listed) in &functions.opcodes {
+            families.push(Family {
+                module,
+                feature: feature_name(module),
+                functions: listed.iter().map(|(name, _)| name.as_str()).collect(),
+            });
+        }
+        Self {
+            version: env!("CARGO_PKG_VERSION"),
+            isa: manual.version,
+            functions: functions.count(),
+            forms,
+            clashes: &functions.clashes,
+            families,
+        }
+    }
+}
+
+struct Output<'a> {
+    files: Files,
+    templates: &'a Templates,
+}
+
+impl Output<'_> {
+    /// Adds the file at `path`, from the template of the same name.
+    fn render(&mut self, path: &str, context: &impl Serialize) -> Result<(), Error> {
+        let template = format!("rust/{path}{SUFFIX}");
+        let text = self.templates.render(&template, context)?;
+        Ok(self.files.add(path, text)?)
+    }
+
+    fn copy<'a>(
+        &mut self,
+        folder: &str,
+        sources: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<(), Error> {
+        for (path, text) in sources {
+            self.files.add(format!("{folder}/{path}"), text)?;
+        }
+        Ok(())
+    }
+
+    fn add_modules(&mut self, functions: &Functions<'_>, manual: &Manual) -> Result<(), Error> {
+        let mut modules = vec![("ptx/src/sreg.rs".to_owned(), &functions.registers)];
+        for (name, listed) in &functions.opcodes {
+            modules.push((format!("ptx/src/opcodes/{name}.rs"), listed));
+        }
+        let texts: Vec<_> = modules
+            .par_iter()
+            .map(|(_, listed)| {
+                let module = Module::new(listed, manual);
+                self.templates.render("rust/functions.rs.tera", &module)
+            })
+            .collect();
+        for ((path, _), text) in modules.into_iter().zip(texts) {
+            self.files.add(path, text?)?;
+        }
+        Ok(())
+    }
+
+    fn add_tables(
+        &mut self,
+        wrappers: &[Wrapper<'_>],
+        vocabulary: &Vocabulary,
+    ) -> Result<(), Error> {
+        let mut listed = Vec::new();
+        for (opcode, table) in tables(wrappers) {
+            let file = if opcode == SPECIAL_REGISTERS {
+                "sreg.tsv".to_owned()
+            } else {
+                format!("{}.tsv", spelling_to_identifier(opcode))
+            };
+            let text = table.into_text(opcode, vocabulary);
+            self.files.add(format!("ptx-macros/tables/{file}"), text)?;
+            listed.push(json!({ "opcode": opcode, "file": file }));
+        }
+        let unreadable = HANDLING.unreadable_selectors.iter();
+        let unreadable = unreadable.map(|rule| json!({ "suffix": rule.suffix, "why": rule.why }));
+        let context = json!({ "tables": listed, "unreadable_selectors": unreadable.collect_vec() });
+        self.render("ptx-macros/src/tables.rs", &context)
+    }
 }

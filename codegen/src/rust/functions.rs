@@ -1,191 +1,233 @@
 //! The modules of named functions: one for each opcode, and one for the special registers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use indexmap::IndexSet;
 use itertools::Itertools;
-use ptxgen_isa_model::{Disposition, Form, Manual};
+use ptxgen_isa_model::{Disposition, Manual};
 use ptxgen_isa_rules::expand::Written;
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::about::About;
-use super::binding::Bindings;
-use super::names::{function_name, identifier};
-use super::needs::{AllNeeds, OperandNeeds};
-use crate::Error;
-use crate::output::Files;
-use crate::templates::{Templates, escape};
+use super::names::{function_name, spelling_to_identifier};
+use super::render::asm::{self, Site};
+use super::render::interface::Interface;
+use super::render::{body, names};
+use super::wrapper::Wrapper;
+use crate::templates::escape::prose;
 
-#[derive(Serialize)]
-struct Function {
-    statement: String,
-    /// `opcode` where the spelling is the function's name, which rustdoc refuses as an alias; else `spelling`.
-    attribute: &'static str,
-    spelling: String,
-    signature: String,
-    /// Its place among the module's.
-    body: usize,
-}
+/// A Safety section that would take more bytes than this in one module is written once, as a macro.
+/// That keeps the crate small enough to commit.
+const MOST_REPEATED_BYTES: usize = 20_000;
 
-/// Functions with the same needs and documentation, in the order in which the groups began.
+/// A function's name, and its form.
+pub(super) type Named<'a> = (String, &'a Wrapper<'a>);
+
+/// Which function goes in which module.
 #[derive(Default)]
-struct Module {
-    title: String,
-    bodies: IndexSet<String>,
-    places: FxHashMap<(String, About), usize>,
-    groups: Vec<(String, About, Vec<Function>)>,
-}
-
-#[derive(Default)]
-pub(super) struct Functions {
-    opcodes: BTreeMap<String, Module>,
-    registers: Module,
-    pub count: usize,
-    /// The forms whose name an earlier form has. Only a manual newer than `shapes.txt` has any.
+pub(super) struct Functions<'a> {
+    /// By the module's name.
+    pub opcodes: BTreeMap<String, Vec<Named<'a>>>,
+    pub registers: Vec<Named<'a>>,
+    /// The forms whose name an earlier form has. Only a manual newer than `names.toml` has any.
     pub clashes: Vec<String>,
 }
 
-impl Functions {
-    pub fn new<'a>(
-        forms: impl Iterator<Item = &'a Form>,
-        manual: &Manual,
-        bindings: &mut Bindings,
-        all_needs: &mut AllNeeds<'_>,
-    ) -> Self {
+impl<'a> Functions<'a> {
+    pub fn new(wrappers: &'a [Wrapper<'a>]) -> Self {
         let mut functions = Self::default();
-        functions.registers.title = "The special registers.".to_owned();
         let mut taken = FxHashSet::default();
-        for form in forms.filter(|form| form.disposition == Disposition::Strict) {
-            let Some(binding) = bindings.of(form) else {
-                continue;
-            };
-            let (name, spelling) = (function_name(form), form.spelling.as_str());
-            if !taken.insert((name.clone(), form.spelling.is_special_register())) {
-                functions.clashes.push(form.syntax());
+        for wrapper in wrappers {
+            let form = wrapper.form;
+            if form.disposition != Disposition::Strict {
                 continue;
             }
-            let needs = all_needs.of(form);
-            let mut constants = all_needs.of_operands(form, &binding.interface);
-            constants.retain(|operand| matches!(operand.written, Written::Constant(_)));
-            let about = About::of(
-                form,
-                &binding.interface,
-                &needs.in_words,
-                &constants,
-                manual,
-            );
-            let checks = constants.iter().map(
-                |OperandNeeds {
-                     parameter,
-                     written,
-                     needs,
-                 }| {
-                    format!(
-                        "require_if! {{ {} \"$spelling\" {parameter} {written} }} ",
-                        needs.name
-                    )
-                },
-            );
-            let body = checks.chain([binding.function_body()]).collect();
-            let function = Function {
-                statement: if form.spelling.is_special_register() {
-                    form.syntax()
-                } else {
-                    form.syntax() + ";"
-                },
-                attribute: if name == spelling {
-                    "opcode"
-                } else {
-                    "spelling"
-                },
-                spelling: spelling.to_owned(),
-                signature: binding.declaration(&name),
-                body: functions.module(form).bodies.insert_full(body).0,
-            };
-            functions.count += 1;
-            functions.module(form).add(&needs.name, about, function);
+            let (name, is_register) = (function_name(form), form.spelling.is_special_register());
+            if !taken.insert((name.clone(), is_register)) {
+                functions.clashes.push(form.syntax());
+            } else if is_register {
+                functions.registers.push((name, wrapper));
+            } else {
+                let module = spelling_to_identifier(form.spelling.opcode());
+                let listed = functions.opcodes.entry(module).or_default();
+                listed.push((name, wrapper));
+            }
         }
         functions
     }
 
-    fn module(&mut self, form: &Form) -> &mut Module {
-        if form.spelling.is_special_register() {
-            return &mut self.registers;
-        }
-        let opcode = form.spelling.opcode();
-        let title = || format!("The forms of {}.", escape::code(opcode));
-        self.opcodes
-            .entry(identifier(opcode))
-            .or_insert_with(|| Module {
-                title: title(),
-                ..Module::default()
-            })
-    }
-
-    pub fn write(&self, templates: &Templates, files: &mut Files) -> Result<(), Error> {
-        let list = serde_json::json!({ "modules": self.opcodes.keys().collect_vec() });
-        files.add(
-            "ptx/src/opcodes.rs",
-            templates.render("rust/ptx/src/opcodes.rs.tera", &list)?,
-        )?;
-        let modules = self
-            .opcodes
-            .iter()
-            .map(|(name, module)| (format!("ptx/src/opcodes/{name}.rs"), module));
-        let modules = modules
-            .chain([("ptx/src/sreg.rs".to_owned(), &self.registers)])
-            .collect_vec();
-        let texts: Vec<_> = modules
-            .into_par_iter()
-            .map(|(path, module)| (path, module.render(templates)))
-            .collect();
-        texts
-            .into_iter()
-            .try_for_each(|(path, text)| Ok(files.add(path, text?)?))
+    pub fn count(&self) -> usize {
+        self.registers.len() + self.opcodes.values().map(Vec::len).sum::<usize>()
     }
 }
 
-impl Module {
-    fn add(&mut self, needs: &str, about: About, function: Function) {
-        let place = *self
-            .places
-            .entry((needs.to_owned(), about))
-            .or_insert_with_key(|(needs, about)| {
-                self.groups.push((needs.clone(), about.clone(), Vec::new()));
-                self.groups.len() - 1
-            });
-        self.groups[place].2.push(function);
-    }
+/// The context of `functions.rs.tera`.
+#[derive(Serialize)]
+pub(super) struct Module<'a> {
+    /// `None` for the special registers.
+    opcode: Option<&'a str>,
+    sections: Vec<ManualSection<'a>>,
+    shared_safety: Vec<SharedSafety>,
+    accumulator_macros: Vec<AccumulatorMacro>,
+    functions: Vec<Function<'a>>,
+}
 
-    fn render(&self, templates: &Templates) -> Result<String, Error> {
-        #[derive(Serialize)]
-        struct Group<'a> {
-            needs: &'a str,
-            about: String,
-            functions: &'a [Function],
+/// A macro that gives the link to a section of the manual.
+#[derive(Serialize)]
+struct ManualSection<'a> {
+    name: String,
+    number: &'a str,
+    link: String,
+}
+
+/// A macro that gives the Safety section of many functions.
+#[derive(Serialize)]
+struct SharedSafety {
+    name: String,
+    sentences: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct AccumulatorMacro {
+    name: String,
+    count: u16,
+}
+
+#[derive(Serialize)]
+struct Function<'a> {
+    statement: String,
+    about: About,
+    /// The name of a [`ManualSection`].
+    section: String,
+    safety: Vec<String>,
+    /// The name of a [`SharedSafety`] that stands for `safety`.
+    shared_safety: Option<String>,
+    /// The spelling, unless that is the function's name, which rustdoc refuses as an alias.
+    alias: Option<&'a str>,
+    gate: &'a str,
+    declaration: String,
+    body: Vec<String>,
+}
+
+impl<'a> Module<'a> {
+    pub fn new(listed: &'a [Named<'a>], manual: &'a Manual) -> Self {
+        let spelling = listed.first().map(|(_, wrapper)| &wrapper.form.spelling);
+        let instruction = spelling.filter(|spelling| !spelling.is_special_register());
+        let mut sections = Vec::new();
+        let mut functions = Vec::new();
+        for (name, wrapper) in listed {
+            let section = manual.section(wrapper.form.rule);
+            let section = section_macro(&section.number, manual.link(section), &mut sections);
+            functions.push(Function::new(name, wrapper, section, manual));
         }
-        #[derive(Serialize)]
-        struct Context<'a> {
-            title: &'a str,
-            groups: Vec<Group<'a>>,
-            bodies: Vec<&'a String>,
+        Self {
+            opcode: instruction.map(|spelling| spelling.opcode()),
+            sections,
+            shared_safety: share_long_safety(&mut functions),
+            accumulator_macros: accumulator_macros(listed),
+            functions,
         }
-        let groups = self.groups.iter().map(|(needs, about, functions)| {
-            Ok::<_, Error>(Group {
-                needs,
-                about: templates.render("rust/about.md.tera", about)?,
-                functions,
-            })
-        });
-        Ok(templates.render(
-            "rust/functions.rs.tera",
-            &Context {
-                title: &self.title,
-                groups: groups.try_collect()?,
-                bodies: self.bodies.iter().collect(),
-            },
-        )?)
     }
+}
+
+impl<'a> Function<'a> {
+    fn new(name: &str, wrapper: &'a Wrapper<'a>, section: String, manual: &Manual) -> Self {
+        let (form, binding) = (wrapper.form, &wrapper.group.binding);
+        let spelling = form.spelling.as_str();
+        let mut statement = form.syntax();
+        if !form.spelling.is_special_register() {
+            statement.push(';');
+        }
+        let mut lines = constant_checks(wrapper);
+        lines.extend(body::lines(binding, spelling, Site::Module));
+        Self {
+            statement,
+            about: About::of(wrapper, manual),
+            section,
+            safety: form.contract.safety.iter().map(|it| prose(it)).collect(),
+            shared_safety: None,
+            alias: Some(spelling).filter(|spelling| *spelling != name),
+            gate: &wrapper.group.gate.name,
+            declaration: Interface::new(binding).declaration(name),
+            body: lines,
+        }
+    }
+}
+
+/// A line for each value of a constant that has floors of its own.
+fn constant_checks(wrapper: &Wrapper<'_>) -> Vec<String> {
+    let spelling = wrapper.form.spelling.as_str();
+    let mut lines = Vec::new();
+    for gated in &wrapper.operand_gates {
+        let Written::Constant(value) = gated.written else {
+            continue;
+        };
+        let (gate, value) = (&gated.gate.name, value.to_string());
+        for name in names::elements(&wrapper.group.binding.operands[gated.operand]) {
+            let check = body::check_constant(Site::Module, gate, spelling, &name, &value);
+            lines.push(check);
+        }
+    }
+    lines
+}
+
+/// The name of the macro for a section, which is added to `sections` if it is new.
+fn section_macro<'a>(
+    number: &'a str,
+    link: String,
+    sections: &mut Vec<ManualSection<'a>>,
+) -> String {
+    if let Some(known) = sections.iter().find(|section| section.link == link) {
+        return known.name.clone();
+    }
+    let mut name = spelling_to_identifier(&format!("manual {number}"));
+    while sections.iter().any(|section| section.name == name) {
+        name.push('_');
+    }
+    sections.push(ManualSection {
+        name: name.clone(),
+        number,
+        link,
+    });
+    name
+}
+
+fn share_long_safety(functions: &mut [Function<'_>]) -> Vec<SharedSafety> {
+    let uses = functions.iter().map(|it| it.safety.clone()).counts();
+    let mut shared: Vec<SharedSafety> = Vec::new();
+    for function in functions {
+        let bytes: usize = function.safety.iter().map(String::len).sum();
+        if bytes * uses[&function.safety] <= MOST_REPEATED_BYTES {
+            continue;
+        }
+        let known = shared.iter().find(|it| it.sentences == function.safety);
+        let name = match known {
+            Some(known) => known.name.clone(),
+            None => {
+                let name = format!("safety_{}", shared.len() + 1);
+                shared.push(SharedSafety {
+                    name: name.clone(),
+                    sentences: function.safety.clone(),
+                });
+                name
+            }
+        };
+        function.shared_safety = Some(name);
+    }
+    shared
+}
+
+fn accumulator_macros(listed: &[Named<'_>]) -> Vec<AccumulatorMacro> {
+    let mut counts = BTreeSet::new();
+    for (_, wrapper) in listed {
+        let binding = &wrapper.group.binding;
+        if let Some(index) = asm::wide_accumulator(binding, Site::Module) {
+            counts.insert(binding.operands[index].count);
+        }
+    }
+    let with_name = |count| AccumulatorMacro {
+        name: asm::accumulator_macro(count),
+        count,
+    };
+    counts.into_iter().map(with_name).collect()
 }

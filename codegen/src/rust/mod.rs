@@ -1,23 +1,36 @@
-//! The Rust crates: `ptx-intrinsics` with its named functions, and the table behind `ptx!`.
+//! The Rust crates: `ptx-intrinsics` with its named functions, and the tables behind `ptx!`.
 //!
-//! A form's [`Interface`] is what its caller sees, and its body is the `asm!`. Together they are its binding, whose text
-//! goes both into its named function and into the table.
+//! `render` prints a binding as Rust. The other modules gather what the templates put around that.
 
 mod about;
-mod binding;
-mod body;
+mod calls;
 mod crates;
-mod evidence;
 mod functions;
-mod interface;
+mod gates;
 mod names;
-mod needs;
+mod render;
+mod shape_words;
 mod table;
-mod value;
+mod types;
+mod wrapper;
 
-pub(crate) use binding::selector_name;
+pub use calls::call;
 pub use crates::generate;
-pub use evidence::{BindingHashes, mark_outdated};
-pub use interface::{Interface, Parameter, Passing, Unbindable, call};
-pub use names::{function_path, shape_words};
-pub(crate) use value::wrapped_types;
+pub use names::function_path;
+pub use ptxgen_isa_model::{BindingHashes, Unbindable, mark_outdated};
+pub use render::interface::{Interface, Parameter, Passing};
+pub use shape_words::{dead_shape_words, shape_words};
+
+pub(crate) use names::{named_binding, spelling_to_identifier};
+pub(crate) use render::{names::upper_camel, types::of_operand as operand_type};
+pub(crate) use types::wrapped_types;
+
+/// The name and the text of each file of `render`.
+const RENDER_SOURCES: [(&str, &str); 6] = [
+    ("asm.rs", include_str!("render/asm.rs")),
+    ("body.rs", include_str!("render/body.rs")),
+    ("interface.rs", include_str!("render/interface.rs")),
+    ("mod.rs", include_str!("render/mod.rs")),
+    ("names.rs", include_str!("render/names.rs")),
+    ("types.rs", include_str!("render/types.rs")),
+];

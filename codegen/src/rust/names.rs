@@ -1,89 +1,69 @@
-//! The names of functions, modules and parameters.
-
-use std::sync::{LazyLock, OnceLock};
+//! The names of functions, modules, features and parameters.
 
 use heck::ToSnakeCase;
 use itertools::Itertools;
-use ptxgen_isa_model::{Disposition, Form};
-use regex::Regex;
+use ptxgen_isa_model::portable::binding::Binding;
+use ptxgen_isa_model::{Disposition, Form, Unbindable};
 
-/// A line of `shapes.txt`.
-struct ShapeWord {
-    word: &'static str,
-    opcodes: Vec<&'static str>,
-    patterns: Vec<&'static str>,
-    /// Compiled on first use, so that naming one form stays quick.
-    compiled: OnceLock<Vec<Regex>>,
-}
+use super::shape_words::shape_words;
+use crate::templates::escape;
 
-static SHAPE_WORDS: LazyLock<Vec<ShapeWord>> = LazyLock::new(|| {
-    let read = |line: &'static str| {
-        let mut columns = line.split_whitespace();
-        let (word, opcodes) = (columns.next()?, columns.next()?.split(',').collect());
-        Some(ShapeWord {
-            word,
-            opcodes,
-            patterns: columns.collect(),
-            compiled: OnceLock::new(),
-        })
-    };
-    include_str!("shapes.txt")
-        .lines()
-        .filter(|line| !line.starts_with('#'))
-        .filter_map(read)
-        .collect()
-});
+/// Rust's keywords, and the names that bodies and modules use.
+const RESERVED: &str = "\
+    _ abstract as async await become box break const continue crate do dyn else enum extern false \
+    final fn for gen if impl in let loop macro match mod move mut override priv pub ref return \
+    self static struct super trait true try type typeof unsafe unsized use virtual where while \
+    yield all carry converge host pending registers within";
 
-impl ShapeWord {
-    fn matches(&self, form: &str) -> bool {
-        let compile =
-            |pattern: &&str| Regex::new(pattern).expect("shapes.txt holds regular expressions");
-        let patterns = self
-            .compiled
-            .get_or_init(|| self.patterns.iter().map(compile).collect());
-        patterns[0].is_match(form) && !patterns[1..].iter().any(|unless| unless.is_match(form))
-    }
-}
-
-/// The words that follow the spelling in a form's name. They depend on its spelling and its shape alone.
-pub fn shape_words(form: &Form) -> Vec<&'static str> {
-    let lines = SHAPE_WORDS
-        .iter()
-        .filter(|line| line.opcodes.contains(&form.spelling.opcode()))
-        .collect_vec();
-    if lines.is_empty() {
-        return Vec::new();
-    }
-    let text = format!("{} {}", form.spelling, form.signature.shape());
-    lines
-        .into_iter()
-        .filter(|line| line.matches(&text))
-        .map(|line| line.word)
-        .collect()
-}
+/// The crate's features that choose no opcode.
+const OTHER_FEATURES: [&str; 2] = ["default", "half"];
 
 /// The path of a strict form's function: `ptx::add_s32`, or `ptx::sreg::tid_x`.
 pub fn function_path(form: &Form) -> Option<String> {
+    if form.disposition != Disposition::Strict {
+        return None;
+    }
     let module = if form.spelling.is_special_register() {
-        "sreg::"
+        "ptx::sreg"
     } else {
-        ""
+        "ptx"
     };
-    (form.disposition == Disposition::Strict)
-        .then(|| format!("ptx::{module}{}", function_name(form)))
+    Some(format!("{module}::{}", function_name(form)))
 }
 
 pub(super) fn function_name(form: &Form) -> String {
-    identifier(
-        &std::iter::once(form.spelling.as_str())
-            .chain(shape_words(form))
-            .join("_"),
-    )
+    let mut words = shape_words(form);
+    words.insert(0, form.spelling.as_str());
+    spelling_to_identifier(&words.join("_"))
 }
 
-/// A parameter's name. It never ends in a digit, so that a register's number can follow it.
-pub(super) fn parameter_name(operand: &str) -> String {
-    let name = identifier(&operand.to_snake_case());
+/// The Cargo feature that chooses a module. It is the opcode, even where that is a keyword.
+pub(super) fn feature_name(module: &str) -> String {
+    let opcode = module.strip_suffix('_').unwrap_or(module);
+    if opcode.is_empty() || OTHER_FEATURES.contains(&opcode) {
+        format!("{opcode}_")
+    } else {
+        opcode.to_owned()
+    }
+}
+
+/// A form's binding, in which each operand has a Rust name of its own.
+pub(crate) fn named_binding(form: &Form) -> Result<Binding, Unbindable> {
+    let mut binding = form.binding()?;
+    let mut taken = Vec::new();
+    for operand in &mut binding.operands {
+        operand.name = parameter_name(&operand.name);
+        while taken.contains(&operand.name) {
+            operand.name.push('_');
+        }
+        taken.push(operand.name.clone());
+    }
+    Ok(binding)
+}
+
+/// It never ends in a digit, so that a register's number can follow it.
+fn parameter_name(operand: &str) -> String {
+    let name = spelling_to_identifier(&operand.to_snake_case());
     if name.ends_with(|c: char| c.is_ascii_digit()) {
         name + "_"
     } else {
@@ -92,8 +72,8 @@ pub(super) fn parameter_name(operand: &str) -> String {
 }
 
 /// Snake case that starts no word at a capital, as `.NaN` and `.L2::256B` are single words.
-pub(super) fn identifier(text: &str) -> String {
-    let name = crate::templates::escape::identifier(text).to_ascii_lowercase();
+pub(crate) fn spelling_to_identifier(text: &str) -> String {
+    let name = escape::identifier(text).to_ascii_lowercase();
     if RESERVED.split_whitespace().contains(name.as_str()) {
         name + "_"
     } else {
@@ -101,31 +81,28 @@ pub(super) fn identifier(text: &str) -> String {
     }
 }
 
-/// Rust's keywords, and the names that bodies and modules use.
-const RESERVED: &str =
-    "_ abstract as async await become box break const continue crate do dyn else enum extern false final
-    fn for gen if impl in let loop macro match mod move mut override priv pub ref return self static struct super trait
-    true try type typeof unsafe unsized use virtual where while yield
-    all carry converge host pending registers within";
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn a_spelling_in_snake_case_keeps_its_words() {
-        assert_eq!(
-            identifier("ld.global.L2::256B.v4.f32"),
-            "ld_global_l2_256b_v4_f32"
-        );
-        assert_eq!(identifier("min.NaN.f16x2"), "min_nan_f16x2");
-        assert_eq!(identifier("%tid.x"), "tid_x");
-        assert_eq!(identifier("match"), "match_");
+        for (spelling, name) in [
+            ("ld.global.L2::256B.v4.f32", "ld_global_l2_256b_v4_f32"),
+            ("min.NaN.f16x2", "min_nan_f16x2"),
+            ("%tid.x", "tid_x"),
+            ("match", "match_"),
+        ] {
+            assert_eq!(spelling_to_identifier(spelling), name);
+        }
         assert_eq!(parameter_name("dstMem"), "dst_mem");
     }
 
     #[test]
-    fn every_line_of_the_shape_words_has_a_pattern() {
-        assert!(SHAPE_WORDS.iter().all(|line| !line.matches("")));
+    fn a_feature_is_its_opcode_unless_the_crate_has_that_feature_already() {
+        assert_eq!(
+            ["ld", "match_", "half"].map(feature_name),
+            ["ld", "match", "half_"]
+        );
     }
 }

@@ -1,129 +1,110 @@
-//! The tables that `ptx!` reads, one for each opcode. The macro crate's `table.rs` describes their lines.
+//! The tables that `ptx!` reads, one for each opcode. The macro crate's `table.rs` describes their
+//! lines.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
 
+use indexmap::IndexSet;
 use itertools::Itertools;
-use ptxgen_isa_model::{Form, Vocabulary};
-use rustc_hash::FxHashMap;
+use ptxgen_isa_model::Vocabulary;
 
-use super::binding::{Binding, Bindings};
-use super::names::shape_words;
-use super::needs::AllNeeds;
+use super::shape_words::shape_words;
+use super::wrapper::Wrapper;
 
-/// Distinct lines, numbered as they come.
-#[derive(Default)]
-struct Lines {
-    numbers: FxHashMap<String, usize>,
-    text: String,
-}
-
-impl Lines {
-    fn number(&mut self, line: String) -> usize {
-        let next = self.numbers.len();
-        *self.numbers.entry(line).or_insert_with_key(|line| {
-            self.text.extend([line, "\n"]);
-            next
-        })
-    }
-}
-
-/// A spelling's parts, and one of its forms as `binding:needs`.
-type Entry<'a> = (Vec<&'a str>, String);
+/// The key of the table of the special registers.
+pub(super) const SPECIAL_REGISTERS: &str = "%";
 
 #[derive(Default)]
 pub(super) struct Table<'a> {
     entries: Vec<Entry<'a>>,
-    bindings: Lines,
-    /// The line of a binding with some shape words. [`Bindings`] keeps each alive.
-    known: FxHashMap<(*const Binding, Vec<&'static str>), usize>,
+    /// Each with its shape words.
+    bindings: IndexSet<(Vec<&'static str>, &'a str)>,
+    gates: IndexSet<&'a str>,
 }
 
-/// The table of each opcode, and of the special registers under `%`.
-pub(super) fn tables<'a>(
-    forms: impl Iterator<Item = &'a Form>,
-    bindings: &mut Bindings,
-    needs: &mut AllNeeds<'_>,
-) -> BTreeMap<&'a str, Table<'a>> {
-    let mut tables = BTreeMap::<_, Table<'_>>::new();
-    for form in forms {
-        let Some(binding) = bindings.of(form) else {
-            continue;
-        };
-        let table = tables.entry(if form.spelling.is_special_register() {
-            "%"
+struct Entry<'a> {
+    /// The opcode and the qualifiers of a spelling.
+    parts: Vec<&'a str>,
+    /// One of its forms, as a node lists it.
+    form: String,
+}
+
+/// The table of each opcode.
+pub(super) fn tables<'a>(wrappers: &'a [Wrapper<'a>]) -> BTreeMap<&'a str, Table<'a>> {
+    let mut tables: BTreeMap<&str, Table<'_>> = BTreeMap::new();
+    for wrapper in wrappers {
+        let spelling = &wrapper.form.spelling;
+        let key = if spelling.is_special_register() {
+            SPECIAL_REGISTERS
         } else {
-            form.spelling.opcode()
-        });
-        let Table {
-            entries,
-            bindings,
-            known,
-        } = table.or_default();
-        let line = *known
-            .entry((Arc::as_ptr(&binding), shape_words(form)))
-            .or_insert_with_key(|(_, words)| {
-                bindings.number(format!(
-                    "binding\t{}\t{}",
-                    words.join(" "),
-                    binding.table_line()
-                ))
-            });
-        let mut entry = format!("{line}:{}", needs.of(form).name);
-        for operand in needs.of_operands(form, &binding.interface) {
-            entry += &format!(
-                ":{},{},{}",
-                operand.parameter, operand.written, operand.needs.name
-            );
-        }
-        entries.push((form.spelling.as_str().split('.').collect(), entry));
+            spelling.opcode()
+        };
+        tables.entry(key).or_default().add(wrapper);
     }
     tables
 }
 
-impl Table<'_> {
-    pub fn form_count(&self) -> usize {
-        self.entries.len()
+impl<'a> Table<'a> {
+    fn add(&mut self, wrapper: &'a Wrapper<'a>) {
+        let group = &wrapper.group;
+        let with_words = (shape_words(wrapper.form), group.notation.as_str());
+        let (binding, _) = self.bindings.insert_full(with_words);
+        let (gate, _) = self.gates.insert_full(&group.gate.name);
+        let mut form = format!("{binding}:{gate}");
+        for gated in &wrapper.operand_gates {
+            let (gate, _) = self.gates.insert_full(&gated.gate.name);
+            form += &format!(":{},{},{gate}", gated.operand, gated.written);
+        }
+        let parts = wrapper.form.spelling.as_str().split('.').collect();
+        self.entries.push(Entry { parts, form });
     }
 
     pub fn into_text(mut self, opcode: &str, vocabulary: &Vocabulary) -> String {
-        self.entries.sort_by(|(a, _), (b, _)| a.cmp(b));
-        let mut nodes = Lines::default();
-        node(&self.entries, 0, &mut nodes);
+        let mut lines = Vec::new();
+        for mnemonic in &vocabulary.mnemonics {
+            if mnemonic.split('.').next() == Some(opcode) {
+                lines.push(format!("mnemonic\t{mnemonic}"));
+            }
+        }
 
-        let mnemonics = vocabulary
-            .mnemonics
-            .iter()
-            .filter(|name| name.split('.').next() == Some(opcode));
-        let qualifiers = self
-            .entries
-            .iter()
-            .flat_map(|(parts, _)| &parts[1..])
-            .collect::<rustc_hash::FxHashSet<_>>();
-        let classes = qualifiers
-            .into_iter()
-            .filter_map(|one| Some((vocabulary.order_class(one)?, *one)))
-            .sorted();
-        let classes = classes.chunk_by(|&(class, _)| class);
-        let ordered = classes
-            .into_iter()
-            .map(|(_, class)| format!("ordered\t{}\n", class.map(|(_, one)| one).join(" ")));
-        let head: String = mnemonics
-            .map(|name| format!("mnemonic\t{name}\n"))
-            .chain(ordered)
-            .collect();
-        head + &self.bindings.text + &nodes.text
+        let parts = self.entries.iter().flat_map(|entry| &entry.parts[1..]);
+        let qualifiers: BTreeSet<&str> = parts.copied().collect();
+        let mut classes: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
+        for &qualifier in &qualifiers {
+            if let Some(class) = vocabulary.order_class(qualifier) {
+                classes.entry(class).or_default().push(qualifier);
+            }
+        }
+        for members in classes.values() {
+            lines.push(format!("ordered\t{}", members.join(" ")));
+        }
+        let types = qualifiers.iter().filter(|it| vocabulary.is_type(it));
+        lines.push(format!("types\t{}", types.format(" ")));
+
+        for gate in &self.gates {
+            lines.push(format!("gate\t{gate}"));
+        }
+        for (words, notation) in &self.bindings {
+            lines.push(format!("binding\t{}\t{notation}", words.join(" ")));
+        }
+        self.entries.sort_by(|a, b| a.parts.cmp(&b.parts));
+        let mut nodes = IndexSet::new();
+        add_node(&self.entries, 0, &mut nodes);
+        lines.extend(nodes);
+        lines.join("\n") + "\n"
     }
 }
 
-/// The node for some sorted entries, whose first `depth` parts are the same. Equal nodes are one line.
-fn node(entries: &[Entry<'_>], depth: usize, nodes: &mut Lines) -> usize {
-    let (ended, longer) =
-        entries.split_at(entries.partition_point(|(parts, _)| parts.len() == depth));
-    let ways = longer.chunk_by(|(a, _), (b, _)| a[depth] == b[depth]);
-    let ways = ways
-        .map(|way| format!("{}={}", way[0].0[depth], node(way, depth + 1, nodes)))
-        .join(" ");
-    let forms = ended.iter().map(|(_, form)| form).join(" ");
-    nodes.number(format!("node\t{forms}\t{ways}").trim_end().to_owned())
+/// Adds the node for some sorted entries whose first `depth` parts are the same, and gives its
+/// number. Equal nodes are one line.
+fn add_node(entries: &[Entry<'_>], depth: usize, nodes: &mut IndexSet<String>) -> usize {
+    let ended = entries.partition_point(|entry| entry.parts.len() == depth);
+    let (ended, longer) = entries.split_at(ended);
+    let mut edges = Vec::new();
+    for alike in longer.chunk_by(|a, b| a.parts[depth] == b.parts[depth]) {
+        let next = add_node(alike, depth + 1, nodes);
+        edges.push(format!("{}={next}", alike[0].parts[depth]));
+    }
+    let forms = ended.iter().map(|entry| &entry.form).join(" ");
+    let line = format!("node\t{forms}\t{}", edges.join(" "));
+    nodes.insert_full(line.trim_end().to_owned()).0
 }

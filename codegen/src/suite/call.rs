@@ -1,11 +1,16 @@
 //! The Rust that calls one form with the words of a row.
 
 use itertools::Itertools;
-use ptxgen_isa_model::{Direction, Form, Operand};
+use ptxgen_isa_model::Form;
+use ptxgen_isa_model::handling::HANDLING;
+use ptxgen_isa_model::portable::binding::{Binding, BoundOperand, expand_selector};
 use serde::{Serialize, Serializer};
 
 use super::scene;
-use crate::rust::{Interface, Parameter, Passing, function_path, selector_name};
+use crate::rust::{
+    Interface, Parameter, Passing, function_path, named_binding, operand_type,
+    spelling_to_identifier, upper_camel,
+};
 
 /// The way to a form.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,137 +29,183 @@ pub struct Call<'a> {
     pub result_words: usize,
     /// The immediates and the selector, each after its operand's name.
     pub constants: Vec<(String, String)>,
-    code: String,
+    reads: Vec<Read>,
+    /// The statements between the reads and the writes.
+    run: String,
+    writes: Vec<Write>,
+}
+
+/// A variable that gets its value from the row.
+#[derive(Debug, Clone)]
+struct Read {
+    variable: String,
+    /// `None` for an accumulator.
+    rust_type: Option<String>,
+    word: usize,
+}
+
+/// A result that goes into the row.
+#[derive(Debug, Clone)]
+struct Write {
+    expression: String,
+    /// Counted from the first result.
+    word: usize,
 }
 
 impl Serialize for Call<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.code.serialize(serializer)
+        self.code().serialize(serializer)
     }
 }
 
-fn words(operand: &Operand) -> usize {
+fn words(operand: &BoundOperand) -> usize {
     usize::from(operand.count) * usize::from(operand.bits).div_ceil(64)
+}
+
+/// A form gets the same constants in every run.
+fn random_for(form: &Form) -> fastrand::Rng {
+    let mut seed = 0;
+    for byte in form.syntax().bytes() {
+        seed = (seed * 31 + u64::from(byte)) % (1 << 50);
+    }
+    fastrand::Rng::with_seed(seed)
+}
+
+/// Any value of the constant's range, or else 0 or 1.
+fn any_value(operand: &BoundOperand, random: &mut fastrand::Rng) -> i64 {
+    let runs = match &operand.range[..] {
+        [] => &[(0, 1, 1)],
+        runs => runs,
+    };
+    let (first, last, step) = runs[random.usize(..runs.len())];
+    first + step * random.i64(0..=(last - first) / step)
+}
+
+/// What stands before and after the form: its scene, and the fence and the commit that it needs.
+/// The wait belongs to the type of its results.
+fn surroundings(form: &Form, harness: bool) -> (String, String) {
+    let (mut before, mut after) = (String::new(), String::new());
+    let scene = scene::of(form);
+    if harness || scene.bare {
+        (before, after) = (scene.before.clone(), scene.after.clone());
+    }
+    if let Some(completion) = HANDLING.completion_of(form) {
+        let call = |spelling: &String| format!("{}();", spelling_to_identifier(spelling));
+        before.extend(completion.fence.iter().map(call));
+        after.extend(completion.commit.iter().map(call));
+    }
+    (before, after)
 }
 
 impl<'a> Call<'a> {
     /// `None` for a form that has no binding.
     pub fn new(form: &'a Form, route: Route, harness: bool) -> Option<Self> {
-        let (interface, scene) = (Interface::of(form).ok()?, scene::of(form));
+        let binding = named_binding(form).ok()?;
+        let interface = Interface::new(&binding);
         let path = function_path(form).filter(|_| route == Route::Function);
         let mut call = Self {
             form,
             inputs: Vec::new(),
             result_words: 0,
             constants: Vec::new(),
-            code: String::new(),
+            reads: Vec::new(),
+            run: String::new(),
+            writes: Vec::new(),
         };
-        let mut random = fastrand::Rng::with_seed(
-            form.syntax()
-                .bytes()
-                .fold(0, |seed, byte| (seed * 31 + u64::from(byte)) % (1 << 50)),
-        );
-        let (mut lets, mut results, mut arguments) = (String::new(), Vec::new(), Vec::new());
-        for Parameter {
-            name,
-            passing,
-            rust_type,
-            operand,
-        } in &interface.parameters
-        {
-            let operand = operand.map(|index| &form.signature.operands[index]);
-            let (own, at) = (
-                operand.map_or("carry", |operand| &operand.name).to_owned(),
-                call.input_words(),
-            );
-            let argument = match (passing, operand) {
-                (Passing::Constant, Some(operand)) => {
-                    let runs = operand
-                        .range
-                        .as_ref()
-                        .map_or(&[(0, 1, 1)][..], |range| range.runs());
-                    let (first, last, step) = runs[random.usize(..runs.len())];
-                    let any = first + step * random.i64(0..=(last - first) / step);
-                    let value = scene
-                        .constants
-                        .get(call.constants.len())
-                        .copied()
-                        .unwrap_or(any);
-                    call.constants.push((own, value.to_string()));
-                    if operand.bits == 1 {
-                        (value != 0).to_string()
-                    } else {
-                        value.to_string()
-                    }
-                }
-                (Passing::Selector, Some(operand)) => {
-                    let suffix = random.choice(operand.selector.as_ref()?.suffixes())?;
-                    call.constants.push((own, suffix.clone()));
-                    if path.is_some() {
-                        format!("Selector::{}", selector_name(&suffix))
-                    } else {
-                        suffix
-                    }
-                }
-                (Passing::Accumulator, Some(operand)) => {
-                    call.inputs.push((own, words(operand)));
-                    lets += &format!("let mut {name} = Accumulator::new(get(row, {at})); ");
-                    results.push((format!("{name}.wait::<0>()"), words(operand)));
-                    format!("&mut {name}")
-                }
-                _ => {
-                    call.inputs.push((own, operand.map_or(1, words)));
-                    let rust_type = rust_type
-                        .replace("impl Sized", "u8")
-                        .replace("<T>", "")
-                        .replace(" T", " u8");
-                    lets += &format!("let {name}: {rust_type} = get(row, {at}); ");
-                    name.clone()
-                }
-            };
-            arguments.push((name, argument));
+
+        let mut random = random_for(form);
+        let mut arguments = Vec::new();
+        for parameter in &interface.parameters {
+            let argument = call.pass(parameter, &binding, path.is_some(), &mut random)?;
+            arguments.push((parameter, argument));
         }
         let argument = |wanted: &Parameter| {
-            arguments
-                .iter()
-                .filter(|(name, _)| **name == wanted.name)
-                .map(|it| &it.1)
-                .join("")
+            let found = arguments.iter().find(|(parameter, _)| *parameter == wanted);
+            found.map(|(_, text)| text.clone()).unwrap_or_default()
         };
         let expression = match &path {
             Some(path) => interface.function_call(path, argument),
             None => interface.macro_call(form, argument),
         };
 
-        let written = form
-            .signature
-            .operands
-            .iter()
-            .filter(|own| own.direction != Direction::In && own.is_register());
-        let sizes = written.map(words).chain([1]).take(interface.results.len());
-        let names = (0..interface.results.len())
-            .map(|index| format!("r{index}"))
-            .collect_vec();
-        results.extend(names.iter().cloned().zip(sizes));
-        let mut puts = String::new();
-        for (value, size) in results {
-            puts += &format!(
-                " put(row, {}, {value});",
-                call.input_words() + call.result_words
-            );
-            call.result_words += size;
+        let results = binding.operands.iter().filter(|it| it.is_result());
+        let sizes = results.map(words).chain(binding.carry.writes.then_some(1));
+        let mut variables = Vec::new();
+        for (index, size) in sizes.enumerate() {
+            variables.push(format!("r{index}"));
+            call.write(format!("r{index}"), size);
         }
-        let (before, after) = if harness || scene.bare {
-            (&*scene.before, &*scene.after)
-        } else {
-            ("", "")
-        };
+        let (before, after) = surroundings(form, harness);
         let wait = if interface.is_pending { ".wait()" } else { "" };
-        call.code = format!(
-            "{lets}{before} let ({}) = {expression}{wait}; {after}{puts}",
-            names.join(", ")
-        );
+        let pattern = variables.join(", ");
+        call.run = format!("{before} let ({pattern}) = {expression}{wait}; {after}");
         Some(call)
+    }
+
+    /// Notes where the parameter's value comes from, and gives the argument.
+    fn pass(
+        &mut self,
+        parameter: &Parameter,
+        binding: &Binding,
+        to_function: bool,
+        random: &mut fastrand::Rng,
+    ) -> Option<String> {
+        let variable = &parameter.name;
+        let Some(index) = parameter.operand else {
+            self.read("carry", variable, Some("bool".to_owned()), 1);
+            return Some(variable.clone());
+        };
+        let operand = &binding.operands[index];
+        let name = &self.form.signature.operands[index].name;
+        Some(match parameter.passing {
+            Passing::Constant => {
+                let any = any_value(operand, random);
+                let fixed = scene::of(self.form).constants.get(self.constants.len());
+                let value = fixed.copied().unwrap_or(any);
+                self.constants.push((name.clone(), value.to_string()));
+                if operand.bits == 1 {
+                    (value != 0).to_string()
+                } else {
+                    value.to_string()
+                }
+            }
+            Passing::Selector => {
+                let patterns = operand.allowed.selectors.iter();
+                let suffixes = patterns.flat_map(|it| expand_selector(it)).collect_vec();
+                let suffix = random.choice(suffixes)?;
+                self.constants.push((name.clone(), suffix.clone()));
+                if to_function {
+                    format!("Selector::{}", upper_camel(&suffix))
+                } else {
+                    suffix
+                }
+            }
+            Passing::Accumulator => {
+                self.read(name, variable, None, words(operand));
+                self.write(format!("{variable}.wait::<0>()"), words(operand));
+                format!("&mut {variable}")
+            }
+            Passing::Value => {
+                let rust_type = operand_type(operand, "u8", false);
+                self.read(name, variable, Some(rust_type), words(operand));
+                variable.clone()
+            }
+        })
+    }
+
+    fn read(&mut self, operand: &str, variable: &str, rust_type: Option<String>, words: usize) {
+        self.reads.push(Read {
+            variable: variable.to_owned(),
+            rust_type,
+            word: self.input_words(),
+        });
+        self.inputs.push((operand.to_owned(), words));
+    }
+
+    fn write(&mut self, expression: String, words: usize) {
+        let word = self.result_words;
+        self.writes.push(Write { expression, word });
+        self.result_words += words;
     }
 
     pub fn input_words(&self) -> usize {
@@ -163,11 +214,26 @@ impl<'a> Call<'a> {
 
     /// The same call with its first two inputs exchanged, which a suite must catch.
     pub fn with_swapped_operands(mut self) -> Self {
-        self.code = self
-            .code
-            .replace("get(row, 0)", "\0")
-            .replace("get(row, 1)", "get(row, 0)")
-            .replace('\0', "get(row, 1)");
+        for read in self.reads.iter_mut().filter(|read| read.word < 2) {
+            read.word = 1 - read.word;
+        }
         self
+    }
+
+    fn code(&self) -> String {
+        let mut statements = Vec::new();
+        for read in &self.reads {
+            let (variable, word) = (&read.variable, read.word);
+            statements.push(match &read.rust_type {
+                Some(rust_type) => format!("let {variable}: {rust_type} = get(row, {word});"),
+                None => format!("let mut {variable} = Accumulator::new(get(row, {word}));"),
+            });
+        }
+        statements.push(self.run.clone());
+        for Write { expression, word } in &self.writes {
+            let word = self.input_words() + word;
+            statements.push(format!("put(row, {word}, {expression});"));
+        }
+        statements.join(" ")
     }
 }

@@ -105,7 +105,8 @@ pub fn generate(
     templates: &Templates,
 ) -> Result<Files, Error> {
     let types = rust::wrapped_types(vocabulary)
-        .map(|(_, name, _)| name)
+        .into_iter()
+        .map(|wrapped| wrapped.name)
         .collect_vec();
     let context =
         json!({ "kernels": kernels, "ptx": ptx, "harness": control.is_some(), "types": types });

@@ -75,8 +75,10 @@ pub fn prose(text: &str) -> String {
 /// A Markdown code span, with its backticks.
 pub fn code(text: &str) -> String {
     let text = one_line(text);
+    if text.is_empty() {
+        return text;
+    }
     match text.split(|c| c != '`').map(str::len).max().unwrap_or(0) {
-        _ if text.is_empty() => text,
         0 => format!("`{text}`"),
         longest => format!("{0} {text} {0}", "`".repeat(longest + 1)),
     }

@@ -59,7 +59,7 @@ impl Address {
         if space.is_empty() {
             self.generic
         } else {
-            self.own
+            self.in_space
         }
     }
 }

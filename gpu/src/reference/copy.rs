@@ -71,8 +71,12 @@ fn small(trial: &mut Trial<'_>) -> Result<Outcome> {
             size
         }
     };
-    trial.set("dst", |thread| vec![at.shared[0].own + 32 * thread as u64])?;
-    trial.set("src", |thread| vec![at.global.own + 16 * thread as u64])?;
+    trial.set("dst", |thread| {
+        vec![at.shared[0].in_space + 32 * thread as u64]
+    })?;
+    trial.set("src", |thread| {
+        vec![at.global.in_space + 16 * thread as u64]
+    })?;
     if has_size {
         trial.set("src_size", |thread| vec![read(thread) as u64])?;
     } else if can_ignore {

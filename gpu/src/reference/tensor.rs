@@ -105,7 +105,7 @@ pub fn copy(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
     trial.memory.shared[0] = values(Type::WORD, BYTES, &mut trial.random);
     let mut wanted = trial.memory.clone();
     if space == "global" {
-        trial.offer("srcMem", at.shared[0].own + 128)?;
+        trial.offer("srcMem", at.shared[0].in_space + 128)?;
         for (&offset, value) in elements.iter().zip(wanted.shared[0][128..].chunks(4)) {
             let element = &mut wanted.global[offset..][..4];
             if form.has("reduce") {
@@ -142,8 +142,8 @@ pub fn edit(form: &Form<'_>, trial: &mut Trial<'_>) -> Result<Outcome> {
         trial.memory.shared[0][..128].copy_from_slice(&before);
         wanted.shared[0][..128].copy_from_slice(&before);
         wanted.global[..128].copy_from_slice(&before);
-        trial.offer("dst", at.global.own)?;
-        trial.offer("src", at.shared[0].own)?;
+        trial.offer("dst", at.global.in_space)?;
+        trial.offer("src", at.shared[0].in_space)?;
         return run_and_expect(trial, &wanted);
     }
     // The scene makes every immediate 1, but the element type 3 (s32) and the interleaving 0

@@ -89,9 +89,11 @@ fn run<A: Answer>(session: &mut Session<'_>, sql: &str, answer: &mut A) -> Resul
 
 fn value(row: &SqliteRow, column: usize) -> Result<Value, sqlx::Error> {
     let raw = row.try_get_raw(column)?;
+    if raw.is_null() {
+        return Ok(Value::Null);
+    }
     let bytes = || row.try_get_unchecked::<&[u8], _>(column);
     Ok(match raw.type_info().name() {
-        _ if raw.is_null() => Value::Null,
         "INTEGER" => row.try_get_unchecked::<i64, _>(column)?.into(),
         "REAL" => row.try_get_unchecked::<f64, _>(column)?.into(),
         "BLOB" => bytes()?

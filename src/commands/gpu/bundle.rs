@@ -145,7 +145,7 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
             .build()?;
         let cubins = kernels
             .iter()
-            .map(|own| (cubin_name(index, own), own.name.clone()))
+            .map(|kernel| (cubin_name(index, kernel), kernel.name.clone()))
             .into_group_map();
         cubins.iter().try_for_each(|(name, kernels)| {
             let assembly = module
@@ -210,10 +210,11 @@ fn sample(forms: Vec<&Form>, most: Option<u32>) -> Vec<&Form> {
     let Some(most) = most else { return forms };
     let sections = forms.chunk_by(|a, b| a.rule.section == b.rule.section);
     sections
-        .flat_map(|own| {
-            own.iter()
+        .flat_map(|forms| {
+            forms
+                .iter()
                 .copied()
-                .step_by(own.len().div_ceil(most as usize))
+                .step_by(forms.len().div_ceil(most as usize))
         })
         .collect()
 }
@@ -236,7 +237,7 @@ fn cases(modules: &[(usize, &[Kernel<'_>])], skipped: &[&Form], isa: &Isa) -> Ve
     let mut cases = skipped.iter().map(|form| bare(form)).collect_vec();
     for (module, kernel) in modules
         .iter()
-        .flat_map(|&(module, kernels)| kernels.iter().map(move |own| (module, own)))
+        .flat_map(|&(module, kernels)| kernels.iter().map(move |kernel| (module, kernel)))
     {
         cases.extend((0..).zip(&kernel.calls).map(|(index, call)| Case {
             planted: kernel.name == "planted",
@@ -260,6 +261,6 @@ fn publish(staged: &Path, out: &Path) -> std::io::Result<u64> {
         .filter(|old| old.to_string_lossy().ends_with(CUBIN))
         .try_for_each(fs::remove_file)?;
     fs::read_dir(staged)?
-        .map(|entry| entry.and_then(|own| fs::copy(own.path(), out.join(own.file_name()))))
+        .map(|entry| entry.and_then(|file| fs::copy(file.path(), out.join(file.file_name()))))
         .sum()
 }

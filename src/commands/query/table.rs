@@ -34,7 +34,7 @@ pub fn write(out: &mut impl Write, isa: &Isa, target: Option<Target>, all: bool)
     }
     let sections = forms
         .chunk_by(|a, b| a.rule.section == b.rule.section)
-        .map(|own| groups(own, target))
+        .map(|section| groups(section, target))
         .collect_vec();
     let share =
         (PATTERNS / sections.iter().map(Vec::len).sum::<usize>()).max(LEAST_PATTERNS_OF_A_GROUP);
@@ -141,14 +141,16 @@ impl<'a> Place<'a> {
             .lowering
             .map(|class| format!(", {WARNING}{class}{WARNING:#}"))
             .unwrap_or_default();
-        let all = || self.floors.iter().map(|(own, _)| own);
+        let all = || self.floors.iter().map(|(listed, _)| listed);
         // Taking the target out would break up a phrase such as "sm_80 and later".
         let whole = describe::targets(all(), manual);
-        let others = describe::targets(all().filter(|&own| own != target), manual);
-        let elsewhere = match all().count() {
-            1 => "no other target".to_owned(),
-            _ if others.len() <= whole.len() => format!("also on {others}"),
-            _ => format!("on {whole}"),
+        let others = describe::targets(all().filter(|&listed| listed != target), manual);
+        let elsewhere = if all().count() == 1 {
+            "no other target".to_owned()
+        } else if others.len() <= whole.len() {
+            format!("also on {others}")
+        } else {
+            format!("on {whole}")
         };
         format!(
             "{target} from PTX {}{removed}{emulated}; {elsewhere}",

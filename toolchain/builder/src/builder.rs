@@ -125,19 +125,19 @@ impl Builder {
                 files::lock(chosen).map_err(BuildError::file(chosen))?,
             ),
             None => {
-                let own = cache.join("builds").join(&key);
-                let lock = files::lock(&own).map_err(BuildError::cache(&cache))?;
-                (own, lock)
+                let work_dir = cache.join("builds").join(&key);
+                let lock = files::lock(&work_dir).map_err(BuildError::cache(&cache))?;
+                (work_dir, lock)
             }
         };
-        let own_dir = target_dir.join("ptxgen").join(key);
+        let work_dir = target_dir.join("ptxgen").join(key);
         let cargo = Cargo {
             builder: self,
             compiler: &compiler,
             sysroot: &sysroot,
             folder,
             target_dir,
-            own_dir,
+            work_dir,
         };
         let mut module = Module::finish(
             cargo.compile()?,

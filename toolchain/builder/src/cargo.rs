@@ -2,17 +2,18 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 
 use super::compiler::{Compiler, TRIPLE, cannot_start, output_of};
 use super::ir::Ir;
+use super::messages::{Library, Run};
 use super::outputs::Outputs;
+use super::supplied::SuppliedByCrate;
 use super::sysroot::{PANIC_CRATE, Sysroot};
-use super::{BuildError, Builder, failure, files, opcodes};
+use super::{BuildError, Builder, failure, files};
 
 const RUSTC_FLAGS: [&str; 6] = [
     // It copies collectives into the arms of a branch, which splits the warp that was to run them together.
@@ -51,7 +52,7 @@ pub(super) struct Cargo<'a> {
     pub folder: PathBuf,
     pub target_dir: PathBuf,
     /// For this crate's files that are not cargo's.
-    pub own_dir: PathBuf,
+    pub work_dir: PathBuf,
 }
 
 /// A module as LLVM wrote it.
@@ -62,61 +63,11 @@ pub(super) struct Compiled {
     pub inputs: Vec<PathBuf>,
 }
 
-/// What the crate brings itself, and would clash with the builder's. Only rustc can tell, so it is remembered.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-struct Brings {
-    panic_handler: bool,
-    abi_feature: bool,
-    /// Calls of named functions that [`opcodes::guess`] misses.
-    unguessed_calls: bool,
-}
-
-#[derive(Deserialize)]
-#[serde(tag = "reason", rename_all = "kebab-case")]
-enum Message {
-    CompilerMessage {
-        message: Diagnostic,
-    },
-    CompilerArtifact {
-        package_id: String,
-        manifest_path: PathBuf,
-        filenames: Vec<PathBuf>,
-        fresh: bool,
-    },
-}
-
-#[derive(Deserialize)]
-struct Diagnostic {
-    level: String,
-    message: String,
-    rendered: Option<String>,
-}
-
-#[derive(Default)]
-struct Run {
-    succeeded: bool,
-    errors: Vec<Diagnostic>,
-    warnings: Vec<String>,
-    /// Cargo's standard error, less its progress.
-    log: String,
-    inputs: Vec<PathBuf>,
-    library: Library,
-}
-
-/// The static library of the kernel crate.
-#[derive(Default)]
-struct Library {
-    package_id: String,
-    path: PathBuf,
-    /// Whether cargo had it from an earlier build, and so did not run rustc.
-    is_reused: bool,
-}
-
 impl Cargo<'_> {
     pub fn compile(&self) -> Result<Compiled, BuildError> {
-        fs::create_dir_all(&self.own_dir).map_err(BuildError::file(&self.own_dir))?;
+        fs::create_dir_all(&self.work_dir).map_err(BuildError::file(&self.work_dir))?;
         let workspace_files = self.copy_lockfile()?;
-        let outputs = Outputs::in_folder(&self.own_dir)
+        let outputs = Outputs::in_folder(&self.work_dir)
             .ok_or_else(|| BuildError::Comma(self.target_dir.clone()))?;
         let (mut run, mut command) = self.run_until_settled(&outputs)?;
         if run.library.is_reused && !outputs.are_from(&command, &run.library.path) {
@@ -152,40 +103,39 @@ impl Cargo<'_> {
         flags
     }
 
-    /// Runs cargo until it knows what the crate brings. Gives the run that succeeded, and its command as text.
+    /// Runs cargo until it knows what the crate supplies. Gives the run that succeeded, and its command as text.
     fn run_until_settled(&self, outputs: &Outputs) -> Result<(Run, String), BuildError> {
-        let memory = self.own_dir.join("brings.json");
+        let memory = self.work_dir.join("supplied.json");
         let remembered = fs::read(&memory)
             .ok()
             .and_then(|text| serde_json::from_slice(&text).ok());
-        let mut brings: Brings = remembered.unwrap_or_default();
+        let mut supplied: SuppliedByCrate = remembered.unwrap_or_default();
         let mut tried = Vec::new();
         loop {
-            let mut command = self.build_command(brings);
+            let mut command = self.build_command(supplied);
             command.args([outputs.ptx_flag(), outputs.ir_flag()]);
             let command_text = format!("{command:?}");
             let run = self.run(command)?;
             if run.succeeded {
-                files::write_whole(&memory, &serde_json::to_vec(&brings).unwrap_or_default())?;
+                files::write_whole(&memory, &serde_json::to_vec(&supplied).unwrap_or_default())?;
                 return Ok((run, command_text));
             }
-            tried.push(brings);
-            let corrected = run
-                .errors
-                .iter()
-                .fold(brings, |brings, error| brings.corrected_by(&error.message));
+            tried.push(supplied);
+            let corrected = run.errors.iter().fold(supplied, |supplied, error| {
+                supplied.corrected_by(&error.message)
+            });
             if tried.contains(&corrected) {
                 return Err(failure::explain(run.into_diagnostics(), || {
-                    self.ir_alone(brings, outputs)
+                    self.ir_alone(supplied, outputs)
                 }));
             }
-            brings = corrected;
+            supplied = corrected;
         }
     }
 
     /// The IR of a crate that LLVM cannot turn into PTX.
-    fn ir_alone(&self, brings: Brings, outputs: &Outputs) -> Option<Ir> {
-        let mut command = self.build_command(brings);
+    fn ir_alone(&self, supplied: SuppliedByCrate, outputs: &Outputs) -> Option<Ir> {
+        let mut command = self.build_command(supplied);
         command.arg(outputs.ir_flag());
         let run = self.run(command).ok().filter(|run| run.succeeded)?;
         // Otherwise the next such build would reuse the library, and write no IR.
@@ -216,7 +166,7 @@ impl Cargo<'_> {
         let Ok(text) = fs::read(&lockfile) else {
             return Ok(vec![manifest]);
         };
-        files::write_whole(&self.own_dir.join("Cargo.lock"), &text)?;
+        files::write_whole(&self.work_dir.join("Cargo.lock"), &text)?;
         Ok(vec![manifest, lockfile])
     }
 
@@ -235,7 +185,7 @@ impl Cargo<'_> {
             .env("CARGO_BUILD_BUILD_DIR", &self.target_dir);
         cargo.env(
             "CARGO_RESOLVER_LOCKFILE_PATH",
-            self.own_dir.join("Cargo.lock"),
+            self.work_dir.join("Cargo.lock"),
         );
         // With whole-module LTO an incremental build only costs time.
         cargo
@@ -252,7 +202,7 @@ impl Cargo<'_> {
     }
 
     /// Further arguments go to rustc.
-    fn build_command(&self, brings: Brings) -> Command {
+    fn build_command(&self, supplied: SuppliedByCrate) -> Command {
         let Builder {
             profile, features, ..
         } = self.builder;
@@ -265,20 +215,11 @@ impl Cargo<'_> {
                 .map(|feature| format!("--features={feature}")),
         );
         cargo.args((!self.builder.default_features).then_some("--no-default-features"));
-        if !self
-            .builder
-            .variables
-            .iter()
-            .any(|(name, _)| name == "PTX_OPCODES")
-        {
-            let guess = opcodes::guess(&self.folder).filter(|_| !brings.unguessed_calls);
-            cargo.env("PTX_OPCODES", guess.unwrap_or_default());
-        }
         cargo.arg("--");
-        if !brings.abi_feature {
+        if !supplied.abi_feature {
             cargo.arg("-Zcrate-attr=feature(abi_ptx)");
         }
-        if !brings.panic_handler {
+        if !supplied.panic_handler {
             let library = self.sysroot.panic_handler();
             cargo.args([
                 "-Zunstable-options",
@@ -289,7 +230,7 @@ impl Cargo<'_> {
     }
 
     fn run(&self, mut command: Command) -> Result<Run, BuildError> {
-        let messages = self.own_dir.join("messages.json");
+        let messages = self.work_dir.join("messages.json");
         command
             .stdout(File::create(&messages).map_err(BuildError::file(&messages))?)
             .stderr(Stdio::piped());
@@ -327,97 +268,4 @@ impl Cargo<'_> {
         }
         Ok(run)
     }
-}
-
-impl Brings {
-    fn corrected_by(mut self, error: &str) -> Self {
-        if error.contains("duplicate lang item") && error.contains("panic_impl") {
-            self.panic_handler = true;
-        } else if error.contains("`#[panic_handler]` function required") {
-            self.panic_handler = false;
-        } else if error.contains("`abi_ptx` has already been") {
-            self.abi_feature = true;
-        } else if error.contains("\"ptx-kernel\" ABI is experimental") {
-            self.abi_feature = false;
-        } else if ["cannot find", "unresolved import", "failed to resolve"]
-            .iter()
-            .any(|words| error.starts_with(words))
-        {
-            self.unguessed_calls = true;
-        }
-        self
-    }
-}
-
-impl Run {
-    fn take(&mut self, message: Message, folder: &Path) {
-        match message {
-            Message::CompilerMessage { message } if message.level.starts_with("error") => {
-                self.errors.push(message)
-            }
-            // The warning about the PTX version's feature is about the builder's own flag.
-            Message::CompilerMessage { message }
-                if message.message.contains("`-Ctarget-feature`: `ptx") => {}
-            Message::CompilerMessage { message } if message.level == "warning" => {
-                let text = message.rendered.unwrap_or(message.message);
-                self.warnings
-                    .push(text.trim_start_matches("warning: ").trim_end().to_owned());
-            }
-            Message::CompilerMessage { .. } => {}
-            Message::CompilerArtifact {
-                package_id,
-                manifest_path,
-                filenames,
-                fresh,
-            } => {
-                // The kernel crate is built last.
-                if let Some(path) = filenames
-                    .iter()
-                    .find(|file| file.extension() == Some("a".as_ref()))
-                {
-                    self.library = Library {
-                        package_id,
-                        path: path.clone(),
-                        is_reused: fresh,
-                    };
-                }
-                if manifest_path.parent() == Some(folder) {
-                    let lists = filenames
-                        .iter()
-                        .filter_map(|file| fs::read_to_string(file.with_extension("d")).ok());
-                    self.inputs
-                        .extend(lists.flat_map(|list| prerequisites(&list)));
-                }
-                self.inputs.push(manifest_path);
-            }
-        }
-    }
-
-    fn into_diagnostics(self) -> String {
-        let errors = self
-            .errors
-            .into_iter()
-            .map(|error| error.rendered.unwrap_or(error.message));
-        // When rustc dies, cargo repeats its whole command line, which buries the cause.
-        let log = self
-            .log
-            .lines()
-            .filter(|line| !line.contains("--crate-name"))
-            .join("\n");
-        errors.collect::<String>() + log.trim_end().trim_end_matches("Caused by:").trim_end()
-    }
-}
-
-/// The sources in one of cargo's dep-info files, where a backslash keeps a space within a path.
-fn prerequisites(list: &str) -> Vec<PathBuf> {
-    let sources = list
-        .lines()
-        .next()
-        .and_then(|rule| rule.split_once(": "))
-        .map_or("", |(_, sources)| sources);
-    sources
-        .replace("\\ ", "\0")
-        .split_whitespace()
-        .map(|path| path.replace('\0', " ").into())
-        .collect()
 }

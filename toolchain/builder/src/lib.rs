@@ -16,11 +16,12 @@ mod error;
 mod failure;
 mod files;
 mod ir;
+mod messages;
 mod module;
-mod opcodes;
 mod outputs;
 mod runtime;
 mod settings;
+mod supplied;
 mod sysroot;
 mod version;
 

@@ -105,7 +105,7 @@ fn lay_out(
         },
     );
     let field = |bytes: u64| (bytes & 0x3ffff) >> 4;
-    field(trial.at.shared[0].own + start as u64)
+    field(trial.at.shared[0].in_space + start as u64)
         | field(CORE as u64) << 16
         | field((cores * CORE) as u64) << 32
 }

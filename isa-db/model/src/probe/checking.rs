@@ -1,10 +1,11 @@
 //! Modules for ptxas's checker, with one statement a line.
 
 use itertools::Itertools;
+use serde::Serialize;
 
 use super::operands::{CLASSES, Counts, Statement, declarations};
-use super::{Change, Header, Module, Setting, Variation};
-use crate::{Form, Usage};
+use super::{Change, FunctionHead, Header, Module, Preamble, Setting, Variation};
+use crate::{Form, OperandKind};
 
 /// A form as one line of a checking module. It is the same on every target and in every version.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -58,7 +59,7 @@ impl Line {
                 .signature
                 .operands
                 .iter()
-                .any(|operand| operand.sink == Usage::Must);
+                .any(|operand| operand.kind() == OperandKind::Sink);
         Self {
             text,
             setting: Setting::of(form),
@@ -71,17 +72,48 @@ impl Line {
 /// A module of lines in the order given, with a function for each run of one [`Setting`].
 ///
 /// Its registers hold nothing, so it is for `ptxas -arch=compute_XX`, which generates no code.
+#[derive(Debug, Clone, Serialize)]
+pub struct Outline<'a> {
+    pub preamble: Preamble,
+    pub functions: Vec<Function<'a>>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Function<'a> {
+    pub head: FunctionHead,
+    pub statements: Vec<&'a str>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn new(header: Header, lines: &[&'a Line]) -> Self {
+        let mut functions = Vec::new();
+        for (index, run) in lines.chunk_by(|a, b| a.setting == b.setting).enumerate() {
+            let mut most = Counts::default();
+            for line in run {
+                most = std::array::from_fn(|class| most[class].max(line.counts[class]));
+            }
+            let name = format!("probe{index}");
+            let mut head = FunctionHead::new(&name, &run[0].setting, &[], header.version);
+            head.declarations.extend(declarations(most));
+            let statements = run.iter().map(|line| line.text.as_str()).collect();
+            functions.push(Function { head, statements });
+        }
+        Self {
+            preamble: Preamble::new(header, lines.iter().map(|line| &line.setting)),
+            functions,
+        }
+    }
+}
+
+/// The text of an [`Outline`].
 pub fn checking_module(header: Header, lines: &[&Line]) -> Module {
-    let mut module = Module::new(header, lines.iter().map(|line| &line.setting));
-    for (index, run) in lines.chunk_by(|a, b| a.setting == b.setting).enumerate() {
-        module.open(&format!("probe{index}"), &run[0].setting, &[]);
-        let most = |most: Counts, line: &&Line| {
-            std::array::from_fn(|class| most[class].max(line.counts[class]))
-        };
-        declarations(run.iter().fold(Counts::default(), most))
-            .for_each(|declaration| module.line(&declaration));
-        run.iter()
-            .for_each(|line| module.form([line.text.as_str()]));
+    let outline = Outline::new(header, lines);
+    let mut module = Module::new(&outline.preamble);
+    for function in &outline.functions {
+        module.open(&function.head);
+        for statement in &function.statements {
+            module.form([*statement]);
+        }
         module.line("}");
     }
     module

@@ -7,7 +7,7 @@
 
 use super::operands::{Register, Statement, declarations};
 use super::setting::is_uniform;
-use super::{Header, Module, Setting};
+use super::{FunctionHead, Header, Module, Preamble, Setting};
 use crate::handling::HANDLING;
 use crate::{Direction, Form};
 
@@ -61,13 +61,12 @@ impl<'a> Kernel<'a> {
 }
 
 pub fn compiling_module(header: Header, kernels: &[Kernel<'_>]) -> Module {
-    let mut module = Module::new(header, kernels.iter().map(|kernel| &kernel.setting));
+    let settings = kernels.iter().map(|kernel| &kernel.setting);
+    let mut module = Module::new(&Preamble::new(header, settings));
     for kernel in kernels {
-        module.open(
-            &kernel.name,
-            &kernel.setting,
-            &[".param .u64 input", ".param .u64 output"],
-        );
+        let parameters = [".param .u64 input", ".param .u64 output"];
+        let head = FunctionHead::new(&kernel.name, &kernel.setting, &parameters, header.version);
+        module.open(&head);
         module.line(".reg .b64 %common, %in, %out;");
         module.line("ld.param.u64 %common, [input];");
         module.line("{ .reg .b32 %low, %high; mov.b64 {%low, %high}, %common; mov.u32 %low, %tid.z; mov.b64 %in, {%low, %high}; }");

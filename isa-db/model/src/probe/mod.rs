@@ -9,8 +9,8 @@ mod module;
 mod operands;
 mod setting;
 
-pub use checking::{Line, checking_module};
+pub use checking::{Function, Line, Outline, checking_module};
 pub use compiling::{Kernel, MARK, SLOT_BYTES, SLOTS_START, compiling_module};
-pub use module::{Header, Module};
+pub use module::{FunctionHead, Header, Module, Preamble};
 pub use operands::{Change, Variation};
 pub use setting::Setting;

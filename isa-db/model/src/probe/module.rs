@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
+use serde::Serialize;
 
 use super::Setting;
 use crate::{Target, Version};
@@ -29,13 +29,33 @@ pub struct Header {
     pub version: Version,
 }
 
+/// What stands before a module's functions.
+#[derive(Debug, Clone, Serialize)]
+pub struct Preamble {
+    pub version: Version,
+    pub target: Target,
+    /// It follows the target in `.target`.
+    pub option: Option<&'static str>,
+    pub has_address_size: bool,
+    /// Variables and functions for operands to name.
+    pub declarations: Vec<&'static str>,
+}
+
+/// A function without its statements.
+#[derive(Debug, Clone, Serialize)]
+pub struct FunctionHead {
+    pub signature: String,
+    pub directives: Vec<&'static str>,
+    /// The first lines of its body.
+    pub declarations: Vec<String>,
+}
+
 /// The text of a module, and where each form stands in it.
 #[derive(Debug, Clone)]
 pub struct Module {
     pub text: String,
     /// The lines of each form, counted from 1, in the order given.
     pub spans: Vec<Range<usize>>,
-    header: Header,
     next_line: usize,
 }
 
@@ -49,31 +69,22 @@ impl Module {
             .map(|_| index)
     }
 
-    pub(super) fn new<'a>(
-        header: Header,
-        mut settings: impl Iterator<Item = &'a Setting> + Clone,
-    ) -> Self {
+    pub(super) fn new(preamble: &Preamble) -> Self {
         let mut module = Self {
             text: String::new(),
             spans: Vec::new(),
-            header,
             next_line: 1,
         };
-        let option = settings
-            .clone()
-            .find_map(|setting| setting.option)
-            .map(|option| format!(", {option}"));
-        module.line(&format!(".version {}", header.version));
-        module.line(&format!(
-            ".target {}{}",
-            header.target,
-            option.unwrap_or_default()
-        ));
-        if header.version >= FIRST_WITH_ADDRESS_SIZE {
+        module.line(&format!(".version {}", preamble.version));
+        module.line(&match preamble.option {
+            Some(option) => format!(".target {}, {option}", preamble.target),
+            None => format!(".target {}", preamble.target),
+        });
+        if preamble.has_address_size {
             module.line(".address_size 64");
         }
-        if settings.any(|setting| setting.names) {
-            NAMES.lines().for_each(|line| module.line(line));
+        for declaration in &preamble.declarations {
+            module.line(declaration);
         }
         module
     }
@@ -90,34 +101,69 @@ impl Module {
         self.spans.push(start..self.next_line);
     }
 
-    /// Starts a function, up to and with the declarations that its setting asks for.
-    pub(super) fn open(&mut self, name: &str, setting: &Setting, parameters: &[&str]) {
-        let nameable = match setting {
-            Setting { function: true, .. } => Some(".param .align 32 .b8 argument[128]"),
-            Setting { names: true, .. } => Some(".param .align 32 .b8 param_variable[128]"),
-            _ => None,
-        };
-        let mut parameters = parameters.iter().copied().chain(nameable).peekable();
-        let listed = setting.function || self.header.version >= FIRST_WITH_PARAMETER_LISTS;
-        let list = if listed && parameters.peek().is_some() {
-            format!("({})", parameters.join(", "))
-        } else {
-            String::new()
-        };
-        let kind = if setting.function {
-            ".visible .func (.param .align 32 .b8 result[128])"
-        } else {
-            ".entry"
-        };
-        self.line(&format!("{kind} {name}{list}"));
-        setting
-            .directives
-            .iter()
-            .for_each(|directive| self.line(directive));
+    /// Starts a function, up to and with its declarations.
+    pub(super) fn open(&mut self, head: &FunctionHead) {
+        self.line(&head.signature);
+        for directive in &head.directives {
+            self.line(directive);
+        }
         self.line("{");
-        parameters.for_each(|parameter| self.line(&format!("{parameter};")));
+        for declaration in &head.declarations {
+            self.line(declaration);
+        }
+    }
+}
+
+impl Preamble {
+    /// For a module whose functions have these `settings`.
+    pub(super) fn new<'a>(header: Header, settings: impl Iterator<Item = &'a Setting>) -> Self {
+        let (mut option, mut has_names) = (None, false);
+        for setting in settings {
+            option = option.or(setting.option);
+            has_names |= setting.names;
+        }
+        Self {
+            version: header.version,
+            target: header.target,
+            option,
+            has_address_size: header.version >= FIRST_WITH_ADDRESS_SIZE,
+            declarations: NAMES.lines().filter(|_| has_names).collect(),
+        }
+    }
+}
+
+impl FunctionHead {
+    pub(super) fn new(
+        name: &str,
+        setting: &Setting,
+        parameters: &[&str],
+        version: Version,
+    ) -> Self {
+        let mut parameters = parameters.to_vec();
+        let mut signature = if setting.function {
+            parameters.push(".param .align 32 .b8 argument[128]");
+            format!(".visible .func (.param .align 32 .b8 result[128]) {name}")
+        } else {
+            parameters.extend(
+                setting
+                    .names
+                    .then_some(".param .align 32 .b8 param_variable[128]"),
+            );
+            format!(".entry {name}")
+        };
+        let mut declarations = Vec::new();
+        if !setting.function && version < FIRST_WITH_PARAMETER_LISTS {
+            declarations.extend(parameters.iter().map(|parameter| format!("{parameter};")));
+        } else if !parameters.is_empty() {
+            signature += &format!("({})", parameters.join(", "));
+        }
         if setting.names {
-            self.line(".local .align 32 .b8 local_variable[128];");
+            declarations.push(".local .align 32 .b8 local_variable[128];".to_owned());
+        }
+        Self {
+            signature,
+            directives: setting.directives.clone(),
+            declarations,
         }
     }
 }

@@ -52,10 +52,10 @@ impl Variation {
         let changes = |operand: &Operand| {
             let ends =
                 |&(first, last, step): &(i64, i64, i64)| [first, last - (last - first) % step];
-            let immediates = match &operand.range {
-                _ if operand.immediate == Usage::Never => Vec::new(),
-                Some(range) => range.runs().iter().flat_map(ends).dedup().collect(),
-                None => vec![ANY_IMMEDIATE],
+            let immediates = match (operand.immediate, &operand.range) {
+                (Usage::Never, _) => Vec::new(),
+                (_, Some(range)) => range.runs().iter().flat_map(ends).dedup().collect(),
+                (_, None) => vec![ANY_IMMEDIATE],
             };
             let selectors = operand
                 .selector

@@ -2,13 +2,12 @@
 
 use proc_macro::{Delimiter, Span, TokenStream};
 
-use crate::table::Table;
+use crate::table;
 use crate::tokens::{Error, Text, Tokens, is_punct};
 
-/// The name of what the first form of a spelling needs, if this ISA has one.
-fn needs_of(spelling: &str) -> Option<&'static str> {
-    let parts: Vec<_> = spelling.split('.').collect();
-    Some(Table::of(parts[0])?.find(&parts)?.forms.first()?.needs)
+/// The gate of the first form of a spelling, if this ISA has one.
+fn gate_of(spelling: &str) -> Option<&'static str> {
+    Some(table::find(spelling)?.forms.first()?.gate)
 }
 
 pub fn gate(spellings: TokenStream, function: TokenStream) -> Result<TokenStream, Error> {
@@ -16,10 +15,10 @@ pub fn gate(spellings: TokenStream, function: TokenStream) -> Result<TokenStream
     for token in spellings.into_iter().filter(|token| !is_punct(token, ",")) {
         let spelling = Text::parse(&token)?.text;
         // An ISA from before the form has no such function either.
-        let Some(needs) = needs_of(&spelling) else {
+        let Some(gate) = gate_of(&spelling) else {
             return Ok(TokenStream::new());
         };
-        requirements = requirements.text(&format!("{needs} {spelling:?}"));
+        requirements = requirements.text(&format!("{gate} {spelling:?}"));
     }
     let function: Vec<_> = function.into_iter().collect();
     let (signature, body) = function.split_at(function.len().saturating_sub(1));
@@ -40,8 +39,8 @@ pub fn require(input: TokenStream) -> Result<TokenStream, Error> {
         ));
     };
     let name = Text::parse(name)?;
-    let needs = needs_of(&Text::parse(spelling)?.text);
-    let needs = needs.ok_or_else(|| {
+    let gate = gate_of(&Text::parse(spelling)?.text);
+    let gate = gate.ok_or_else(|| {
         name.error(format!(
             "`{}` is not in the ISA of these wrappers",
             name.text
@@ -49,7 +48,7 @@ pub fn require(input: TokenStream) -> Result<TokenStream, Error> {
     })?;
     Ok(Tokens::from(&tokens[..1])
         .text(&format!(
-            "::__private::require! {{ {needs} {:?} }}",
+            "::__private::require! {{ {gate} {:?} }}",
             name.text
         ))
         .0)

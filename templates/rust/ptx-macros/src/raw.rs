@@ -58,7 +58,7 @@ pub fn expand(input: TokenStream) -> Result<TokenStream, Error> {
     }
 
     let text = Tokens::new("\"/* collective ptx_raw! */\",").then(arguments);
-    let device = private("require! { Protection \"ptx_raw!\" }").then(private("converge();"));
+    let device = private("require! { protection \"ptx_raw!\" }").then(private("converge();"));
     let device = device
         .then(private("asm!"))
         .group(Delimiter::Parenthesis, text)

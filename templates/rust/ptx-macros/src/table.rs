@@ -1,31 +1,56 @@
 //! The forms of one opcode, as a graph whose paths are the spellings.
 //!
-//! Spellings that end alike share their nodes, so a hundred thousand of them take a few thousand lines. Each line has a
-//! kind and fields, between tabs:
+//! Spellings that end alike share their nodes, so a hundred thousand of them take a few thousand
+//! lines. Each line has a kind and fields, between tabs:
 //!
 //! - `mnemonic`: the start of some spellings, into which no qualifier can move.
 //! - `ordered`: qualifiers whose order among themselves matters.
-//! - `binding`: see `binding.rs`. They are numbered from 0, and so are the nodes.
-//! - `node`: the forms that end here, each `binding:needs`; and the ways on, each `qualifier=node`. The last is the root.
-//!   A form goes on with `:operand,value,needs` for each constant or selector that has floors of its own.
+//! - `types`: the qualifiers that are types.
+//! - `gate`: the name of a gate.
+//! - `binding`: the words that end its function's name, and then the binding, as
+//!   `portable/notation.rs` describes.
+//! - `node`: the forms that end here, each `binding:gate`; and the edges, each `qualifier=node`. A
+//!   form goes on with `:operand,value,gate` for each constant or selector that has floors of its
+//!   own. The last node is the root.
+//!
+//! Gates, bindings, nodes and operands are each numbered from 0.
 
 use std::sync::OnceLock;
 
-use crate::binding::Binding;
+use crate::portable::binding::Binding;
+use crate::portable::miss::Qualifiers;
+use crate::portable::{notation, order};
 use crate::tables::TABLES;
+
+const SPECIAL_REGISTERS: &str = "%";
 
 #[derive(Default)]
 pub struct Table {
     mnemonics: Vec<&'static str>,
     ordered: Vec<Vec<&'static str>>,
+    types: Vec<&'static str>,
+    gates: Vec<&'static str>,
     bindings: Vec<&'static str>,
     nodes: Vec<Node>,
 }
 
 struct Node {
     forms: &'static str,
-    ways: &'static str,
-    parsed: OnceLock<Vec<(&'static str, usize)>>,
+    edges_text: &'static str,
+    /// Read on first use, as a lookup visits few nodes.
+    edges: OnceLock<Vec<Edge>>,
+}
+
+struct Edge {
+    /// The opcode, or a qualifier without its dot.
+    part: &'static str,
+    to: usize,
+}
+
+/// A spelling in the manual's order, and the node where it ends.
+pub struct Path {
+    pub spelling: String,
+    end: usize,
 }
 
 /// A spelling in the manual's order, with its forms.
@@ -35,53 +60,63 @@ pub struct Found {
 }
 
 pub struct Form {
+    /// What its function's name has after the spelling.
+    pub words: Vec<&'static str>,
     pub binding: Binding,
-    /// The name of what it needs of a build.
-    pub needs: &'static str,
-    pub own_floors: Vec<OwnFloor>,
+    pub gate: &'static str,
+    pub operand_gates: Vec<OperandGate>,
 }
 
 /// What a form needs besides, when an operand is a certain constant or has a certain selector.
-pub struct OwnFloor {
-    pub operand: &'static str,
+pub struct OperandGate {
+    pub operand: usize,
     pub value: &'static str,
-    pub needs: &'static str,
+    pub gate: &'static str,
 }
 
-impl OwnFloor {
-    fn read(text: &'static str) -> Option<Self> {
-        let mut fields = text.split(',');
-        Some(Self {
-            operand: fields.next()?,
-            value: fields.next()?,
-            needs: fields.next()?,
-        })
+/// The spelling in any order that means the same.
+pub fn find(spelling: &str) -> Option<Found> {
+    let table = Table::of(spelling)?;
+    let key = table.order_key(spelling);
+    let mut paths = table.paths_near(spelling, 0);
+    paths.retain(|path| table.order_key(&path.spelling) == key);
+    // Sections can differ in the order that they give, so the one that was written wins.
+    let path = paths
+        .into_iter()
+        .min_by_key(|path| path.spelling != spelling)?;
+    let forms = table.nodes[path.end].forms.split(' ');
+    Some(Found {
+        forms: forms.map(|text| table.form(text)).collect::<Option<_>>()?,
+        spelling: path.spelling,
+    })
+}
+
+/// Every special register, or else every opcode.
+pub fn names(of_registers: bool) -> Vec<&'static str> {
+    let mut names = Vec::new();
+    for &(key, text) in TABLES {
+        match (key == SPECIAL_REGISTERS, of_registers) {
+            (true, true) => names.extend(Table::read(text).opcodes()),
+            (false, false) => names.push(key),
+            _ => {}
+        }
     }
+    names
 }
 
 impl Table {
-    pub fn of(opcode: &str) -> Option<&'static Self> {
+    /// The table that has the spelling's opcode.
+    pub fn of(spelling: &str) -> Option<&'static Self> {
         static READ: [OnceLock<Table>; TABLES.len()] = [const { OnceLock::new() }; TABLES.len()];
-        let key = if opcode.starts_with('%') { "%" } else { opcode };
-        let index = TABLES.iter().position(|&(own, _)| own == key)?;
+        let opcode = spelling.split('.').next()?;
+        let key = if opcode.starts_with('%') {
+            SPECIAL_REGISTERS
+        } else {
+            opcode
+        };
+        let index = TABLES.iter().position(|&(listed, _)| listed == key)?;
         let table = READ[index].get_or_init(|| Self::read(TABLES[index].1));
         table.opcodes().contains(&opcode).then_some(table)
-    }
-
-    /// Every opcode, or every special register.
-    pub fn names(registers: bool) -> Vec<&'static str> {
-        let opcodes = TABLES
-            .iter()
-            .filter(|&&(opcode, _)| (opcode == "%") == registers);
-        opcodes
-            .flat_map(|&(opcode, text)| {
-                if registers {
-                    Self::read(text).opcodes()
-                } else {
-                    vec![opcode]
-                }
-            })
-            .collect()
     }
 
     fn read(text: &'static str) -> Self {
@@ -90,13 +125,15 @@ impl Table {
             match kind {
                 "mnemonic" => table.mnemonics.push(fields),
                 "ordered" => table.ordered.push(fields.split(' ').collect()),
+                "types" => table.types.extend(fields.split(' ')),
+                "gate" => table.gates.push(fields),
                 "binding" => table.bindings.push(fields),
                 _ => {
-                    let (forms, ways) = fields.split_once('\t').unwrap_or((fields, ""));
+                    let (forms, edges_text) = fields.split_once('\t').unwrap_or((fields, ""));
                     table.nodes.push(Node {
                         forms,
-                        ways,
-                        parsed: OnceLock::new(),
+                        edges_text,
+                        edges: OnceLock::new(),
                     });
                 }
             }
@@ -104,130 +141,149 @@ impl Table {
         table
     }
 
+    fn form(&self, text: &'static str) -> Option<Form> {
+        let number = |field: Option<&str>| field?.parse::<usize>().ok();
+        let mut fields = text.split(':');
+        let (words, binding) = self.bindings[number(fields.next())?].split_once('\t')?;
+        let gate = self.gates[number(fields.next())?];
+        let mut operand_gates = Vec::new();
+        for gated in fields {
+            let mut fields = gated.split(',');
+            operand_gates.push(OperandGate {
+                operand: number(fields.next())?,
+                value: fields.next()?,
+                gate: self.gates[number(fields.next())?],
+            });
+        }
+        Some(Form {
+            words: words.split_whitespace().collect(),
+            binding: notation::read(binding)?,
+            gate,
+            operand_gates,
+        })
+    }
+
     fn root(&self) -> usize {
         self.nodes.len() - 1
     }
 
-    fn ways(&self, node: usize) -> &[(&'static str, usize)] {
-        let way = |way: &'static str| {
-            way.split_once('=')
-                .and_then(|(part, next)| Some((part, next.parse().ok()?)))
+    fn edges(&self, node: usize) -> &[Edge] {
+        let read = |text: &'static str| {
+            let (part, to) = text.split_once('=')?;
+            let to = to.parse().ok()?;
+            Some(Edge { part, to })
         };
-        self.nodes[node]
-            .parsed
-            .get_or_init(|| self.nodes[node].ways.split(' ').filter_map(way).collect())
+        let Node {
+            edges, edges_text, ..
+        } = &self.nodes[node];
+        edges.get_or_init(|| edges_text.split(' ').filter_map(read).collect())
     }
 
     fn opcodes(&self) -> Vec<&'static str> {
-        self.ways(self.root())
-            .iter()
-            .map(|&(opcode, _)| opcode)
-            .collect()
+        let edges = self.edges(self.root());
+        edges.iter().map(|edge| edge.part).collect()
     }
 
-    /// Every qualifier, without its dot.
-    pub fn qualifiers(&self) -> Vec<&'static str> {
-        let mut all = std::collections::BTreeSet::new();
-        for node in 0..self.root() {
-            all.extend(self.ways(node).iter().map(|&(qualifier, _)| qualifier));
-        }
-        all.into_iter().collect()
+    fn order_key(&self, spelling: &str) -> String {
+        let class_of = |part: &str| self.ordered.iter().position(|class| class.contains(&part));
+        order::order_key(spelling, &self.mnemonics, class_of)
     }
 
-    /// How many of the parts, as they stand, start a spelling; and what can follow those.
-    pub fn longest_start(&self, parts: &[&str]) -> (usize, Vec<&'static str>) {
-        let (mut node, mut length) = (self.root(), 0);
-        while let Some(&(_, next)) = self
-            .ways(node)
-            .iter()
-            .find(|(part, _)| parts.get(length) == Some(part))
-        {
-            (node, length) = (next, length + 1);
-        }
-        (
-            length,
-            self.ways(node).iter().map(|&(part, _)| part).collect(),
-        )
-    }
-
-    /// Takes the opcode and the qualifiers, without dots, in any order that means the same.
-    pub fn find(&self, parts: &[&str]) -> Option<Found> {
-        let mut paths = self.paths(parts);
-        // The spelling as it was written comes first. Sections can differ in the order that they give.
-        paths.sort_by_key(|(spelling, _)| !spelling.split('.').eq(parts.iter().copied()));
-        let (spelling, node) = paths.into_iter().next()?;
-        let form = |form: &'static str| {
-            let mut fields = form.split(':');
-            let binding = Binding::read(self.bindings[fields.next()?.parse::<usize>().ok()?])?;
-            Some(Form {
-                binding,
-                needs: fields.next()?,
-                own_floors: fields.filter_map(OwnFloor::read).collect(),
-            })
+    /// The spellings of the same opcode that lack at most `most_edits` of the qualifiers of
+    /// `spelling`, and have at most as many others, in any order.
+    pub fn paths_near(&self, spelling: &str, most_edits: usize) -> Vec<Path> {
+        let mut parts = spelling.split('.');
+        let opcode = parts.next();
+        let mut search = Search {
+            table: self,
+            most_edits,
+            unused: parts.collect(),
+            so_far: Vec::new(),
+            found: Vec::new(),
         };
-        Some(Found {
-            spelling,
-            forms: self.nodes[node].forms.split(' ').filter_map(form).collect(),
-        })
-    }
-
-    pub fn has(&self, parts: &[&str]) -> bool {
-        !self.paths(parts).is_empty()
-    }
-
-    fn paths(&self, parts: &[&str]) -> Vec<(String, usize)> {
-        let mut paths = Vec::new();
-        self.walk(
-            self.root(),
-            &mut parts.to_vec(),
-            &mut Vec::new(),
-            &mut paths,
-        );
-        paths.retain(|(spelling, _)| self.mnemonic(spelling) == self.mnemonic(&parts.join(".")));
-        paths
-    }
-
-    fn walk(
-        &self,
-        node: usize,
-        left: &mut Vec<&str>,
-        path: &mut Vec<&'static str>,
-        ends: &mut Vec<(String, usize)>,
-    ) {
-        if left.is_empty() && !self.nodes[node].forms.is_empty() {
-            ends.push((path.join("."), node));
-        }
-        for &(part, next) in self.ways(node) {
-            let Some(place) = left.iter().position(|&own| own == part) else {
-                continue;
-            };
-            let class = self
-                .ordered
-                .iter()
-                .find(|class| place > 0 && class.contains(&part));
-            if class
-                .is_some_and(|class| left[..place].iter().any(|earlier| class.contains(earlier)))
-            {
-                continue;
+        for edge in self.edges(self.root()) {
+            if Some(edge.part) == opcode {
+                search.follow(edge, 0);
             }
-            left.remove(place);
-            path.push(part);
-            self.walk(next, left, path, ends);
-            path.pop();
-            left.insert(place, part);
         }
+        search.found
+    }
+}
+
+impl Qualifiers for Table {
+    fn exists(&self, qualifier: &str) -> bool {
+        let mut edges = (0..self.root()).flat_map(|node| self.edges(node));
+        edges.any(|edge| edge.part == qualifier)
     }
 
-    fn mnemonic(&self, spelling: &str) -> Option<&'static str> {
-        let starts = |name: &&str| {
-            spelling
-                .strip_prefix(name)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
-        self.mnemonics
-            .iter()
-            .copied()
-            .filter(starts)
-            .max_by_key(|name| name.len())
+    fn is_type(&self, qualifier: &str) -> bool {
+        self.types.contains(&qualifier)
+    }
+}
+
+/// A walk over the graph, depth first.
+struct Search<'a> {
+    table: &'a Table,
+    most_edits: usize,
+    /// The qualifiers asked for that `so_far` lacks.
+    unused: Vec<&'a str>,
+    so_far: Vec<&'static str>,
+    found: Vec<Path>,
+}
+
+impl Search<'_> {
+    /// `added` counts the qualifiers on the way, `edge`'s included, that were not asked for.
+    fn follow(&mut self, edge: &Edge, added: usize) {
+        let table = self.table;
+        self.so_far.push(edge.part);
+        if self.unused.len() <= self.most_edits && !table.nodes[edge.to].forms.is_empty() {
+            self.found.push(Path {
+                spelling: self.so_far.join("."),
+                end: edge.to,
+            });
+        }
+        for next in table.edges(edge.to) {
+            if let Some(place) = self.unused.iter().position(|&part| part == next.part) {
+                let used = self.unused.swap_remove(place);
+                self.follow(next, added);
+                self.unused.push(used);
+            } else if added < self.most_edits {
+                self.follow(next, added + 1);
+            }
+        }
+        self.so_far.pop();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn found(spelling: &str) -> Option<String> {
+        find(spelling).map(|found| found.spelling)
+    }
+
+    #[test]
+    fn qualifiers_may_come_in_any_order_that_means_the_same() {
+        assert_eq!(found("ld.u32.global").unwrap(), "ld.global.u32");
+        assert_eq!(found("cvt.f16.f32.rn").unwrap(), "cvt.rn.f16.f32");
+        assert_eq!(found("%tid.x").unwrap(), "%tid.x");
+    }
+
+    #[test]
+    fn types_and_mnemonics_keep_their_order() {
+        assert_eq!(found("cvt.rn.f32.f16"), None);
+        assert_eq!(found("cp.commit_group.async"), None);
+    }
+
+    #[test]
+    fn every_form_of_every_table_can_be_read() {
+        for (opcode, text) in TABLES {
+            let table = Table::read(text);
+            let nodes = table.nodes.iter();
+            for form in nodes.flat_map(|node| node.forms.split_whitespace()) {
+                assert!(table.form(form).is_some(), "{opcode}: {form}");
+            }
+        }
     }
 }

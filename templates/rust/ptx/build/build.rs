@@ -66,7 +66,7 @@ impl Build {
     }
 
     pub fn includes(&self, target: &str) -> bool {
-        self.target.includes.split(' ').any(|own| own == target)
+        self.target.includes.split(' ').any(|included| included == target)
     }
 
     fn protection_fault(&self, flags: &Flags) -> Option<String> {

@@ -1,9 +1,12 @@
-//! Finds out what the build is for, and so which forms it can use.
+//! Finds out what the build is for, and tells the crate which forms it lacks.
+//!
+//! It sets `lacks = "GATE"` for each gate that the build does not pass, and `omitted = "FEATURE"`
+//! for each opcode that `PTX_OPCODES` leaves out. It writes the errors for those gates to
+//! `gates.rs`.
 
 mod build;
-mod functions;
+mod gates;
 mod isa;
-mod needs;
 
 use std::path::PathBuf;
 use std::{env, fs};
@@ -12,7 +15,7 @@ use build::{Build, HELPER_FLAG};
 
 fn main() {
     println!("cargo::rerun-if-changed=build");
-    println!("cargo::rerun-if-changed=src");
+    println!("cargo::rustc-check-cfg=cfg(lacks, omitted, values(any()))");
     if env::var("CARGO_CFG_TARGET_ARCH").as_deref() != Ok("nvptx64") {
         return;
     }
@@ -23,13 +26,8 @@ fn main() {
 
 fn configure() -> Result<(), String> {
     let build = Build::from_environment()?;
-    if let Some(fault) = build.as_ref().and_then(|build| build.unprotected.as_ref()) {
-        println!("cargo::warning=convergent forms cannot be used in this build: {fault}");
-    }
-    if build.as_ref().is_some_and(|build| !build.protects_helpers) {
-        println!(
-            "cargo::warning=LLVM could copy a helper that holds a collective; add `-Cllvm-args={HELPER_FLAG}` to RUSTFLAGS"
-        );
+    if let Some(build) = &build {
+        warn_of_weak_protection(build);
     }
     if build::variable("PTX_NO_LLVM_WARNING").is_none() {
         println!(
@@ -37,19 +35,36 @@ fn configure() -> Result<(), String> {
              inexact; build with `ptxgen build`, or use `ptx::atom_*` and `ptx::math` and set PTX_NO_LLVM_WARNING=1"
         );
     }
-    let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
-    let only = build::variable("PTX_OPCODES");
-    let write = || {
-        fs::write(folder.join("needs.rs"), needs::source(build.as_ref()))?;
-        fs::write(
-            folder.join("functions.rs"),
-            functions::source(&needs::available(build.as_ref()), only.as_deref())?,
-        )
-    };
-    write().map_err(|error| {
-        format!(
-            "cannot write the functions in {}: {error}",
-            folder.display()
-        )
-    })
+    if let Some(list) = build::variable("PTX_OPCODES") {
+        omit_opcodes_outside(&list);
+    }
+
+    let refusals = gates::refusals(build.as_ref());
+    for refusal in &refusals {
+        println!("cargo::rustc-cfg=lacks=\"{}\"", refusal.gate);
+    }
+    let path = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?).join("gates.rs");
+    fs::write(&path, gates::source(&refusals, build.as_ref()))
+        .map_err(|error| format!("cannot write {}: {error}", path.display()))
+}
+
+fn warn_of_weak_protection(build: &Build) {
+    if let Some(fault) = &build.unprotected {
+        println!("cargo::warning=convergent forms cannot be used in this build: {fault}");
+    }
+    if !build.protects_helpers {
+        println!(
+            "cargo::warning=LLVM could copy a helper that holds a collective; add `-Cllvm-args={HELPER_FLAG}` to RUSTFLAGS"
+        );
+    }
+}
+
+/// `list` has opcodes, with commas between.
+fn omit_opcodes_outside(list: &str) {
+    let wanted: Vec<&str> = list.split(',').map(str::trim).collect();
+    for feature in isa::FEATURES {
+        if !wanted.contains(&feature.trim_end_matches('_')) {
+            println!("cargo::rustc-cfg=omitted=\"{feature}\"");
+        }
+    }
 }

@@ -7,6 +7,7 @@
 
 use crate::__private::{device, requires};
 use crate::F16x2;
+use crate::value::Transparent;
 
 /// The accumulators of `wgmma`: `N` registers of each thread, which cannot be read until [`wait`](Self::wait).
 ///
@@ -86,9 +87,13 @@ pub fn pending<T>(results: T) -> Pending<T> {
     Pending(results)
 }
 
+/// The accumulators, as `asm!` takes them.
 #[inline(always)]
-pub fn registers<T, const N: usize>(accumulator: &mut Accumulator<T, N>) -> &mut [T; N] {
-    &mut accumulator.0
+pub fn registers<T: Transparent, const N: usize>(
+    accumulator: &mut Accumulator<T, N>,
+) -> &mut [T::Primitive; N] {
+    // SAFETY: `T` has the layout and the values of its primitive.
+    unsafe { &mut *(&raw mut accumulator.0 as *mut [T::Primitive; N]) }
 }
 
 /// What an asynchronous form can write: 32-bit values, and arrays and tuples of them.

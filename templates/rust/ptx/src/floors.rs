@@ -1,28 +1,28 @@
 //! The macros that refuse what a build lacks.
 //!
-//! Each asks `look_up! { NEEDS then arguments… }`, which the build script writes. That calls the macro `then` with an
-//! answer before the arguments: `()` if the build meets those needs, and else `(NEEDS "why not")`.
+//! Each asks `look_up! { GATE then arguments… }`, which the build script writes. That calls the macro `then` with an
+//! answer before the arguments: `()` if the build passes that gate, and else `(GATE "why not")`.
 
-/// `require! { NEEDS "form" }` is an error where it stands.
+/// `require! { GATE "form" }` is an error where it stands.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __require {
-    ($needs:ident $form:tt) => {
-        $crate::__private::look_up! { $needs require $form }
+    ($gate:ident $form:tt) => {
+        $crate::__private::look_up! { $gate require $form }
     };
     (() $form:tt) => {};
-    (($needs:ident $fault:tt) $form:tt) => {
+    (($gate:ident $fault:tt) $form:tt) => {
         ::core::compile_error!(::core::concat!("`", $form, "` ", $fault));
     };
 }
 
-/// `require_if! { NEEDS "form" CONSTANT value }` is an error in those instances of a function that have that value.
+/// `require_if! { GATE "form" CONSTANT value }` is an error in those instances of a function that have that value.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __require_if {
-    ($needs:ident $($rest:tt)*) => { $crate::__private::look_up! { $needs require_if $($rest)* } };
+    ($gate:ident $($rest:tt)*) => { $crate::__private::look_up! { $gate require_if $($rest)* } };
     (() $($rest:tt)*) => {};
-    (($needs:ident $fault:tt) $form:tt $constant:ident $value:literal) => {
+    (($gate:ident $fault:tt) $form:tt $constant:ident $value:literal) => {
         const {
             if $constant == $value {
                 let fault = ::core::concat!("`", $form, "` with ", ::core::stringify!($constant = $value), " ", $fault);
@@ -32,17 +32,17 @@ macro_rules! __require_if {
     };
 }
 
-/// `gate! { [NEEDS "form" …] {signature} {body} }` is a function that is an error to call. `#[requires]` expands to it.
+/// `gate! { [GATE "form" …] {signature} {body} }` is a function that is an error to call. `#[requires]` expands to it.
 macro_rules! gate {
     ([] { $($signature:tt)* } $body:tt) => { $($signature)* $body };
-    ([$needs:ident $form:tt $($others:tt)*] $signature:tt $body:tt) => {
-        $crate::__private::look_up! { $needs gate $form [$($others)*] $signature $body }
+    ([$gate:ident $form:tt $($others:tt)*] $signature:tt $body:tt) => {
+        $crate::__private::look_up! { $gate gate $form [$($others)*] $signature $body }
     };
     (() $form:tt $others:tt $signature:tt $body:tt) => { $crate::__private::gate! { $others $signature $body } };
     // Nothing implements the bound. Its lifetime keeps rustc from seeing that until the function is called.
-    (($needs:ident $fault:tt) $form:tt $others:tt { $($signature:tt)* } $body:tt) => {
+    (($gate:ident $fault:tt) $form:tt $others:tt { $($signature:tt)* } $body:tt) => {
         #[allow(unused_variables, unused_mut, private_bounds)]
-        $($signature)* where for<'a> &'a $crate::__private::Build: $crate::__private::needs::$needs<$form> {
+        $($signature)* where for<'a> &'a $crate::__private::Build: $crate::__private::gates::$gate<$form> {
             unreachable!()
         }
     };

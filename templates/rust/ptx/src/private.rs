@@ -1,6 +1,6 @@
 //! What the bodies of the functions and the expansions of the macros use. It is no part of the public interface.
 
-pub use ptx_intrinsics_macros::{form, raw, require_floors_of, requires, with_shared_symbol};
+pub use ptx_intrinsics_macros::{form, raw, require_floors_of, requires, unavailable, with_shared_symbol};
 
 pub use self::platform::*;
 pub use crate::address::{Const, Global, Local, Param, Shared, SharedCluster, Tmem};
@@ -22,9 +22,10 @@ pub const fn within(value: i64, mut runs: &[(i64, i64, i64)], message: &'static 
 
 #[cfg(target_arch = "nvptx64")]
 mod platform {
-    /// What `build/needs.rs` wrote for this build.
-    pub mod needs {
-        include!(concat!(env!("OUT_DIR"), "/needs.rs"));
+    /// What `build/gates.rs` wrote for this build.
+    #[allow(non_camel_case_types, reason = "a trait has its gate's name")]
+    pub mod gates {
+        include!(concat!(env!("OUT_DIR"), "/gates.rs"));
     }
 
     pub struct Build;
@@ -64,8 +65,15 @@ mod platform {
         };
     }
 
-    pub use needs::{has, look_up};
-    pub use {__asm as asm, __either as either, __global_asm as global_asm};
+    /// Code for the GPU. The host has a panic in its place.
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __device {
+        ($($code:tt)*) => {{ $($code)* }};
+    }
+
+    pub use gates::{has, look_up};
+    pub use {__asm as asm, __device as device, __either as either, __global_asm as global_asm};
 }
 
 #[cfg(not(target_arch = "nvptx64"))]
@@ -113,23 +121,23 @@ mod platform {
         };
     }
 
+    #[doc(hidden)]
+    #[macro_export]
+    macro_rules! __device {
+        ($($code:tt)*) => {
+            $crate::__private::host()
+        };
+    }
+
     /// The host has every form.
     #[doc(hidden)]
     #[macro_export]
     macro_rules! __look_up {
-        ($needs:ident $then:ident $($rest:tt)*) => { $crate::__private::$then! { () $($rest)* } };
+        ($gate:ident $then:ident $($rest:tt)*) => { $crate::__private::$then! { () $($rest)* } };
     }
 
     pub use {
-        __asm as asm, __either as either, __has as has, __look_up as look_up,
+        __asm as asm, __device as device, __either as either, __has as has, __look_up as look_up,
         __nothing as global_asm,
     };
 }
-
-/// Code for the GPU, which on the host is left out.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __device {
-    ($($code:tt)*) => { $crate::__private::either! { { $($code)* } { $crate::__private::host() } } };
-}
-pub use __device as device;

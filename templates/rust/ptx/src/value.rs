@@ -2,6 +2,25 @@
 
 use crate::types::*;
 
+/// A type that `asm!` takes, or a wrapper around one.
+///
+/// # Safety
+///
+/// It must have the layout and the values of its primitive.
+pub unsafe trait Transparent {
+    type Primitive;
+}
+
+macro_rules! primitives {
+    ($($primitive:ty),*) => {$(
+        // SAFETY: it is its own primitive.
+        unsafe impl Transparent for $primitive {
+            type Primitive = Self;
+        }
+    )*};
+}
+primitives!(u16, i16, u32, i32, f32, u64, i64, f64);
+
 /// Declares a type that holds the bits of a PTX value.
 macro_rules! value {
     ($(#[$attribute:meta])* $name:ident($bits:ident)) => {
@@ -11,6 +30,11 @@ macro_rules! value {
         #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
         #[repr(transparent)]
         pub struct $name(pub $bits);
+
+        // SAFETY: it is `repr(transparent)`, and takes any bits.
+        unsafe impl $crate::value::Transparent for $name {
+            type Primitive = $bits;
+        }
 
         impl $name {
             /// The value with these bits.

@@ -1,0 +1,11 @@
+//! Prints a binding as a Rust function.
+//!
+//! The named functions, `ptx!` and the GPU suite all get their Rust from here. `ptxgen emit rust`
+//! copies these files into the macro crate, so they use only `std` and `crate::portable`. They take
+//! a binding whose operands already have distinct Rust names.
+
+pub mod asm;
+pub mod body;
+pub mod interface;
+pub mod names;
+pub mod types;

@@ -1,0 +1,64 @@
+//! The context of `types.rs`: the PTX types that Rust lacks, and the variants of `Selector`.
+
+use std::collections::BTreeSet;
+
+use ptxgen_isa_model::portable::binding::Value;
+use ptxgen_isa_model::{Isa, Vocabulary};
+use serde::Serialize;
+
+use super::render::names::upper_camel;
+
+#[derive(Serialize)]
+pub(super) struct Types<'a> {
+    types: Vec<WrappedType<'a>>,
+    selectors: Vec<Selector>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct WrappedType<'a> {
+    ptx: &'a str,
+    pub name: String,
+    bits: u16,
+}
+
+#[derive(Serialize)]
+struct Selector {
+    name: String,
+    suffix: String,
+}
+
+impl<'a> Types<'a> {
+    pub fn of(isa: &Isa, vocabulary: &'a Vocabulary) -> Self {
+        let mut suffixes = BTreeSet::new();
+        for form in &isa.forms {
+            let operands = form.signature.operands.iter();
+            for selector in operands.flat_map(|operand| &operand.selector) {
+                if selector.required && form.is_plain_text() {
+                    suffixes.extend(selector.suffixes());
+                }
+            }
+        }
+        let selector = |suffix: String| Selector {
+            name: upper_camel(&suffix),
+            suffix,
+        };
+        Self {
+            types: wrapped_types(vocabulary),
+            selectors: suffixes.into_iter().map(selector).collect(),
+        }
+    }
+}
+
+/// Every type of the vocabulary that Rust lacks, whether or not a form uses it.
+pub(crate) fn wrapped_types(vocabulary: &Vocabulary) -> Vec<WrappedType<'_>> {
+    let mut types = Vec::new();
+    for (ptx, info) in &vocabulary.types {
+        let bits = info.bits.next_power_of_two().max(8);
+        let is_opaque = matches!(Value::of_type(ptx, bits), Value::Opaque(_));
+        if is_opaque && ptx != "pred" && bits <= 128 {
+            let name = upper_camel(ptx);
+            types.push(WrappedType { ptx, name, bits });
+        }
+    }
+    types
+}
