@@ -1,5 +1,6 @@
 //! The store, and the commands that read it.
 
+mod evidence;
 mod faults;
 mod store;
 #[path = "../support/mod.rs"]

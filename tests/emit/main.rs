@@ -1,5 +1,6 @@
 //! `emit`, and its outputs other than the Rust crates.
 
+mod bindings;
 mod coverage;
 mod files;
 mod others;

@@ -88,7 +88,7 @@ fn the_explorer_works_from_a_file_in_chromium() {
     let browser = ["chromium", "chromium-browser", "google-chrome"]
         .into_iter()
         .find(is_there)
-        .expect("run scripts/fetch-tools --browser");
+        .expect("run scripts/fetch-tools --all");
     let mut chromium = Command::new(browser);
     chromium.args([
         "--headless",

@@ -140,42 +140,6 @@ fn the_default_version_of_each_target_has_that_target() {
 }
 
 #[test]
-fn on_the_host_the_crate_passes_clippy_and_rustdoc_finds_a_spelling() {
-    let cargo = |args: &[&str]| {
-        let mut command = Command::new(env!("CARGO"));
-        command
-            .args(args)
-            .current_dir(&*SMALL)
-            .env("CARGO_TARGET_DIR", scratch("host"))
-            .env("RUSTDOCFLAGS", "-Dwarnings");
-        succeeds(&mut command)
-    };
-    cargo(&["clippy", "--all-features", "--", "-Dwarnings"]);
-    cargo(&["doc", "--no-deps"]);
-    let page = fs::read_to_string(
-        scratch("host").join("doc/ptx/opcodes/redux/fn.redux_sync_add_s32.html"),
-    )
-    .unwrap();
-    assert_has(
-        &page,
-        &[
-            "redux.sync.add.s32 dst, src, membermask;",
-            "sm_80 and later from PTX 7.0",
-            "convergent",
-            "Evidence",
-            "Safety",
-            "docs.nvidia.com",
-        ],
-    );
-    let index = files_in(&scratch("host").join("doc/search.index")).into_values();
-    assert!(
-        index
-            .map(|text| String::from_utf8_lossy(&text).into_owned())
-            .any(|text| text.contains("redux.sync.add.s32"))
-    );
-}
-
-#[test]
 fn the_gpu_bundle_builds_and_says_that_it_needs_a_driver_or_runs() {
     let folder = tempdir().unwrap();
     let sample = if exhaustive() { "1000000" } else { "2" };

@@ -1,10 +1,9 @@
 //! A collective between two branches on one condition must stay one statement, and one in each arm must stay two.
 
-use std::fs;
 use std::path::Path;
 
 use crate::support::*;
-use crate::{SMALL, builder, count, kernel_crate};
+use crate::{SMALL, builder, count, edited_crate, kernel_crate};
 
 const KERNELS: &str = "
 #[inline(always)]
@@ -60,26 +59,6 @@ fn copies(name: &str, ptx: &Path, flags: &[&str]) -> [[usize; 4]; 3] {
     })
 }
 
-/// A copy of the small crate, with some text of one file replaced.
-fn weakened(name: &str, file: &str, text: &str, replacement: &str) -> std::path::PathBuf {
-    let folder = scratch(name);
-    for (path, contents) in files_in(SMALL.parent().unwrap()) {
-        let contents = String::from_utf8(contents).unwrap();
-        assert!(path != file || contents.contains(text));
-        fs::create_dir_all(folder.join(&path).parent().unwrap()).unwrap();
-        fs::write(
-            folder.join(&path),
-            if path == file {
-                contents.replace(text, replacement)
-            } else {
-                contents
-            },
-        )
-        .unwrap();
-    }
-    folder.join("ptx")
-}
-
 #[test]
 fn no_build_copies_or_merges_a_collective() {
     assert_eq!(copies("protected", &SMALL, &[]), [[1, 1, 1, 2]; 3]);
@@ -87,7 +66,7 @@ fn no_build_copies_or_merges_a_collective() {
 
 #[test]
 fn without_the_intrinsic_llvm_merges_two() {
-    let ptx = weakened(
+    let ptx = edited_crate(
         "no-intrinsic",
         "ptx/src/private.rs",
         "        activemask();",
@@ -129,7 +108,7 @@ fn without_the_flag_rustc_copies_it_and_so_the_crate_refuses() {
             "-Zmir-enable-passes=-JumpThreading",
         ],
     );
-    let ptx = weakened(
+    let ptx = edited_crate(
         "no-check",
         "ptx/build/build.rs",
         "if flags.threads_jumps()",

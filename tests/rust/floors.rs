@@ -1,7 +1,5 @@
 //! The floors of what is not a plain form: the hand-written functions, attributes, constants and selectors.
 
-use std::process::Command;
-
 use ptxgen_isa_db::expand::{Written, operand_floors};
 use ptxgen_isa_db::{Floors, Target, Version};
 use ptxgen_toolchain::ptxas::Arch;
@@ -198,27 +196,4 @@ fn the_floors_of_constants_are_ptxas_s() {
         }
     }
     assert!(checked >= 4);
-}
-
-/// The values are by the manual's table of fields: start from bit 0, leading offset from 16, stride from 32, and 1 at 46.
-#[test]
-fn a_tcgen05_descriptor_holds_an_address_past_256_kib_and_refuses_what_it_cannot_hold() {
-    let source = "#[cfg(test)] mod tests {
-        use ptx::{Shared, kernel::{MatrixDescriptor, Swizzle}};
-        fn at(start: u32) -> MatrixDescriptor { MatrixDescriptor::new(Shared::<u8>::from_bits(start)) }
-        #[test] fn wide() { assert_eq!(at(0x4_0400).leading(0x5_0000).stride(1024).tcgen05(), 0x0000_4040_5000_4040); }
-        #[test] fn rank() { assert_eq!(at(0x0100_0400).swizzle(Swizzle::Bytes128).tcgen05(), 0x4000_4000_0000_0040); }
-        #[test] fn hopper() { assert_eq!(at(0x0103_0400).leading(16).base_offset(2).wgmma(), 0x0004_0000_0001_3040); }
-        #[test] #[should_panic = \"start\"] fn start() { at(512 << 10).tcgen05(); }
-        #[test] #[should_panic = \"leading\"] fn leading() { at(0).leading(512 << 10).tcgen05(); }
-        #[test] #[should_panic = \"stride\"] fn stride() { at(0).stride(256 << 10).tcgen05(); }
-    }";
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo
-        .args(["test", "--lib"])
-        .current_dir(kernel_crate("descriptors", &SMALL, source));
-    assert_has(
-        &succeeds(cargo.env("CARGO_TARGET_DIR", scratch("host"))),
-        &["6 passed"],
-    );
 }

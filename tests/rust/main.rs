@@ -4,10 +4,13 @@ mod build;
 mod cache;
 mod convergence;
 mod cost;
+mod crates;
 mod every_form;
+mod features;
 mod floors;
 mod mistakes;
 mod ordinary;
+mod registers;
 #[path = "../support/mod.rs"]
 mod support;
 mod toolchains;
@@ -32,10 +35,25 @@ static SMALL: LazyLock<PathBuf> = LazyLock::new(|| {
         "emit",
         "rust",
         "--out=.",
-        "--opcode=add,addc,activemask,bar,shfl.sync,ldmatrix,lop3,redux,spcompress,tensormap",
+        "--opcode=add,addc,activemask,bar,shfl.sync,ldmatrix,lop3,mov,redux,spcompress,tensormap",
     ]));
     folder.join("ptx")
 });
+
+/// A copy of the small crate, with some text of one file replaced.
+fn edited_crate(name: &str, file: &str, text: &str, replacement: &str) -> PathBuf {
+    let folder = scratch(name);
+    for (path, contents) in files_in(SMALL.parent().unwrap()) {
+        let mut contents = String::from_utf8(contents).unwrap();
+        if path == file {
+            assert!(contents.contains(text), "no {text:?} in {file}");
+            contents = contents.replace(text, replacement);
+        }
+        fs::create_dir_all(folder.join(&path).parent().unwrap()).unwrap();
+        fs::write(folder.join(&path), contents).unwrap();
+    }
+    folder.join("ptx")
+}
 
 /// Builds of one target share a folder, and so the wrappers.
 fn builder(folder: &Path, target: &str) -> Builder {

@@ -129,25 +129,3 @@ fn one_source_serves_several_targets_and_the_macro_takes_guards_offsets_and_sele
         module.assemble(&crate::PTXAS, module.target).unwrap();
     }
 }
-
-#[test]
-fn no_block_of_statements_lets_a_result_share_a_register_with_an_input() {
-    let tables = files_in(&root().join("generated/ptx-macros/tables"))
-        .into_values()
-        .map(|text| String::from_utf8(text).unwrap());
-    let bindings: Vec<String> = tables
-        .flat_map(|text| {
-            text.lines()
-                .filter(|line| line.contains("asm!"))
-                .map(str::to_owned)
-                .collect::<Vec<_>>()
-        })
-        .collect();
-    assert!(bindings.len() > 1000 && bindings.iter().all(|line| !line.contains("lateout")));
-    assert!(
-        bindings
-            .iter()
-            .filter(|line| line.contains("collective"))
-            .all(|line| !line.contains("pure") && line.matches("converge();").count() == 2)
-    );
-}

@@ -9,6 +9,8 @@ mod grid;
 mod operand_floors;
 mod section;
 mod signature;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;

@@ -19,7 +19,8 @@ pub fn choose<'a>(
     count: usize,
 ) -> Result<&'a Form, String> {
     let has_all = |form: &Form, words: &[&str]| words.iter().all(|word| form.words.contains(word));
-    let fits = |form: &&Form| has_all(form, words) && given_parameters(&form.binding).len() == count;
+    let fits =
+        |form: &&Form| has_all(form, words) && given_parameters(&form.binding).len() == count;
     let fitting: Vec<&Form> = found.forms.iter().filter(fits).collect();
     for form in &fitting {
         if fitting.iter().all(|other| has_all(other, &form.words)) {

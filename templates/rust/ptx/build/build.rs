@@ -66,7 +66,10 @@ impl Build {
     }
 
     pub fn includes(&self, target: &str) -> bool {
-        self.target.includes.split(' ').any(|included| included == target)
+        self.target
+            .includes
+            .split(' ')
+            .any(|included| included == target)
     }
 
     fn protection_fault(&self, flags: &Flags) -> Option<String> {
@@ -200,4 +203,40 @@ fn check_unstable_features() -> Result<(), String> {
             .to_owned());
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn flags(options: &[&str]) -> Flags {
+        Flags(options.iter().map(|&option| option.to_owned()).collect())
+    }
+
+    #[test]
+    fn a_target_is_found_however_people_write_it() {
+        for name in ["sm_90a", "SM_90A", "sm90a", "90a", "9.0a", "compute_90a"] {
+            assert_eq!(find_target(name).map(|target| target.name), Some("sm_90a"));
+        }
+        assert!(find_target("sm_91").is_none());
+    }
+
+    #[test]
+    fn the_last_chip_and_the_highest_version_win() {
+        let flags = flags(&[
+            "target-cpu=sm_70",
+            "target-feature=+ptx87,+ptx62",
+            "target-cpu=sm_80",
+        ]);
+        assert_eq!(flags.cpu(), Some("sm_80"));
+        assert_eq!(flags.version(), Some((8, 7)));
+    }
+
+    #[test]
+    fn jumps_are_threaded_unless_the_last_word_on_them_is_no() {
+        let threads = |passes: &str| flags(&[passes]).threads_jumps();
+        assert!(threads("mir-enable-passes=-Inline"));
+        assert!(threads("mir-enable-passes=-JumpThreading,+JumpThreading"));
+        assert!(!threads("mir-enable-passes=+JumpThreading,-JumpThreading"));
+    }
 }

@@ -119,3 +119,45 @@ fn export(name: &str, arms: &str) -> String {
         "#[doc(hidden)]\n#[macro_export]\nmacro_rules! __{name} {{\n{arms}}}\npub use __{name} as {name};\n"
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const GATE: Gate = Gate {
+        name: "example",
+        convergent: true,
+        in_words: "something",
+        floors: "sm_70:6.0-6.3 sm_90a:8.2",
+    };
+
+    fn build(target: &str, version: (u8, u8)) -> Build {
+        Build {
+            target: TARGETS.iter().find(|known| known.name == target).unwrap(),
+            version,
+            unprotected: None,
+            protects_helpers: true,
+        }
+    }
+
+    #[test]
+    fn a_build_passes_from_the_first_version_to_the_last_on_a_listed_target() {
+        for (target, version, passes) in [
+            ("sm_70", (6, 3), true),
+            ("sm_70", (6, 4), false),
+            ("sm_90a", (8, 1), false),
+            ("sm_90a", (8, 2), true),
+            ("sm_90", (8, 2), false),
+        ] {
+            let fault = fault(&GATE, &build(target, version));
+            assert_eq!(fault.is_none(), passes, "{target} {version:?}");
+        }
+    }
+
+    #[test]
+    fn a_convergent_gate_needs_protection_too() {
+        let mut build = build("sm_90a", (8, 2));
+        build.unprotected = Some("a flag is missing".to_owned());
+        assert!(fault(&GATE, &build).unwrap().ends_with("a flag is missing"));
+    }
+}

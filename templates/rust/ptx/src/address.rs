@@ -159,3 +159,21 @@ impl Tmem {
         Self(self.0.wrapping_add(lanes << 16).wrapping_add(columns))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_steps_by_the_size_of_its_type() {
+        let address = Shared::<u64>::from_bits(64);
+        assert_eq!(address.add(2).to_bits(), 80);
+        assert_eq!(address.offset(-1).to_bits(), 56);
+        assert_eq!(address.cast::<u16>().add(1).byte_add(1).to_bits(), 67);
+    }
+
+    #[test]
+    fn tensor_memory_has_its_lane_in_the_high_half() {
+        assert_eq!(Tmem::from_bits(8).add(32, 4).to_bits(), 0x0020_000c);
+    }
+}

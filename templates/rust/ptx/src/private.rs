@@ -1,6 +1,8 @@
 //! What the bodies of the functions and the expansions of the macros use. It is no part of the public interface.
 
-pub use ptx_intrinsics_macros::{form, raw, require_floors_of, requires, unavailable, with_shared_symbol};
+pub use ptx_intrinsics_macros::{
+    form, raw, require_floors_of, requires, unavailable, with_shared_symbol,
+};
 
 pub use self::platform::*;
 pub use crate::address::{Const, Global, Local, Param, Shared, SharedCluster, Tmem};
@@ -140,4 +142,23 @@ mod platform {
         __asm as asm, __device as device, __either as either, __has as has, __look_up as look_up,
         __nothing as global_asm,
     };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::within;
+
+    const RUNS: &[(i64, i64, i64)] = &[(-1, -1, 1), (24, 256, 8)];
+
+    #[test]
+    fn a_constant_in_any_run_is_taken() {
+        let values = [-1, 24, 32, 256];
+        assert_eq!(values.map(|value| within(value, RUNS, "no")), values);
+    }
+
+    #[test]
+    #[should_panic = "in steps of 8"]
+    fn a_constant_between_the_steps_of_a_run_is_refused() {
+        within(28, RUNS, "in steps of 8");
+    }
 }

@@ -96,3 +96,14 @@ same_bits! {
     F16x2 = [half::f16; 2],
     Bf16x2 = [half::bf16; 2],
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_lane_has_the_low_bits() {
+        assert_eq!(F16x2::from([F16(0x3c00), F16(0x4000)]), F16x2(0x4000_3c00));
+        assert_eq!(<[i8; 4]>::from(S8x4(0x8000_01ff)), [-1, 1, 0, -128]);
+    }
+}

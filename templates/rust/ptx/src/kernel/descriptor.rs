@@ -223,3 +223,46 @@ impl InstructionDescriptor {
         }
     }
 }
+
+/// The values are by the manual's table of fields: start from bit 0, leading offset from 16, stride
+/// from 32, and for `tcgen05` a 1 at 46.
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(start: u32) -> MatrixDescriptor {
+        MatrixDescriptor::new(Shared::<u8>::from_bits(start))
+    }
+
+    #[test]
+    fn a_tcgen05_descriptor_holds_an_address_past_256_kib() {
+        let descriptor = at(0x4_0400).leading(0x5_0000).stride(1024);
+        assert_eq!(descriptor.tcgen05(), 0x0000_4040_5000_4040);
+    }
+
+    #[test]
+    fn the_rank_of_a_block_in_its_cluster_is_left_out() {
+        let descriptor = at(0x0100_0400).swizzle(Swizzle::Bytes128);
+        assert_eq!(descriptor.tcgen05(), 0x4000_4000_0000_0040);
+        let descriptor = at(0x0103_0400).leading(16).base_offset(2);
+        assert_eq!(descriptor.wgmma(), 0x0004_0000_0001_3040);
+    }
+
+    #[test]
+    #[should_panic = "start"]
+    fn a_start_that_does_not_fit_is_refused() {
+        at(512 << 10).tcgen05();
+    }
+
+    #[test]
+    #[should_panic = "leading"]
+    fn a_leading_offset_that_does_not_fit_is_refused() {
+        at(0).leading(512 << 10).tcgen05();
+    }
+
+    #[test]
+    #[should_panic = "stride"]
+    fn a_stride_that_does_not_fit_is_refused() {
+        at(0).stride(256 << 10).tcgen05();
+    }
+}

@@ -1,0 +1,106 @@
+//! What a GPU run's record is worth once a binding has changed.
+
+use std::sync::Arc;
+
+use ptxgen_isa_db::{Evidence, Form, Proof};
+use ptxgen_isa_model::BindingHashes;
+
+use crate::support::assert_has;
+use crate::{SNAPSHOT, create, part, ptxgen, succeeds};
+
+fn form(spelling: &str) -> Form {
+    let mut forms = SNAPSHOT.forms.iter();
+    forms
+        .find(|form| form.spelling.as_str() == spelling)
+        .unwrap()
+        .clone()
+}
+
+fn hash(form: &Form) -> String {
+    BindingHashes::default().of(form).unwrap().to_owned()
+}
+
+fn with_binding(proof: &Proof, binding: &str) -> Arc<Proof> {
+    Arc::new(Proof {
+        binding: binding.to_owned(),
+        outdated: false,
+        ..proof.clone()
+    })
+}
+
+#[test]
+fn no_proof_of_the_snapshot_is_outdated() {
+    let forms = SNAPSHOT.forms.iter().chain(&SNAPSHOT.registers);
+    let proofs: Vec<_> = forms.filter_map(|form| form.proof.as_ref()).collect();
+    assert!(proofs.len() > 90_000);
+    assert!(proofs.iter().all(|proof| !proof.outdated));
+}
+
+#[test]
+fn a_new_name_or_safety_sentence_keeps_the_hash() {
+    let original = form("ld.global.u32");
+    let mut renamed = original.clone();
+    Arc::make_mut(&mut renamed.signature).operands[1].name = "address".to_owned();
+    Arc::make_mut(&mut renamed.contract).safety = vec!["Take care.".to_owned()];
+    assert_eq!(hash(&renamed), hash(&original));
+}
+
+#[test]
+fn a_new_type_range_or_effect_changes_the_hash() {
+    let changes: [fn(&mut Form); 4] = [
+        |form| Arc::make_mut(&mut form.signature).operands[1].value_type = "s32".to_owned(),
+        |form| Arc::make_mut(&mut form.signature).operands[4].range = None,
+        |form| Arc::make_mut(&mut form.contract).reads = true,
+        |form| Arc::make_mut(&mut form.contract).convergent = true,
+    ];
+    let original = form("lop3.b32");
+    for (index, change) in changes.iter().enumerate() {
+        let mut changed = original.clone();
+        change(&mut changed);
+        assert_ne!(hash(&changed), hash(&original), "change {index}");
+    }
+}
+
+/// Both hashes are in users' databases, so neither may ever stop counting.
+#[test]
+fn a_run_counts_whether_it_hashed_the_binding_or_the_text_of_release_0_1_0() {
+    for (recorded, evidence) in [
+        ("fa28480f9247", Evidence::Validated),
+        ("eddfb798fb99", Evidence::Validated),
+        ("000000000000", Evidence::Assembles),
+    ] {
+        let mut add = form("add.s32");
+        add.set_proof(with_binding(add.proof.as_ref().unwrap(), recorded));
+        assert_eq!(add.evidence(), evidence, "{recorded}");
+    }
+}
+
+#[test]
+fn every_command_sees_that_a_stored_run_tested_another_binding() {
+    let mut isa = part(&["popc"]);
+    let stale = &mut isa.forms[0];
+    assert_eq!(stale.spelling.as_str(), "popc.b32");
+    stale.proof = Some(with_binding(stale.proof.as_ref().unwrap(), "000000000000"));
+    let folder = tempfile::tempdir().unwrap();
+    create(&folder.path().join("ptxgen.db"), &[&isa]);
+    let run = |args: &[&str]| succeeds(ptxgen(folder.path()).args(args));
+
+    for (evidence, spelling) in [("assembles", "popc.b32"), ("validated", "popc.b64")] {
+        let shown = run(&["show", spelling, "--format=json"]);
+        assert_has(&shown, &[&format!("\"evidence\":\"{evidence}\"")]);
+        let sql = format!("SELECT evidence FROM forms WHERE spelling = '{spelling}'");
+        assert_eq!(run(&["sql", "--format=plain", &sql]).trim(), evidence);
+    }
+    let validated = ["query", "--evidence=validated"];
+    let listed = run(&[&validated[..], &["--format=plain"]].concat());
+    assert_eq!(listed.trim(), "popc.b64");
+    assert_eq!(run(&[&validated[..], &["--count"]].concat()).trim(), "1");
+
+    run(&["emit", "rust", "--out=."]);
+    let module = std::fs::read_to_string(folder.path().join("ptx/src/opcodes/popc.rs")).unwrap();
+    let evidence: Vec<_> = module
+        .lines()
+        .filter_map(|line| line.strip_prefix("/// - Evidence: "))
+        .collect();
+    assert_eq!(evidence, ["assembles", "validated"]);
+}
