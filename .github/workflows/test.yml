@@ -9,13 +9,49 @@ permissions:
   contents: read
 
 jobs:
-  test:
+  lint:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 20
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt,rust-src
-      - run: rustup default 1.95.0
+      - uses: ./.github/actions/setup
+        with:
+          cache: lint
+      - run: scripts/lint
+
+  quick:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/setup
+        with:
+          cache: quick
+      - run: scripts/test --quick
+
+  test:
+    name: ${{ matrix.name }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 40
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - name: forms
+            command: cargo test --locked --no-fail-fast --test forms --test scrape
+          - name: rust
+            command: cargo test --locked --no-fail-fast --test rust
+          - name: released
+            command: cargo test --locked --no-fail-fast --test released
+          - name: commands
+            command: cargo test --locked --no-fail-fast --test cli --test emit && cargo test --locked --workspace --doc
+          - name: install
+            command: scripts/test-install git && scripts/test-install packages
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/setup
+        with:
+          cache: ${{ matrix.name }}
       # The pages are NVIDIA's, so the repository has none. The variable names a .tar.gz of them: see docs/testing.md.
       - name: Fetch the manuals
         env:
@@ -24,7 +60,8 @@ jobs:
           mkdir "$RUNNER_TEMP/manuals"
           curl --fail --silent --show-error --location "${MANUALS_URL:?set it as docs/testing.md says}" |
             tar -xz -C "$RUNNER_TEMP/manuals"
-      - run: scripts/test
+      - run: scripts/fetch-tools --all
+      - run: ${{ matrix.command }}
         env:
           PTXGEN_MANUALS: ${{ runner.temp }}/manuals
 
@@ -36,6 +73,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install stable --profile minimal --target nvptx64-nvidia-cuda
       - run: rustup default stable
+      - uses: Swatinem/rust-cache@v2
       - run: scripts/fetch-tools
       # The other tests expect the exact code of LLVM 22.
       - run: cargo test --locked --test rust -- the_examples_assemble_and cache warnings every_atomic every_shared_array
