@@ -49,8 +49,9 @@ fn the_tables_the_database_and_the_crate_agree_both_ways() {
         .into_values()
         .map(|text| String::from_utf8(text).unwrap())
         .join("");
+    // A function's documentation starts with its statement.
     let functions =
-        Regex::new(r#"#\[body = \d+, \w+ = "(\S+)"\]\s+pub (?:unsafe )?fn (\w+)"#).unwrap();
+        Regex::new(r"\n\n/// `([^ ;`]+).*\n(?:[/#].*\n)+pub (?:unsafe )?fn (\w+)").unwrap();
     let named: BTreeMap<&str, &str> = functions
         .captures_iter(&sources)
         .map(|found| found.extract().1)
@@ -157,7 +158,7 @@ fn a_changed_binding_takes_a_form_s_evidence_away() {
     assert_eq!(isa.forms[0].evidence(), Evidence::Validated);
     std::sync::Arc::make_mut(&mut isa.forms[0].signature)
         .operands
-        .swap(1, 2);
+        .swap(0, 1);
     ptxgen_codegen::rust::mark_outdated(&mut isa);
     assert_eq!(isa.forms[0].evidence(), Evidence::Assembles);
 }

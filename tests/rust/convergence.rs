@@ -145,3 +145,20 @@ fn a_collective_in_a_function_that_is_not_inlined_gets_a_warning() {
         [1, 2]
     );
 }
+
+#[test]
+fn every_named_collective_stands_between_two_fences_and_is_not_pure() {
+    let mut collectives = 0;
+    for source in files_in(&root().join("generated/ptx/src/opcodes")).into_values() {
+        let source = String::from_utf8(source).unwrap();
+        let lines: Vec<&str> = source.lines().map(str::trim).collect();
+        for around in lines.windows(3) {
+            if around[1].contains("/* collective ") {
+                assert_eq!([around[0], around[2]], ["converge();"; 2], "{around:?}");
+                assert!(!around[1].contains("pure"), "{around:?}");
+                collectives += 1;
+            }
+        }
+    }
+    assert!(collectives > 1000, "{collectives}");
+}

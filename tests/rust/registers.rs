@@ -5,12 +5,13 @@ use std::path::Path;
 use itertools::Itertools;
 use regex::Regex;
 
+use crate::support::{files_in, scratch};
 use crate::{SMALL, builder, edited_crate, kernel_crate};
 
 /// The registers in the one line of the module that has `spelling`.
 fn registers_of(name: &str, ptx: &Path, source: &str, spelling: &str) -> Vec<String> {
     let module = builder(&kernel_crate(name, ptx, source), "107a")
-        .target_dir(crate::support::scratch(&format!("build-{name}")))
+        .target_dir(scratch(&format!("build-{name}")))
         .build()
         .unwrap_or_else(|error| panic!("{error}"));
     let lines = module.ptx.lines().filter(|line| line.contains(spelling));
@@ -20,16 +21,33 @@ fn registers_of(name: &str, ptx: &Path, source: &str, spelling: &str) -> Vec<Str
     found.map(|name| name.as_str().to_owned()).collect()
 }
 
-/// The block sets the carry, adds, and reads the carry. Its inputs are dead after it, so a compiler
-/// would be free to reuse their registers.
+/// The constraints that rustc gives LLVM for the one `asm!` of a kernel.
+fn constraints_of(name: &str, ptx: &Path, source: &str) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let builder = builder(&kernel_crate(name, ptx, source), "80");
+    builder.target_dir(folder.path()).build().unwrap();
+    let files = files_in(folder.path());
+    let (_, ir) = files.iter().find(|(it, _)| it.ends_with(".ll")).unwrap();
+    let call = Regex::new(r#" asm ".*", "(.*)"\("#).unwrap();
+    call.captures(str::from_utf8(ir).unwrap()).unwrap()[1].to_owned()
+}
+
+/// The block sets the carry, adds, and reads the carry. `&` tells LLVM that a result may be written
+/// before the last input is read.
 #[test]
-fn a_block_of_statements_has_a_register_of_its_own_for_each_input_and_result() {
+fn a_block_of_statements_keeps_its_results_apart_from_its_inputs() {
     let source = "kernel fn k(p: *mut (u32, bool), a: u32, b: u32, carry: bool) {
         *p = ptx::addc_cc_u32(a, b, carry);
     }";
-    let registers = registers_of("carry_block", &SMALL, source, "addc.cc.u32");
-    assert_eq!(registers.len(), 5);
-    assert!(registers.iter().all_unique(), "{registers:?}");
+    let constraints = constraints_of("carry_block", &SMALL, source);
+    assert_eq!(constraints, "=&r,=&r,r,r,r");
+
+    let file = "ptx/src/opcodes/addc.rs";
+    let weakened = edited_crate("late-results", file, " out(reg32)", " lateout(reg32)");
+    assert_eq!(
+        constraints_of("late_block", &weakened, source),
+        "=r,=r,r,r,r"
+    );
 }
 
 #[test]
@@ -39,8 +57,8 @@ fn equal_values_in_a_vector_get_distinct_registers_only_because_the_wrapper_asks
     assert_eq!(registers.len(), 3);
     assert!(registers.iter().all_unique(), "{registers:?}");
 
-    let apart = "inout(reg32) a0 => _, inout(reg32) a1 => _";
-    let plain = "in(reg32) a0, in(reg32) a1";
+    let apart = "inout(reg32) halves0 => _, inout(reg32) halves1 => _";
+    let plain = "in(reg32) halves0, in(reg32) halves1";
     let weakened = edited_crate("plain-inputs", "ptx/src/opcodes/mov.rs", apart, plain);
     let registers = registers_of("plain_vector", &weakened, source, "mov.b64 %rd");
     assert_eq!(registers[1], registers[2]);

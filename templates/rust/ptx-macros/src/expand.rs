@@ -47,6 +47,7 @@ pub fn expand(call: Call) -> Result<TokenStream, Error> {
     let module = Tokens::new("use").then(&[call.root][..]).text(&format!(
         "::__private::*;
          self::require! {{ {gate} {spelling:?} }}
+         #[allow(clippy::pointers_in_nomem_asm_block)]
          #[inline(always)] pub {declaration} {{ self::device! {{ unsafe {{ {body} }} }} }}"
     ));
     let pointee = if interface.has_pointee { "_," } else { "" };

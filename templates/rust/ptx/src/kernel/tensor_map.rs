@@ -1,6 +1,6 @@
 //! Tensor maps as kernel parameters.
 
-use crate::__private::{device, requires};
+use crate::__private::requires;
 
 /// A `CUtensorMap` that a kernel takes by value, as CUDA C++ does with `__grid_constant__`. It needs `ptxgen build`.
 ///
@@ -20,7 +20,7 @@ impl TensorMap {
     #[requires("cvta.param.u64")]
     #[inline(always)]
     pub fn address(&self) -> *const Self {
-        device! {
+        crate::__private::device! {
             let address: *const Self;
             // SAFETY: `ptxgen build` turns it into statements that compute a number. ptxas refuses it as it is.
             unsafe {
