@@ -48,6 +48,7 @@ fn open() -> Result<(Store, Version)> {
 
 fn open_cached(path: &Path) -> Option<(Store, Version)> {
     let mut store = Store::open(path, &super::schema().ok()?).ok()?;
+    store.trust_as_own_work();
     let version = store.versions().ok()?.into_iter().exactly_one().ok()?;
     Some((store, version))
 }
@@ -68,6 +69,7 @@ fn build(path: Option<&Path>) -> Result<(Store, Version)> {
         .context("cannot read the built-in snapshot")?;
     let mut store = Store::in_memory(&super::schema()?)?;
     store.save(&isa)?;
+    store.trust_as_own_work();
     if let Some(path) = path {
         let _ = fs::remove_file(path);
         if store.copy_to(path).is_ok() {

@@ -31,6 +31,7 @@ pub struct Store {
     schema: Schema,
     /// Whether it has no tables yet, as an empty file has not.
     blank: bool,
+    is_own_work: bool,
 }
 
 impl Store {
@@ -77,6 +78,7 @@ impl Store {
             connection: Some(connection),
             schema: schema.clone(),
             blank: true,
+            is_own_work: false,
         })
     }
 
@@ -108,6 +110,12 @@ impl Store {
         self.read(|session| session.check())
     }
 
+    /// Says that this very program wrote all of it, as it does a cache. That spares the search for
+    /// evidence that another release stored and that no longer counts.
+    pub fn trust_as_own_work(&mut self) {
+        self.is_own_work = true;
+    }
+
     pub(super) fn is_blank(&self) -> bool {
         self.blank
     }
@@ -117,6 +125,7 @@ impl Store {
         Session {
             runtime: &self.runtime,
             connection: self.connection.as_mut().expect("it is open until dropped"),
+            is_own_work: self.is_own_work,
         }
     }
 
@@ -149,6 +158,7 @@ impl Store {
         let Session {
             runtime,
             connection,
+            is_own_work,
         } = self.session();
         let mut transaction = runtime
             .block_on(connection.begin_with(begin))
@@ -156,6 +166,7 @@ impl Store {
         let result = work(&mut Session {
             runtime,
             connection: &mut transaction,
+            is_own_work,
         })?;
         runtime
             .block_on(transaction.commit())

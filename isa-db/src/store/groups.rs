@@ -224,12 +224,35 @@ fn stale(session: &mut Session<'_>, isa: Version) -> Result<Vec<(GroupRow, Form)
     Ok(stale.map(|(row, group)| (row, group.form)).collect())
 }
 
-/// Whether another release wrote rows that this one corrects on load.
-pub(super) fn are_stale(session: &mut Session<'_>, isa: Version) -> Result<bool, StoreError> {
-    Ok(!stale(session, isa)?.is_empty())
+/// Whether another release wrote some of these rows, and this one corrects them on load.
+///
+/// A correction follows from a proof and a binding, so one group stands for all that share both.
+pub(super) fn are_stale(
+    session: &mut Session<'_>,
+    isa: Version,
+    wanted: Wanted<'_>,
+) -> Result<bool, StoreError> {
+    if session.is_own_work {
+        return Ok(false);
+    }
+    let ids = match wanted {
+        Wanted::All => None,
+        Wanted::Ids(ids) => Some(ids),
+    };
+    let samples: Vec<Id> = session.json(
+        "SELECT json_group_array(id) FROM (
+             SELECT min(id) AS id FROM form_group
+             WHERE isa = ?1 AND size > 0 AND proof_id IS NOT NULL
+               AND (?2 = 'null' OR id IN (SELECT value FROM json_each(?2)))
+             GROUP BY proof_id, signature_id, contract_id, opcode, disposition)",
+        &[&isa.to_string(), &serde_json::to_string(&ids)?],
+    )?;
+    let rows: Vec<GroupRow> = session.select(isa, Wanted::Ids(&samples))?;
+    let groups = load(session, isa, &rows)?;
+    Ok(groups.iter().any(|group| group.is_stale))
 }
 
-/// Writes those corrections. The connection must not check foreign keys.
+/// Writes the corrections. The connection must not check foreign keys.
 pub(super) fn refresh(session: &mut Session<'_>, isa: Version) -> Result<(), StoreError> {
     let (mut rows, forms): (Vec<_>, Vec<_>) = stale(session, isa)?.into_iter().unzip();
     for (row, content) in rows.iter_mut().zip(contents(session, isa, &forms)?) {

@@ -1,7 +1,7 @@
 //! Picks candidates: first their groups, and then the spellings within the runs of rows that can hold them.
 
 use itertools::Itertools;
-use ptxgen_isa_model::{Manual, Rule, Section};
+use ptxgen_isa_model::{Evidence, Manual, Rule, Section, Version};
 use serde::de::DeserializeOwned;
 
 use super::error::StoreError;
@@ -37,8 +37,8 @@ pub(super) fn count(
 ) -> Result<u64, StoreError> {
     let count = match unit {
         Unit::Forms if selection.takes_whole_groups() => {
-            let groups = pick_groups(session, manual, selection)?;
-            return Ok(groups.iter().map(|group| group.size).sum());
+            return Picked::new(session, manual, selection)?
+                .json(session, "json_quote(ifnull(sum(g.size), 0))");
         }
         Unit::Forms => "count(*)",
         Unit::Spellings => {
@@ -55,10 +55,11 @@ pub(super) fn scan<T: DeserializeOwned>(
     selection: &Selection,
     aggregate: &str,
 ) -> Result<T, StoreError> {
-    let groups = pick_groups(session, manual, selection)?;
-    let opcodes = groups.iter().map(|group| group.opcode.as_str());
+    let groups: Vec<(Id, String)> = Picked::new(session, manual, selection)?
+        .json(session, "json_group_array(json_array(g.id, g.opcode))")?;
+    let opcodes = groups.iter().map(|(_, opcode)| opcode.as_str());
     let spans = serde_json::to_string(&spans(selection, opcodes.dedup().unique()))?;
-    let ids = serde_json::to_string(&groups.iter().map(|group| group.id).collect_vec())?;
+    let ids = serde_json::to_string(&groups.iter().map(|(id, _)| id).collect_vec())?;
     let version = manual.version.to_string();
     let mut parameters = vec![version.as_str(), &spans, &ids];
 
@@ -83,44 +84,73 @@ pub(super) fn scan<T: DeserializeOwned>(
     session.json(&sql, &parameters)
 }
 
-#[derive(serde::Deserialize)]
-struct PickedGroup {
-    id: Id,
-    opcode: String,
-    size: u64,
+/// The groups `g` that hold the picked candidates.
+struct Picked {
+    isa: Version,
+    /// As JSON: a list, or `null` for any.
+    opcodes: String,
+    conditions: Vec<String>,
 }
 
-/// The groups that hold the picked candidates.
-fn pick_groups(
-    session: &mut Session<'_>,
-    manual: &Manual,
-    selection: &Selection,
-) -> Result<Vec<PickedGroup>, StoreError> {
-    let opcodes = selection.opcodes();
-    let mut conditions = vec!["g.isa = ?1".to_owned()];
-    if opcodes.is_some() || !selection.categories.is_empty() || !selection.globs.is_empty() {
-        let is_wanted = |section| can_hold(section, selection, opcodes.as_deref());
-        let sections = manual.sections.iter().positions(is_wanted).join(", ");
-        conditions.push(format!("g.section_id IN ({sections})"));
+impl Picked {
+    fn new(
+        session: &mut Session<'_>,
+        manual: &Manual,
+        selection: &Selection,
+    ) -> Result<Self, StoreError> {
+        let opcodes = selection.opcodes();
+        let mut conditions = vec!["g.isa = ?1".to_owned()];
+        if opcodes.is_some() || !selection.categories.is_empty() || !selection.globs.is_empty() {
+            let is_wanted = |section| can_hold(section, selection, opcodes.as_deref());
+            let sections = manual.sections.iter().positions(is_wanted).join(", ");
+            conditions.push(format!("g.section_id IN ({sections})"));
+        }
+        // The later ones leave fewer groups.
+        conditions.extend(group_conditions(selection, manual).into_iter().rev());
+        let mut picked = Self {
+            isa: manual.version,
+            opcodes: serde_json::to_string(&opcodes)?,
+            conditions,
+        };
+        if !selection.evidence.is_empty() {
+            picked.keep_evidence(session, &selection.evidence)?;
+        }
+        Ok(picked)
     }
-    // The later ones leave fewer groups.
-    conditions.extend(group_conditions(selection, manual).into_iter().rev());
-    let sql = format!(
-        "SELECT json_group_array(json_array(g.id, g.opcode, g.size)) FROM form_group g
-         WHERE {} AND g.size > 0 AND (?2 = 'null' OR g.opcode IN (SELECT value FROM json_each(?2)))",
-        conditions.join(" AND ")
-    );
-    let (version, opcodes) = (manual.version.to_string(), serde_json::to_string(&opcodes)?);
-    let mut picked: Vec<PickedGroup> = session.json(&sql, &[&version, &opcodes])?;
 
-    // A proof is found outdated only as it is loaded, so the stored evidence cannot decide this.
-    if !selection.evidence.is_empty() {
-        let ids = picked.iter().map(|group| group.id).collect_vec();
-        let mut forms = groups::read(session, manual.version, Wanted::Ids(&ids))?;
-        forms.retain(|_, form| selection.evidence.contains(&form.evidence()));
-        picked.retain(|group| forms.contains_key(&group.id));
+    /// The stored evidence decides, unless loading would find a proof outdated.
+    fn keep_evidence(
+        &mut self,
+        session: &mut Session<'_>,
+        wanted: &[Evidence],
+    ) -> Result<(), StoreError> {
+        if !session.is_own_work {
+            let ids: Vec<Id> = self.json(session, "json_group_array(g.id)")?;
+            if groups::are_stale(session, self.isa, Wanted::Ids(&ids))? {
+                let mut forms = groups::read(session, self.isa, Wanted::Ids(&ids))?;
+                forms.retain(|_, form| wanted.contains(&form.evidence()));
+                let kept = forms.keys().join(", ");
+                self.conditions.push(format!("g.id IN ({kept})"));
+                return Ok(());
+            }
+        }
+        self.conditions.extend(one_of("g.evidence", wanted));
+        Ok(())
     }
-    Ok(picked)
+
+    /// Computes `aggregate`, which gives JSON, over them.
+    fn json<T: DeserializeOwned>(
+        &self,
+        session: &mut Session<'_>,
+        aggregate: &str,
+    ) -> Result<T, StoreError> {
+        let sql = format!(
+            "SELECT {aggregate} FROM form_group g
+             WHERE {} AND g.size > 0 AND (?2 = 'null' OR g.opcode IN (SELECT value FROM json_each(?2)))",
+            self.conditions.join(" AND ")
+        );
+        session.json(&sql, &[&self.isa.to_string(), &self.opcodes])
+    }
 }
 
 /// Whether a section can have a candidate that is asked for. It spares the scan of most rows.

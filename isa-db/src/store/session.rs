@@ -1,10 +1,11 @@
 //! Statements within one transaction.
 
 use futures_util::future::join;
+use futures_util::{StreamExt, TryStreamExt};
 use itertools::Itertools;
 use ptxgen_isa_model::Version;
 use serde::de::DeserializeOwned;
-use sqlx::sqlite::SqliteRow;
+
 use sqlx::{AssertSqlSafe, SqliteConnection};
 use tokio::runtime::Runtime;
 
@@ -16,6 +17,8 @@ const VALUES_PER_STATEMENT: usize = 2000;
 pub(super) struct Session<'a> {
     pub runtime: &'a Runtime,
     pub connection: &'a mut SqliteConnection,
+    /// See [`super::Store::trust_as_own_work`].
+    pub is_own_work: bool,
 }
 
 /// The rows of a table to read.
@@ -34,21 +37,22 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn fetch(&mut self, sql: &str, parameters: &[&str]) -> Result<Vec<SqliteRow>, StoreError> {
-        let rows = statement(sql, parameters).fetch_all(&mut *self.connection);
-        // The store's own statements fail only on a file that is not as the store left it.
-        self.runtime
-            .block_on(rows)
-            .map_err(|error| match error.into() {
-                StoreError::Sql(message) => StoreError::Damaged(message),
-                other => other,
-            })
+    /// Each row is read while sqlx's thread fetches the next ones.
+    fn fetch<T>(
+        &mut self,
+        sql: &str,
+        parameters: &[&str],
+        read: impl Fn(&mut Cells<'_>) -> Result<T, StoreError>,
+    ) -> Result<Vec<T>, StoreError> {
+        let rows = statement(sql, parameters).fetch(&mut *self.connection);
+        let items = rows.map(|row| read(&mut Cells::of(&row.map_err(as_damage)?)));
+        self.runtime.block_on(items.try_collect())
     }
 
     /// Runs a query that gives one value.
     pub fn value<T: Cell>(&mut self, sql: &str, parameters: &[&str]) -> Result<T, StoreError> {
-        let rows = self.fetch(sql, parameters)?;
-        Cells::of(rows.first().ok_or_else(missing_row)?).take()
+        let values = self.fetch(sql, parameters, |cells| cells.take())?;
+        values.into_iter().next().ok_or_else(missing_row)
     }
 
     /// Runs a query that gives one JSON text. sqlx hands every row across a thread, which for a list
@@ -74,17 +78,15 @@ impl Session<'_> {
             let table = R::TABLE;
             format!("SELECT {columns} FROM {table} WHERE isa = ?1 {condition} ORDER BY {order}")
         };
-        let rows = match wanted {
-            Wanted::All => self.fetch(&sql(""), &[&isa])?,
-            Wanted::Ids([]) => Vec::new(),
+        match wanted {
+            Wanted::All => self.fetch(&sql(""), &[&isa], R::read),
+            Wanted::Ids([]) => Ok(Vec::new()),
             Wanted::Ids(ids) => {
                 let condition = format!("AND {} IN (SELECT value FROM json_each(?2))", R::KEY[0]);
-                self.fetch(&sql(&condition), &[&isa, &serde_json::to_string(ids)?])?
+                let ids = serde_json::to_string(ids)?;
+                self.fetch(&sql(&condition), &[&isa, &ids], R::read)
             }
-        };
-        rows.iter()
-            .map(|row| R::read(&mut Cells::of(row)))
-            .collect()
+        }
     }
 
     pub fn insert<R: Row>(
@@ -140,6 +142,14 @@ fn statement(sql: &str, parameters: &[&str]) -> Statement {
     statement
 }
 
+/// The store's own statements fail only on a file that is not as the store left it.
+fn as_damage(error: sqlx::Error) -> StoreError {
+    match error.into() {
+        StoreError::Sql(message) => StoreError::Damaged(message),
+        other => other,
+    }
+}
+
 /// In square brackets, since SQLite takes an unknown name in double quotes for a string.
 fn column_list<R: Row>() -> String {
     R::names().iter().map(|name| format!("[{name}]")).join(", ")
@@ -170,6 +180,7 @@ mod tests {
         let mut session = Session {
             connection: &mut runtime.block_on(connection).unwrap(),
             runtime: &runtime,
+            is_own_work: false,
         };
         let create = format!("CREATE TABLE sample AS SELECT '9.4' AS isa, 7 AS id, {table}");
         session.execute(&create, &[]).unwrap();

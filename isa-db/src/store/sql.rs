@@ -8,7 +8,7 @@ use super::connection::Store;
 use super::error::StoreError;
 use super::groups;
 use super::read_only::allow_only_reading;
-use super::session::Session;
+use super::session::{Session, Wanted};
 
 /// Takes the result of a query as it comes.
 pub trait Answer {
@@ -34,7 +34,7 @@ impl Store {
     fn corrected_copy(&mut self) -> Result<Option<Self>, StoreError> {
         let mut stale = Vec::new();
         for isa in self.versions()? {
-            if self.read(|session| groups::are_stale(session, isa))? {
+            if self.read(|session| groups::are_stale(session, isa, Wanted::All))? {
                 stale.push(isa);
             }
         }

@@ -5,7 +5,7 @@ use ptxgen_isa_model::{Form, Isa, Manual, Version};
 use super::connection::Store;
 use super::error::StoreError;
 use super::selection::{Selection, Unit};
-use super::session::Session;
+use super::session::{Session, Wanted};
 use super::{candidates, groups, manual, search};
 
 impl Store {
@@ -57,7 +57,7 @@ impl Store {
                 let stored = manual::read(session, version)?;
                 if stored == isa.manual
                     && candidates::read(session, stored, &Selection::default())? == *isa
-                    && !groups::are_stale(session, version)?
+                    && !groups::are_stale(session, version, Wanted::All)?
                 {
                     return Ok(false);
                 }
